@@ -1,0 +1,42 @@
+# Each part of the tree keeps its rules in its own .mk file; this one holds what they share.
+BUILD ?= build
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+# For example: make BUILD=build/tsan SANITIZE=thread test-runtime
+SANITIZE ?=
+
+VERSION := $(shell sed -n 's/^.define ASYNC_VERSION "\(.*\)"/\1/p' include/asyncgen/base.h)
+ABI := $(shell sed -n 's/^.define ASYNC_STUB_ABI //p' include/asyncgen/stub.h)
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# PART_FLAGS is for target-specific additions.
+ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(SANITIZE_FLAGS) $(PART_FLAGS) \
+	$(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
+
+ASYNCGEN ?= $(BUILD)/bin/asyncgen
+STATIC_LIB := $(BUILD)/lib/libasyncgen.a
+SHARED_LIB := $(BUILD)/lib/libasyncgen.so
+INIH_LIBS ?= -linih
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all: runtime generator
+
+# $(call objects,SOURCES)
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+
+$(BUILD)/obj/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+
+include runtime/runtime.mk
+include $(wildcard gen/gen.mk mk/*.mk)
+include tests/tests.mk
+include $(wildcard examples/examples.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+
+clean:
+	rm -rf $(BUILD)

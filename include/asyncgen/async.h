@@ -1,0 +1,17 @@
+/* asyncgen: run marked C functions on named executors. This header brings in the whole API. */
+#ifndef ASYNCGEN_ASYNC_H
+#define ASYNCGEN_ASYNC_H
+
+#include <asyncgen/base.h>
+#include <asyncgen/combine.h>
+#include <asyncgen/config.h>
+#include <asyncgen/executor.h>
+#include <asyncgen/external.h>
+#include <asyncgen/future.h>
+#include <asyncgen/markers.h>
+#include <asyncgen/observe.h>
+#include <asyncgen/runtime.h>
+#include <asyncgen/stage.h>
+#include <asyncgen/submit.h>
+
+#endif

@@ -1,0 +1,86 @@
+/*
+ * Combinators. `futures` is an array of `count` futures of one type T (see async_ignore). Each
+ * consumes the futures, but not the array, and returns without waiting. An input that does not
+ * decide the outcome is released, not cancelled: if it fails, the uncaught-error handler hears.
+ */
+#ifndef ASYNCGEN_COMBINE_H
+#define ASYNCGEN_COMBINE_H
+
+#include <asyncgen/future.h>
+
+/* ASYNC_FUTURE(void). Waits for every input, then fails as the first failed one in the array. */
+#define async_all(futures, count) ASYNC__WITH_NAME(ASYNC__ALL, futures, count)
+/*
+ * ASYNC_FUTURE(T *). As async_all, and gives the values in order, as an owned result: whoever
+ * takes it owns the values in it and calls free() on the array.
+ */
+#define async_gather(futures, count) ASYNC__WITH_NAME(ASYNC__GATHER, futures, count)
+/* ASYNC_FUTURE(T). The outcome of the first to settle. No inputs is ASYNC_EINVAL. */
+#define async_any(futures, count) ASYNC__WITH_NAME(ASYNC__RACE, async_future_any, futures, count)
+/* ASYNC_FUTURE(T). The first success or, if there is none, the last failure. */
+#define async_first_success(futures, count) \
+    ASYNC__WITH_NAME(ASYNC__RACE, async_future_first_success, futures, count)
+/*
+ * Replaces the futures in the array with new ones in order of completion: the first element gets
+ * the first outcome, and so on. Taking them in a loop takes the results as they finish.
+ */
+#define async_as_completed(futures, count) ASYNC__WITH_NAME(ASYNC__AS_COMPLETED, futures, count)
+
+/*
+ * ASYNC_FUTURE(T). The future's outcome, or ASYNC_ETIMEOUT after `limit`. Timing out, or cancelling
+ * the result, cancels the input; its body may still be running when the result settles.
+ */
+#define async_timeout(future, limit) ASYNC__WITH_NAME(ASYNC__TIMEOUT, future, limit)
+/* As async_timeout, but on timing out it succeeds with the given value, which it does not own. */
+#define async_timeout_or(future, limit, ...) \
+    ASYNC__WITH_NAME(ASYNC__TIMEOUT_OR, future, limit, __VA_ARGS__)
+
+ASYNC_API async_future *async_future_all(const void *futures, size_t count);
+ASYNC_API async_future *async_future_gather(const void *futures, size_t count, size_t size,
+                                            size_t align);
+ASYNC_API async_future *async_future_any(const void *futures, size_t count);
+ASYNC_API async_future *async_future_first_success(const void *futures, size_t count);
+ASYNC_API void async_future_as_completed(void *futures, size_t count);
+ASYNC_API async_future *async_future_timeout(async_future *future, async_duration limit,
+                                             const void *fallback, size_t size, size_t align);
+
+#define ASYNC__BIND_ARRAY(name, futures) \
+    ASYNC__AUTO name = (futures);        \
+    typedef ASYNC_VALUE_TYPE(*name) name##_t __attribute__((unused))
+#define ASYNC__ALL(v, futures, count)                    \
+    __extension__({                                      \
+        ASYNC__BIND_ARRAY(v, futures);                   \
+        (ASYNC_FUTURE(void)) async_future_all(v, count); \
+    })
+#define ASYNC__GATHER(v, futures, count)                                            \
+    __extension__({                                                                 \
+        ASYNC__BIND_ARRAY(v, futures);                                              \
+        ASYNC__ASSERT(!ASYNC__SAME(v##_t, void),                                    \
+                      "asyncgen: there are no values to gather: use async_all");    \
+        (ASYNC_FUTURE(v##_t *))                                                     \
+            async_future_gather(v, count, ASYNC__SIZE(v##_t), ASYNC__ALIGN(v##_t)); \
+    })
+#define ASYNC__RACE(v, race, futures, count)  \
+    __extension__({                           \
+        ASYNC__BIND_ARRAY(v, futures);        \
+        (ASYNC_FUTURE(v##_t)) race(v, count); \
+    })
+#define ASYNC__AS_COMPLETED(v, futures, count) \
+    __extension__({                            \
+        ASYNC__BIND_ARRAY(v, futures);         \
+        async_future_as_completed(v, count);   \
+    })
+#define ASYNC__TIMEOUT(v, future, limit)                                           \
+    __extension__({                                                                \
+        ASYNC__BIND(v, future);                                                    \
+        (__typeof__(v))async_future_timeout((async_future *)v, limit, NULL, 0, 1); \
+    })
+#define ASYNC__TIMEOUT_OR(v, future, limit, ...)                                                 \
+    __extension__({                                                                              \
+        ASYNC__BIND(v, future);                                                                  \
+        v##_t v##_value = __VA_ARGS__;                                                           \
+        (__typeof__(v))async_future_timeout((async_future *)v, limit, &v##_value, sizeof(v##_t), \
+                                            __alignof__(v##_t));                                 \
+    })
+
+#endif

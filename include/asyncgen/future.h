@@ -1,0 +1,164 @@
+/*
+ * Futures: waiting, ownership, cancellation, failure and promises.
+ *
+ * Whoever receives a future owns one reference, and gives it up once: by async_release, by
+ * async_take, or by passing it to a stage or a combinator. Nothing here returns NULL for a future:
+ * lack of memory gives a failed one. Functions named async_future_* are the untyped forms that the
+ * macros call.
+ */
+#ifndef ASYNCGEN_FUTURE_H
+#define ASYNCGEN_FUTURE_H
+
+#include <asyncgen/typed.h>
+
+/* Why a future failed. A failure passes down a chain unchanged. */
+struct async_error {
+    int code;             /* never 0 */
+    const char *message;  /* never NULL */
+    const char *function; /* the function or operation in which it began; never NULL */
+};
+
+/*
+ * Waits, then returns 0 or the failure's code. On success the value is copied to `out`, which may
+ * be NULL; an owned result is only lent, until the future is released. ASYNC_EDEADLOCK means that
+ * the wait could never end, and leaves the future pending.
+ */
+#define async_get(future, out) async_get_timed(future, out, ASYNC_FOREVER)
+/* As async_get, but gives ASYNC_ETIMEOUT after `limit` and leaves the future as it is. */
+#define async_get_timed(future, out, limit) \
+    ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_get, limit)
+/*
+ * Waits, moves the value to `out` and releases the future, whatever the outcome. One taker gets an
+ * owned result; later readers get ASYNC_ETAKEN. With a NULL `out` nothing is moved.
+ */
+#define async_take(future, out) \
+    ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_take, ASYNC_FOREVER)
+
+/* Adds a reference and returns the same future. */
+#define async_retain(future) ASYNC__WITH_NAME(ASYNC__RETAIN, future)
+/*
+ * Drops a reference; NULL is allowed. It never cancels. The last release destroys an untaken owned
+ * result and sends an unread failure to the uncaught-error handler.
+ */
+#define async_release(future) async_future_release(ASYNC__HANDLE(future))
+/* The same reference as an ASYNC_FUTURE(void), to mix value types in one array. */
+#define async_ignore(future) ((ASYNC_FUTURE(void))ASYNC__HANDLE(future))
+
+/*
+ * True if the body will never start; the future then fails with ASYNC_ECANCELLED, unless it had
+ * failed already. A running body sees async_cancel_requested(). Does not wait or release.
+ */
+#define async_cancel(future) async_future_cancel(ASYNC__HANDLE(future))
+/* Whether the future has settled. Does not wait. */
+#define async_is_done(future) async_future_is_done(ASYNC__HANDLE(future))
+/* The failure, or NULL while pending and after success. Valid until release. Counts as read. */
+#define async_error_of(future) async_future_error(ASYNC__HANDLE(future))
+/* The failure's text, or "" while pending and after success. Valid until release. */
+#define async_error_message(future) async_future_message(ASYNC__HANDLE(future))
+
+/*
+ * Fails the innermost submitted call or stage on this thread, and returns; the body should return
+ * next. Code 0 becomes ASYNC_EFAILED. The first failure stands. With no call in progress the
+ * failure goes to the uncaught-error handler. errno is preserved.
+ */
+ASYNC_API void async_fail(int code, const char *format, ...) ASYNC_PRINTF(2, 3);
+/* In a body: whether its call was cancelled, timed out, or had its executor stopped. */
+ASYNC_API bool async_cancel_requested(void);
+/*
+ * In the callback of a stage or of async_submit whose result is a pointer: the future owns what it
+ * points to, and calls `destroy` on it, unless it is NULL, if nobody takes it.
+ */
+ASYNC_API void async_own_result(void (*destroy)(void *pointer));
+
+/* A future that has succeeded with a value, with none, or has failed. */
+#define async_completed(T, ...) ASYNC__WITH_NAME(ASYNC__COMPLETED, T, __VA_ARGS__)
+#define async_done() ((ASYNC_FUTURE(void))async_future_completed(NULL, 0, 1))
+#define async_failed(T, code, ...) ((ASYNC_FUTURE(T))async_future_failed(code, __VA_ARGS__))
+
+/*
+ * A future that the program settles by hand. Keep a reference for that: give stages
+ * async_retain(promise). If the program releases its last reference first, the stages fail with
+ * ASYNC_EABANDONED.
+ */
+#define async_promise(T) ((ASYNC_FUTURE(T))async_future_promise(ASYNC__SIZE(T), ASYNC__ALIGN(T)))
+/*
+ * These settle a promise and run its inline stages. They return false if it had settled or is not
+ * a promise, and do not release it.
+ */
+#define async_complete(promise, ...) ASYNC__WITH_NAME(ASYNC__COMPLETE, promise, NULL, __VA_ARGS__)
+#define async_complete_void(promise) ASYNC__WITH_NAME(ASYNC__COMPLETE_VOID, promise)
+#define async_complete_error(promise, code, ...) \
+    async_future_complete_error(ASYNC__HANDLE(promise), code, __VA_ARGS__)
+/* The promise owns `pointer`. If this returns false, `destroy` has run on it. */
+#define async_complete_owned(promise, pointer, destroy) \
+    ASYNC__WITH_NAME(ASYNC__COMPLETE_OWNED, promise, destroy, pointer)
+
+/*
+ * A promise of void that succeeds when its count falls to zero: the JDK's CountedCompleter. Work
+ * that spawns more work counts up first. async_complete_error fails it early.
+ */
+#define async_countdown(count) ((ASYNC_FUTURE(void))async_future_countdown(count))
+#define async_count_up(countdown, more) async_future_count_up(ASYNC__HANDLE(countdown), more)
+#define async_count_down(countdown) async_future_count_down(ASYNC__HANDLE(countdown))
+
+ASYNC_API int async_future_get(async_future *future, void *out, size_t size, async_duration limit);
+ASYNC_API int async_future_take(async_future *future, void *out, size_t size, async_duration limit);
+ASYNC_API async_future *async_future_retain(async_future *future);
+ASYNC_API void async_future_release(async_future *future);
+ASYNC_API bool async_future_cancel(async_future *future);
+ASYNC_API bool async_future_is_done(async_future *future);
+ASYNC_API const struct async_error *async_future_error(async_future *future);
+ASYNC_API const char *async_future_message(async_future *future);
+ASYNC_API async_future *async_future_completed(const void *value, size_t size, size_t align);
+ASYNC_API async_future *async_future_failed(int code, const char *format, ...) ASYNC_PRINTF(2, 3);
+ASYNC_API async_future *async_future_promise(size_t size, size_t align);
+ASYNC_API bool async_future_complete(async_future *promise, const void *value, size_t size,
+                                     void (*destroy)(void *pointer));
+ASYNC_API bool async_future_complete_error(async_future *promise, int code, const char *format, ...)
+    ASYNC_PRINTF(3, 4);
+ASYNC_API async_future *async_future_countdown(size_t count);
+ASYNC_API void async_future_count_up(async_future *countdown, size_t more);
+ASYNC_API void async_future_count_down(async_future *countdown);
+
+#define ASYNC__READ(v, future, out, reader, limit)                                              \
+    __extension__({                                                                             \
+        ASYNC__BIND(v, future);                                                                 \
+        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                                              \
+        ASYNC__ASSERT(ASYNC__RECEIVES(v##_t, v##_out),                                          \
+                      "asyncgen: out must point to the type of value that the future carries"); \
+        reader((async_future *)v, (void *)v##_out,                                              \
+               ASYNC__SAME(v##_t, void) ? 0 : ASYNC__SIZE(v##_t), limit);                       \
+    })
+#define ASYNC__RETAIN(v, future)                               \
+    __extension__({                                            \
+        ASYNC__BIND(v, future);                                \
+        (__typeof__(v))async_future_retain((async_future *)v); \
+    })
+#define ASYNC__COMPLETED(v, T, ...)                                                          \
+    __extension__({                                                                          \
+        __typeof__(T) v = __VA_ARGS__;                                                       \
+        (ASYNC_FUTURE(T)) async_future_completed(&v, sizeof(__typeof__(T)), __alignof__(v)); \
+    })
+#define ASYNC__COMPLETE(v, promise, destroy, ...)                                     \
+    __extension__({                                                                   \
+        ASYNC__BIND(v, promise);                                                      \
+        v##_t v##_value = __VA_ARGS__;                                                \
+        async_future_complete((async_future *)v, &v##_value, sizeof(v##_t), destroy); \
+    })
+#define ASYNC__COMPLETE_VOID(v, promise)                                           \
+    __extension__({                                                                \
+        ASYNC__BIND(v, promise);                                                   \
+        ASYNC__ASSERT(ASYNC__SAME(v##_t, void),                                    \
+                      "asyncgen: this promise needs a value: use async_complete"); \
+        async_future_complete((async_future *)v, NULL, 0, NULL);                   \
+    })
+#define ASYNC__COMPLETE_OWNED(v, promise, destroy, pointer)                           \
+    __extension__({                                                                   \
+        ASYNC__BIND(v, promise);                                                      \
+        ASYNC__ASSERT(ASYNC__IS_POINTER(v##_t),                                       \
+                      "asyncgen: only a promise of a pointer can own its value");     \
+        v##_t v##_value = (pointer);                                                  \
+        async_future_complete((async_future *)v, &v##_value, sizeof(v##_t), destroy); \
+    })
+
+#endif

@@ -1,0 +1,93 @@
+/*
+ * Running plain callbacks on an executor, now or later. A NULL executor means the default one.
+ * Submitting may block or run the callback on the caller, as the executor's rejection policy says.
+ * `context` is borrowed until the call is over. Callbacks may call async_fail.
+ */
+#ifndef ASYNCGEN_SUBMIT_H
+#define ASYNCGEN_SUBMIT_H
+
+#include <asyncgen/stage.h>
+
+/* Runs `callback` with no future. A refusal or a failure goes to the uncaught-error handler. */
+ASYNC_API void async_execute(async_executor *executor, void (*callback)(void *context),
+                             void *context);
+
+/* ASYNC_FUTURE(R), from: void callback(R *result, void *context). R may be void. */
+#define async_submit(executor, R, callback, context) \
+    async_submit_after(executor, async_millis(0), R, callback, context)
+/* As async_submit, after `delay`. When it is due the call is queued, even past capacity. */
+#define async_submit_after(executor, delay, R, callback, context) \
+    ASYNC__WITH_NAME(ASYNC__SUBMIT, executor, delay, R, callback, context)
+
+/* When a repeated call runs. */
+typedef struct async_schedule {
+    async_duration initial_delay;
+    async_duration period; /* above zero */
+    bool fixed_rate;       /* the period runs from start to start; otherwise from end to start */
+} async_schedule;
+
+static inline async_schedule async_fixed_rate(async_duration initial_delay, async_duration period)
+{
+    async_schedule schedule = {initial_delay, period, true};
+    return schedule;
+}
+
+static inline async_schedule async_fixed_delay(async_duration initial_delay, async_duration period)
+{
+    async_schedule schedule = {initial_delay, period, false};
+    return schedule;
+}
+
+/*
+ * Runs `callback` on a schedule, never two runs at once. A failed run goes to the uncaught-error
+ * handler and the next still happens. The future fails with ASYNC_ECANCELLED, once no run is in
+ * progress, after async_cancel or a shutdown. Releasing it does not stop the runs.
+ */
+ASYNC_API ASYNC_FUTURE(void) async_repeat(async_executor *executor, async_schedule schedule,
+                                          void (*callback)(void *context), void *context);
+
+/*
+ * Runs void callback(R *result, void *context) once for each of `count` contexts, and waits for
+ * all. Returns 0 and fills the array `results`, or returns the first failure's code.
+ */
+#define async_invoke_all(executor, R, callback, contexts, count, results)                     \
+    ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_all, executor, R, callback, contexts, \
+                     count, results)
+/*
+ * As async_invoke_all, but stores the first success in `*result` and cancels the rest; those that
+ * are running may outlast the return. If all fail, returns the last failure's code.
+ */
+#define async_invoke_any(executor, R, callback, contexts, count, result)                      \
+    ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_any, executor, R, callback, contexts, \
+                     count, result)
+
+ASYNC_API async_future *async_future_submit(async_executor *executor, async_duration delay,
+                                            async__callback callback, void *context, size_t size,
+                                            size_t align);
+ASYNC_API int async_future_invoke_all(async_executor *executor, async__callback callback,
+                                      void *const *contexts, size_t count, void *results,
+                                      size_t size, size_t align);
+ASYNC_API int async_future_invoke_any(async_executor *executor, async__callback callback,
+                                      void *const *contexts, size_t count, void *result,
+                                      size_t size, size_t align);
+
+#define ASYNC__JOB(name, callback, R)                                \
+    ASYNC__CALLBACK(name, callback, void, (__typeof__(R) *, void *), \
+                    "this needs void callback(R *result, void *context)")
+#define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                             \
+    __extension__({                                                                         \
+        ASYNC__JOB(v, callback, R);                                                         \
+        (ASYNC_FUTURE(R)) async_future_submit(executor, delay, (async__callback)v, context, \
+                                              ASYNC__SIZE(R), ASYNC__ALIGN(R));             \
+    })
+#define ASYNC__INVOKE(v, invoke, executor, R, callback, contexts, count, out)  \
+    __extension__({                                                            \
+        ASYNC__JOB(v, callback, R);                                            \
+        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                             \
+        ASYNC__ASSERT(ASYNC__RECEIVES(R, v##_out),                             \
+                      "asyncgen: the results must be of the callback's type"); \
+        invoke(executor, (async__callback)v, contexts, count, (void *)v##_out, \
+               ASYNC__SAME(R, void) ? 0 : ASYNC__SIZE(R), ASYNC__ALIGN(R));    \
+    })
+
+#endif

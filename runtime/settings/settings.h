@@ -1,0 +1,60 @@
+/*
+ * Settings: text in, values or located errors out. The runtime and the generator share this leaf.
+ * It keeps no state and depends only on libc, inih and the public config.h.
+ */
+#ifndef ASYNCGEN_SETTINGS_H
+#define ASYNCGEN_SETTINGS_H
+
+#include <asyncgen/config.h>
+
+#include <stdio.h>
+
+struct settings_source {
+    const char *name; /* as messages should call it */
+    const char *text;
+    size_t length;
+};
+
+/* Later members override earlier ones, key by key. */
+struct settings_layers {
+    /* Peers, one for each generated file. They may repeat each other; disagreeing is an error. */
+    const struct settings_source *built_in;
+    size_t built_in_count;
+    const struct settings_source *file; /* or NULL */
+    char *const *environment;           /* "NAME=value" strings ending with NULL; or NULL */
+    unsigned cpus;
+};
+
+struct settings_executor {
+    char name[ASYNC_MAX_NAME + 1];
+    struct async_config config; /* complete and valid; the callbacks are NULL */
+};
+
+struct settings {
+    struct settings_executor *executors; /* "default" is always first; the caller frees the array */
+    size_t count;
+};
+
+/* Lines of "place: error: cause", with no newline at the end. Too many are cut short, saying so. */
+struct settings_errors {
+    char text[4096];
+};
+
+/* These return 0, or ASYNC_ESETTINGS or ASYNC_ENOMEM with `errors` filled and nothing to free. */
+int async__settings_resolve(const struct settings_layers *layers, struct settings *settings,
+                            struct settings_errors *errors);
+/* Reads a file whole. `source->name` is `path`; the caller frees `source->text`. */
+int async__settings_read(const char *path, struct settings_source *source,
+                         struct settings_errors *errors);
+/* Checks a name and a configuration made in code, by the rules that hold for a file. */
+int async__settings_check(const char *name, const struct async_config *config,
+                          struct settings_errors *errors);
+
+/* The defaults of a type. The thread name prefix is left empty. */
+struct async_config async__settings_defaults(enum async_executor_type type, unsigned cpus);
+/* As the settings file spells it. */
+const char *async__settings_type_name(enum async_executor_type type);
+/* Writes the effective values as a settings file that reads back to the same values. */
+void async__settings_print(const struct settings *settings, FILE *out);
+
+#endif

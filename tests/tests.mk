@@ -1,0 +1,11 @@
+# Each folder's .mk file defines phony test-* targets and adds them to TESTS.
+TESTS :=
+HARNESS := $(call objects,tests/support/harness.c)
+CUNIT_LIBS ?= -lcunit
+# What starts a test program, such as qemu-aarch64.
+RUN ?=
+
+include $(wildcard tests/*/*.mk)
+
+.PHONY: test $(TESTS)
+test: $(TESTS)
