@@ -1,23 +1,38 @@
-/* The markers. They mean something only to asyncgen, which defines ASYNCGEN while it reads. */
+/*
+ * The markers. They mean something only to asyncgen, which defines ASYNCGEN while it reads; to any
+ * other compiler they are nothing.
+ */
 #ifndef ASYNCGEN_MARKERS_H
 #define ASYNCGEN_MARKERS_H
 
 #ifdef ASYNCGEN
 #define ASYNC__MARK(text) __attribute__((annotate("asyncgen:" text)))
+#define ASYNC__REGION(text) _Static_assert(1, "asyncgen:" text);
 #else
 #define ASYNC__MARK(text)
+#define ASYNC__REGION(text)
 #endif
 
+/* Before a function: it runs on the executor "default", or on the named one. */
 #define ASYNC ASYNC__MARK("on:default")
 #define ASYNC_ON(name) ASYNC__MARK("on:" name)
-#define ASYNC_BEGIN(name)
-#define ASYNC_END
+/* Around functions of one file: as ASYNC_ON(name) on each that has no marker of its own. */
+#define ASYNC_BEGIN(name) ASYNC__REGION("begin:" name)
+#define ASYNC_END ASYNC__REGION("end")
 
+/* The rest stand before a parameter, before a function for its result, or on a type. */
+
+/* Copy `count` const, pointer-free elements. `count` may name other parameters. */
 #define ASYNC_COPY(count) ASYNC__MARK("copy:" #count)
+/* It is NUL-terminated: copy it. */
 #define ASYNC_STRING ASYNC__MARK("string")
+/* The caller keeps it alive until the call's own future settles. */
 #define ASYNC_BORROW ASYNC__MARK("borrow")
+/* It outlives every call and future. */
 #define ASYNC_STATIC ASYNC__MARK("static")
+/* Ownership moves. `destroy` runs on an argument that no body gets, or a result nobody takes. */
 #define ASYNC_OWN(destroy) ASYNC__MARK("own:" #destroy)
+/* A counted handle, held for the length of the call. */
 #define ASYNC_SHARED(retain, release) ASYNC__MARK("shared:" #retain "," #release)
 
 #endif

@@ -1,0 +1,28 @@
+/* Diagnostics on stderr: "file:line:col: error: cause", then the cure as a note. */
+#ifndef GEN_BASE_REPORT_H
+#define GEN_BASE_REPORT_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+/* With no line it is a whole file; with no file, the program itself. */
+struct place {
+    const char *file;
+    unsigned line, column;
+};
+
+#define NOWHERE ((struct place){NULL, 0, 0})
+#define IN_FILE(path) ((struct place){path, 0, 0})
+
+void report_error(struct place place, const char *pattern, ...) PRINTF_LIKE(2, 3);
+void report_warning(struct place place, const char *pattern, ...) PRINTF_LIKE(2, 3);
+void report_note(struct place place, const char *pattern, ...) PRINTF_LIKE(2, 3);
+/* A note at the place of the last error or warning. */
+void report_cure(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
+unsigned report_error_count(void);
+/* While muted, nothing is printed or counted. */
+void report_mute(bool mute);
+
+#endif

@@ -1,0 +1,12 @@
+/* The compiler flags that a header or a source is read with. */
+#ifndef GEN_READ_FLAGS_H
+#define GEN_READ_FLAGS_H
+
+#include <stddef.h>
+
+struct flags {
+    const char *const *items;
+    size_t count;
+};
+
+#endif

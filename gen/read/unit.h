@@ -1,0 +1,41 @@
+/* Parsing with libclang, and turning its strings and locations into ours. */
+#ifndef GEN_READ_UNIT_H
+#define GEN_READ_UNIT_H
+
+#include "base/report.h"
+#include "read/flags.h"
+
+#include <clang-c/Index.h>
+
+struct unit {
+    CXIndex index;
+    CXTranslationUnit tu;
+};
+
+enum unit_bodies {
+    UNIT_SKIP_BODIES,
+    UNIT_WITH_BODIES
+};
+
+/*
+ * Parses `path`, with ASYNCGEN defined and <asyncgen/...> always found. `text`, unless NULL, stands
+ * for the file's contents. Flags about warnings and dependency files are dropped. Returns false,
+ * having reported why, if there is no unit at all; a unit may still hold errors.
+ */
+bool unit_open(struct unit *unit, const char *path, const char *text, struct flags flags,
+               enum unit_bodies bodies);
+void unit_close(struct unit *unit);
+/* Reports the compiler's errors, but not flags that only gcc knows. True if there were none. */
+bool unit_report_errors(const struct unit *unit);
+/* Whether a path is one of the public headers built into the program. */
+bool unit_is_built_in(const char *path);
+
+/* Copies and disposes of the string. */
+const char *keep_string(CXString string);
+const char *cursor_name(CXCursor cursor);
+/* Where the outermost macro was used, if the location is in one. */
+struct place place_of(CXSourceLocation location);
+struct place cursor_place(CXCursor cursor);
+CXFile cursor_file(CXCursor cursor);
+
+#endif
