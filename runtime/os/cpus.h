@@ -4,5 +4,10 @@
 
 /* The lesser of the affinity mask's size and the cgroup quota, rounded up; at least 1. */
 unsigned async__usable_cpus(void);
+/*
+ * The tightest quota of the process's cgroup (v1 or v2) and its ancestors, rounded up; or UINT_MAX.
+ * /proc and the cgroup mounts are looked for under `root`, which is "" for the real ones.
+ */
+unsigned async__cgroup_cpus(const char *root);
 
 #endif

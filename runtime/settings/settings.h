@@ -26,8 +26,8 @@ struct settings_layers {
 };
 
 struct settings_executor {
-    char name[ASYNC_MAX_NAME + 1];
-    struct async_config config; /* complete and valid; the callbacks are NULL */
+    char name[ASYNC_MAX_NAME + 1]; /* as first spelt; letter case does not tell names apart */
+    struct async_config config;    /* complete and valid; the callbacks are NULL */
 };
 
 struct settings {

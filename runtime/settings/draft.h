@@ -1,0 +1,41 @@
+/* What the layers say of each executor, and where they say it, before defaults and rules apply. */
+#ifndef ASYNCGEN_SETTINGS_DRAFT_H
+#define ASYNCGEN_SETTINGS_DRAFT_H
+
+#include "keys.h"
+#include "report.h"
+
+enum {
+    SETTINGS_MAX_EXECUTORS = 1024
+};
+
+struct given {
+    const struct key *key; /* NULL if the field was not given */
+    struct place place;
+    unsigned source;
+};
+
+struct draft {
+    char name[ASYNC_MAX_NAME + 1];
+    struct async_config values; /* only the given fields mean anything */
+    struct given given[FIELD_COUNT];
+    unsigned section_source, section_line; /* of its latest [heading] */
+    bool broken;                           /* a line was refused, so the rules would mislead */
+};
+
+struct drafts {
+    struct draft *items;
+    size_t count, capacity;
+    unsigned source; /* numbers the text being read, from 1 */
+    struct report *report;
+};
+
+/* Reports a name that an executor may not have, and returns false. */
+bool async__name_check(struct span name, struct place place, struct report *report);
+/* Finds or adds an executor, which moves the others; or reports why not and returns NULL. */
+struct draft *async__draft_declare(struct drafts *drafts, struct span name, struct place place);
+/* Records a value. Layers must come in order. */
+void async__draft_set(struct drafts *drafts, struct draft *draft, const struct key *key,
+                      struct span text, struct place place);
+
+#endif

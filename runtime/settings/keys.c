@@ -1,0 +1,148 @@
+#include "keys.h"
+
+#include <string.h>
+
+enum {
+    POOL = 1 << ASYNC_TYPE_POOL,
+    FIXED = 1 << ASYNC_TYPE_FIXED | 1 << ASYNC_TYPE_SCHEDULED,
+    CACHED = 1 << ASYNC_TYPE_CACHED,
+    SINGLE = 1 << ASYNC_TYPE_SINGLE,
+    PER_TASK = 1 << ASYNC_TYPE_THREAD_PER_TASK,
+    FORK_JOIN = 1 << ASYNC_TYPE_FORK_JOIN,
+    EXTERNAL = 1 << ASYNC_TYPE_EXTERNAL,
+    WITH_CORE = POOL | FIXED | SINGLE | FORK_JOIN,
+    WITH_THREADS = WITH_CORE | CACHED | PER_TASK,
+    ANY = WITH_THREADS | EXTERNAL | 1 << ASYNC_TYPE_SYNC
+};
+
+#define SPRING(property) "spring.task.execution." property
+
+/* Of the keys that set one field for one type, the usual one comes first. */
+static const struct key keys[] = {
+    {"type", FIELD_TYPE, SYNTAX_TYPE, ANY, NULL},
+    {"pool-size", FIELD_CORE, SYNTAX_THREADS, FIXED, NULL},
+    {"parallelism", FIELD_CORE, SYNTAX_THREADS, FORK_JOIN, NULL},
+    {"core-pool-size", FIELD_CORE, SYNTAX_THREADS, POOL | FIXED | FORK_JOIN,
+     SPRING("pool.core-size")},
+    {"concurrency-limit", FIELD_MAX, SYNTAX_THREADS, PER_TASK, NULL},
+    {"max-pool-size", FIELD_MAX, SYNTAX_THREADS, POOL | CACHED | PER_TASK, SPRING("pool.max-size")},
+    {"queue-capacity", FIELD_QUEUE, SYNTAX_CAPACITY, WITH_CORE | EXTERNAL,
+     SPRING("pool.queue-capacity")},
+    {"growth", FIELD_GROWTH, SYNTAX_GROWTH, POOL, NULL},
+    {"keep-alive", FIELD_KEEP_ALIVE, SYNTAX_DURATION, WITH_CORE | CACHED,
+     SPRING("pool.keep-alive")},
+    {"keep-alive-seconds", FIELD_KEEP_ALIVE, SYNTAX_SECONDS, WITH_CORE | CACHED, NULL},
+    {"allow-core-thread-timeout", FIELD_CORE_TIMEOUT, SYNTAX_BOOLEAN, WITH_CORE,
+     SPRING("pool.allow-core-thread-timeout")},
+    {"prestart", FIELD_PRESTART, SYNTAX_BOOLEAN, WITH_CORE, NULL},
+    {"order", FIELD_ORDER, SYNTAX_ORDER, FORK_JOIN, NULL},
+    {"missed-runs", FIELD_MISSED_RUNS, SYNTAX_MISSED_RUNS, ANY, NULL},
+    {"rejection-policy", FIELD_POLICY, SYNTAX_POLICIES, WITH_THREADS | EXTERNAL, NULL},
+    {"block-timeout", FIELD_BLOCK_TIMEOUT, SYNTAX_DURATION, WITH_THREADS | EXTERNAL, NULL},
+    {"thread-name-prefix", FIELD_PREFIX, SYNTAX_PREFIX, WITH_THREADS, SPRING("thread-name-prefix")},
+    {"stack-size", FIELD_STACK, SYNTAX_SIZE, WITH_THREADS, NULL},
+    {"thread-priority", FIELD_PRIORITY, SYNTAX_PRIORITY, WITH_THREADS, NULL},
+    {"wait-for-tasks-to-complete-on-shutdown", FIELD_WAIT, SYNTAX_BOOLEAN, ANY,
+     SPRING("shutdown.await-termination")},
+    {"await-termination", FIELD_AWAIT, SYNTAX_DURATION, ANY,
+     SPRING("shutdown.await-termination-period")},
+    {"await-termination-seconds", FIELD_AWAIT, SYNTAX_SECONDS, ANY, NULL},
+};
+static const struct key *const keys_end = keys + sizeof keys / sizeof *keys;
+
+#define MEMBER(name) offsetof(struct async_config, name), sizeof((struct async_config){0}.name)
+
+static const struct {
+    size_t offset, size;
+} members[FIELD_COUNT] = {
+    [FIELD_TYPE] = {MEMBER(type)},
+    [FIELD_CORE] = {MEMBER(core_pool_size)},
+    [FIELD_MAX] = {MEMBER(max_pool_size)},
+    [FIELD_QUEUE] = {MEMBER(queue_capacity)},
+    [FIELD_GROWTH] = {MEMBER(eager_growth)},
+    [FIELD_KEEP_ALIVE] = {MEMBER(keep_alive)},
+    [FIELD_CORE_TIMEOUT] = {MEMBER(allow_core_thread_timeout)},
+    [FIELD_PRESTART] = {MEMBER(prestart)},
+    [FIELD_ORDER] = {MEMBER(fifo)},
+    [FIELD_MISSED_RUNS] = {MEMBER(catch_up)},
+    [FIELD_POLICY] = {MEMBER(rejection_policy)},
+    [FIELD_BLOCK_TIMEOUT] = {MEMBER(block_timeout)},
+    [FIELD_PREFIX] = {MEMBER(thread_name_prefix)},
+    [FIELD_STACK] = {MEMBER(stack_size)},
+    [FIELD_PRIORITY] = {MEMBER(thread_priority)},
+    [FIELD_WAIT] = {MEMBER(wait_for_tasks_to_complete_on_shutdown)},
+    [FIELD_AWAIT] = {MEMBER(await_termination)},
+};
+
+const struct key *async__key_find(struct span name)
+{
+    for (const struct key *key = keys; key < keys_end; key++)
+        if (async__same_word(name, key->name))
+            return key;
+    return NULL;
+}
+
+const struct key *async__key_find_spring(struct span property)
+{
+    for (const struct key *key = keys; key < keys_end; key++)
+        if (key->spring_name && async__same_word(property, key->spring_name))
+            return key;
+    return NULL;
+}
+
+const struct key *async__key_for(enum field field, enum async_executor_type type)
+{
+    for (const struct key *key = keys; key < keys_end; key++)
+        if (key->field == field && async__key_applies(key, type))
+            return key;
+    return NULL;
+}
+
+static const char *nearest(struct span typed, bool spring)
+{
+    const char *best = NULL;
+    size_t best_score = SIZE_MAX;
+    for (const struct key *key = keys; key < keys_end; key++) {
+        const char *name = spring ? key->spring_name : key->name;
+        if (!name)
+            continue;
+        /* Relative to the lengths, or a short key would be near to everything. */
+        size_t score = 1000 * async__word_distance(typed, name) / (typed.length + strlen(name));
+        if (score < best_score) {
+            best = name;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+const char *async__key_nearest(struct span name)
+{
+    return nearest(name, false);
+}
+
+const char *async__key_nearest_spring(struct span property)
+{
+    return nearest(property, true);
+}
+
+bool async__key_applies(const struct key *key, enum async_executor_type type)
+{
+    return key->types & 1U << type;
+}
+
+const void *async__field_of(const struct async_config *config, enum field field)
+{
+    return (const char *)config + members[field].offset;
+}
+
+void async__field_set(struct async_config *config, enum field field, const void *value)
+{
+    memcpy((char *)config + members[field].offset, value, members[field].size);
+}
+
+bool async__field_equal(const struct async_config *a, const struct async_config *b,
+                        enum field field)
+{
+    return memcmp(async__field_of(a, field), async__field_of(b, field), members[field].size) == 0;
+}

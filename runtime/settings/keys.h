@@ -1,0 +1,70 @@
+/* The vocabulary of a settings file: its keys, the fields they set, and the types they suit. */
+#ifndef ASYNCGEN_SETTINGS_KEYS_H
+#define ASYNCGEN_SETTINGS_KEYS_H
+
+#include "spelling.h"
+
+#include <asyncgen/config.h>
+
+/* The members of struct async_config that keys set. Each follows those that it depends on. */
+enum field {
+    FIELD_TYPE,
+    FIELD_CORE,
+    FIELD_MAX,
+    FIELD_QUEUE,
+    FIELD_GROWTH,
+    FIELD_CORE_TIMEOUT,
+    FIELD_KEEP_ALIVE,
+    FIELD_PRESTART,
+    FIELD_ORDER,
+    FIELD_MISSED_RUNS,
+    FIELD_POLICY,
+    FIELD_BLOCK_TIMEOUT,
+    FIELD_PREFIX,
+    FIELD_STACK,
+    FIELD_PRIORITY,
+    FIELD_WAIT,
+    FIELD_AWAIT,
+    FIELD_COUNT
+};
+
+enum syntax {
+    SYNTAX_TYPE,
+    SYNTAX_THREADS,
+    SYNTAX_CAPACITY,
+    SYNTAX_DURATION,
+    SYNTAX_SECONDS,
+    SYNTAX_BOOLEAN,
+    SYNTAX_GROWTH,
+    SYNTAX_ORDER,
+    SYNTAX_MISSED_RUNS,
+    SYNTAX_POLICIES,
+    SYNTAX_PREFIX,
+    SYNTAX_SIZE,
+    SYNTAX_PRIORITY
+};
+
+struct key {
+    const char *name;
+    enum field field; /* several keys may set one */
+    enum syntax syntax;
+    unsigned types;          /* a bit for each enum async_executor_type that takes it */
+    const char *spring_name; /* Spring Boot's property, or NULL */
+};
+
+/* These three return NULL if there is none. */
+const struct key *async__key_find(struct span name);
+const struct key *async__key_find_spring(struct span property);
+/* The usual key for a field of that type. */
+const struct key *async__key_for(enum field field, enum async_executor_type type);
+
+const char *async__key_nearest(struct span name);
+const char *async__key_nearest_spring(struct span property);
+bool async__key_applies(const struct key *key, enum async_executor_type type);
+
+const void *async__field_of(const struct async_config *config, enum field field);
+void async__field_set(struct async_config *config, enum field field, const void *value);
+bool async__field_equal(const struct async_config *a, const struct async_config *b,
+                        enum field field);
+
+#endif

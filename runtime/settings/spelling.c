@@ -1,0 +1,92 @@
+#include "spelling.h"
+
+#include <string.h>
+
+enum {
+    MAX_COMPARED = 80 /* letters; more than any known word has */
+};
+
+struct span async__span(const char *text)
+{
+    return (struct span){text, strlen(text)};
+}
+
+struct span async__span_from(struct span span, size_t offset)
+{
+    return (struct span){span.at + offset, span.length - offset};
+}
+
+bool async__is_blank(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+struct span async__span_trim(struct span span)
+{
+    while (span.length && async__is_blank(span.at[0]))
+        span = async__span_from(span, 1);
+    while (span.length && async__is_blank(span.at[span.length - 1]))
+        span.length--;
+    return span;
+}
+
+size_t async__comment_start(struct span line)
+{
+    for (size_t i = 0; i < line.length; i++)
+        if ((line.at[i] == '#' || line.at[i] == ';') && (!i || async__is_blank(line.at[i - 1])))
+            return i;
+    return line.length;
+}
+
+static int lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+bool async__same_letters(struct span typed, const char *word)
+{
+    for (size_t i = 0; i < typed.length; i++)
+        if (!word[i] || lower(typed.at[i]) != lower(word[i]))
+            return false;
+    return !word[typed.length];
+}
+
+static size_t fold(struct span word, char folded[MAX_COMPARED])
+{
+    size_t length = 0;
+    for (size_t i = 0; i < word.length && length < MAX_COMPARED; i++)
+        if (word.at[i] != '-' && word.at[i] != '_')
+            folded[length++] = (char)lower(word.at[i]);
+    return length;
+}
+
+bool async__same_word(struct span typed, const char *word)
+{
+    char a[MAX_COMPARED], b[MAX_COMPARED];
+    size_t length = fold(typed, a);
+    return length == fold(async__span(word), b) && memcmp(a, b, length) == 0;
+}
+
+static size_t least(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+size_t async__word_distance(struct span typed, const char *word)
+{
+    char a[MAX_COMPARED], b[MAX_COMPARED];
+    size_t a_length = fold(typed, a), b_length = fold(async__span(word), b);
+    size_t row[MAX_COMPARED + 1];
+    for (size_t j = 0; j <= b_length; j++)
+        row[j] = j;
+    for (size_t i = 0; i < a_length; i++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 0; j < b_length; j++) {
+            /* A changed letter counts as two edits, so that shared letters decide. */
+            size_t changed = diagonal + (a[i] == b[j] ? 0 : 2);
+            diagonal = row[j + 1];
+            row[j + 1] = least(changed, least(row[j], row[j + 1]) + 1);
+        }
+    }
+    return row[b_length];
+}

@@ -1,0 +1,30 @@
+/* Comparing words as people type them. Only ASCII is folded, whatever the locale. */
+#ifndef ASYNCGEN_SETTINGS_SPELLING_H
+#define ASYNCGEN_SETTINGS_SPELLING_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Part of a string, not terminated. */
+struct span {
+    const char *at;
+    size_t length;
+};
+/* The arguments of "%.*s", cut to a length that suits a message. */
+#define SPAN_SHOWN(span) (int)((span).length < 100 ? (span).length : 100), (span).at
+
+struct span async__span(const char *text);
+struct span async__span_from(struct span span, size_t offset);
+struct span async__span_trim(struct span span);
+bool async__is_blank(char c);
+/* Where a comment starts in a line, or its length: at '#' or ';', first or after a blank. */
+size_t async__comment_start(struct span line);
+
+/* Equal but for letter case. */
+bool async__same_letters(struct span typed, const char *word);
+/* Equal but for letter case, '-' and '_': kebab, camel and snake spellings are one word. */
+bool async__same_word(struct span typed, const char *word);
+/* The edits between two words, folded as above. */
+size_t async__word_distance(struct span typed, const char *word);
+
+#endif

@@ -1,0 +1,27 @@
+/* A key's value, to and from text. */
+#ifndef ASYNCGEN_SETTINGS_VALUE_H
+#define ASYNCGEN_SETTINGS_VALUE_H
+
+#include "keys.h"
+#include "report.h"
+
+enum {
+    SETTINGS_MAX_QUEUE = INT32_MAX,
+    SETTINGS_MIN_STACK = 64 << 10,
+    SETTINGS_MAX_STACK = 1 << 30,
+    SETTINGS_MIN_PRIORITY = -20,
+    SETTINGS_MAX_PRIORITY = 19
+};
+
+struct value_text {
+    char text[ASYNC_MAX_PREFIX + sizeof "\"\""];
+};
+
+/* Sets the key's field of `config`; or reports why not and returns false. */
+bool async__value_parse(const struct key *key, struct span text, struct async_config *config,
+                        struct place place, struct report *report);
+/* The key's field of `config`, as a file would give it. */
+struct value_text async__value_text(const struct key *key, const struct async_config *config);
+const char *async__policy_name(enum async_policy policy);
+
+#endif
