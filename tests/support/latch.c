@@ -25,11 +25,18 @@ void latch_meet(struct latch *latch)
     latch_wait(latch);
 }
 
-void gate_pass(struct gate *gate)
+void gate_arrive(struct gate *gate)
 {
     pthread_mutex_lock(&gate->lock);
     gate->arrivals++;
     pthread_cond_broadcast(&gate->arrived);
+    pthread_mutex_unlock(&gate->lock);
+}
+
+void gate_pass(struct gate *gate)
+{
+    gate_arrive(gate);
+    pthread_mutex_lock(&gate->lock);
     while (!gate->open)
         pthread_cond_wait(&gate->opened, &gate->lock);
     pthread_mutex_unlock(&gate->lock);

@@ -36,6 +36,8 @@ struct gate {
     }
 
 void gate_pass(struct gate *gate);
+/* Counts as an arrival, but does not wait. */
+void gate_arrive(struct gate *gate);
 void gate_open(struct gate *gate);
 /* Waits until `count` threads in all have reached the gate. */
 void gate_await(struct gate *gate, size_t count);
