@@ -18,10 +18,10 @@ LINT_HEADERS = ^($(CURDIR)/)?($(subst $(subst ,, ),|,$(LINT_FOLDERS)))/
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 # Sub-makes, because the lists are complete only once every .mk file has been read.
+# A generated file that cannot be made fails only the sources that include it.
 .PHONY: lint
 lint:
-	@$(if $(filter-out include% runtime%,$(LINT_ONLY)),$(if $(strip $(LINT_NEEDS)),\
-		$(MAKE) -s $(JOBS) $(sort $(LINT_NEEDS))))
+	-@$(if $(strip $(LINT_NEEDS)),$(MAKE) -s $(JOBS) --keep-going $(sort $(LINT_NEEDS)))
 	@$(MAKE) -s $(JOBS) --keep-going --output-sync $(LINT_FILES:%=$(BUILD)/lint/%.ok)
 	@echo "lint: $(words $(LINT_FILES)) files are clean"
 

@@ -106,8 +106,7 @@ static const char *nearest(struct span typed, bool spring)
         const char *name = spring ? key->spring_name : key->name;
         if (!name)
             continue;
-        /* Relative to the lengths, or a short key would be near to everything. */
-        size_t score = 1000 * async__word_distance(typed, name) / (typed.length + strlen(name));
+        size_t score = async__word_distance(typed, name);
         if (score < best_score) {
             best = name;
             best_score = score;

@@ -177,8 +177,8 @@ static int take_pair(void *context, const char *section, const char *name, const
     parser->awaited.length = 0;
 
     struct draft *draft;
-    const struct key *key = look_up(parser, async__span(name), &draft);
-    struct span value = async__span(text);
+    const struct key *key = look_up(parser, async__span_trim(async__span(name)), &draft);
+    struct span value = async__span_trim(async__span(text));
     if (key && unquote(parser, key, &value))
         async__draft_set(parser->drafts, draft, key, value, parser->place);
     else

@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    MAX_COMPARED = 80 /* letters; more than any known word has */
+    MAX_COMPARED = 80, /* letters; more than any known word has */
+    DROP_COST = 4      /* of losing a typed letter; adding one costs 1 */
 };
 
 struct span async__span(const char *text)
@@ -21,19 +22,38 @@ bool async__is_blank(char c)
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
+/* Text pasted from a web page brings no-break spaces, which look like any other. */
+static const char no_break_space[] = "\xc2\xa0";
+
+/* The length of the blank that starts the span, or 0. */
+static size_t first_blank(struct span span)
+{
+    if (span.length >= 2 && memcmp(span.at, no_break_space, 2) == 0)
+        return 2;
+    return span.length && async__is_blank(span.at[0]);
+}
+
+static size_t last_blank(struct span span)
+{
+    if (span.length >= 2 && first_blank(async__span_from(span, span.length - 2)) == 2)
+        return 2;
+    return span.length && async__is_blank(span.at[span.length - 1]);
+}
+
 struct span async__span_trim(struct span span)
 {
-    while (span.length && async__is_blank(span.at[0]))
-        span = async__span_from(span, 1);
-    while (span.length && async__is_blank(span.at[span.length - 1]))
-        span.length--;
+    while (first_blank(span))
+        span = async__span_from(span, first_blank(span));
+    while (last_blank(span))
+        span.length -= last_blank(span);
     return span;
 }
 
 size_t async__comment_start(struct span line)
 {
     for (size_t i = 0; i < line.length; i++)
-        if ((line.at[i] == '#' || line.at[i] == ';') && (!i || async__is_blank(line.at[i - 1])))
+        if ((line.at[i] == '#' || line.at[i] == ';') &&
+            (!i || last_blank((struct span){line.at, i})))
             return i;
     return line.length;
 }
@@ -80,12 +100,12 @@ size_t async__word_distance(struct span typed, const char *word)
     for (size_t j = 0; j <= b_length; j++)
         row[j] = j;
     for (size_t i = 0; i < a_length; i++) {
-        size_t diagonal = row[0]++;
+        size_t diagonal = row[0];
+        row[0] += DROP_COST;
         for (size_t j = 0; j < b_length; j++) {
-            /* A changed letter counts as two edits, so that shared letters decide. */
-            size_t changed = diagonal + (a[i] == b[j] ? 0 : 2);
+            size_t changed = diagonal + (a[i] == b[j] ? 0 : DROP_COST);
             diagonal = row[j + 1];
-            row[j + 1] = least(changed, least(row[j], row[j + 1]) + 1);
+            row[j + 1] = least(changed, least(row[j] + 1, row[j + 1] + DROP_COST));
         }
     }
     return row[b_length];

@@ -24,7 +24,7 @@ size_t async__comment_start(struct span line);
 bool async__same_letters(struct span typed, const char *word);
 /* Equal but for letter case, '-' and '_': kebab, camel and snake spellings are one word. */
 bool async__same_word(struct span typed, const char *word);
-/* The edits between two words, folded as above. */
+/* The cost of editing one into the other, folded as above. An abbreviation is near its word. */
 size_t async__word_distance(struct span typed, const char *word);
 
 #endif

@@ -252,7 +252,7 @@ struct value_text async__value_text(const struct key *key, const struct async_co
     case SYNTAX_POLICIES:
         return chain_text(config->rejection_policy);
     case SYNTAX_PREFIX:
-        return strpbrk(value, " #;\"'") ? quoted(value) : plain(value);
+        return strpbrk(value, " \xa0#;\"'") ? quoted(value) : plain(value);
     case SYNTAX_SIZE:
         return plain(async__size_text((int64_t)config->stack_size).text);
     case SYNTAX_PRIORITY:

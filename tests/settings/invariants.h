@@ -1,0 +1,11 @@
+/* What must hold for any input at all. Every test's input, and the fuzzer's, is held to it. */
+#ifndef TESTS_SETTINGS_INVARIANTS_H
+#define TESTS_SETTINGS_INVARIANTS_H
+
+#include "settings/settings.h"
+
+bool same_settings(const struct settings *a, const struct settings *b);
+/* Describes the first invariant that the layers break, or returns NULL. */
+const char *broken_invariant(const struct settings_layers *layers);
+
+#endif
