@@ -11,6 +11,7 @@ TESTS += test-settings
 SANITIZED_TESTS += test-settings
 test-settings: $(BUILD)/tests/settings
 	$(RUN) $<
+	sh tests/settings/manual.sh
 
 $(BUILD)/fuzz/settings: tests/settings/fuzz.c tests/settings/invariants.c $(SETTINGS_SOURCES) \
 		$(wildcard runtime/settings/*.h)
