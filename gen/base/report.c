@@ -50,6 +50,13 @@ void report_cure(const char *pattern, ...)
     PRINT(last_place, "note", pattern);
 }
 
+void report_lines(const char *lines)
+{
+    error_count += !muted;
+    if (!muted)
+        (void)fprintf(stderr, "%s\n", lines);
+}
+
 unsigned report_error_count(void)
 {
     return error_count;

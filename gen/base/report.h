@@ -21,6 +21,9 @@ void report_note(struct place place, const char *pattern, ...) PRINTF_LIKE(2, 3)
 /* A note at the place of the last error or warning. */
 void report_cure(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
+/* Errors that have their places already. */
+void report_lines(const char *lines);
+
 unsigned report_error_count(void);
 /* While muted, nothing is printed or counted. */
 void report_mute(bool mute);

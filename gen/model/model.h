@@ -74,9 +74,9 @@ struct slot {
     struct marker marker; /* its own, else its type's, else MARKER_NONE */
     bool marker_is_inherited;
     struct handler retain, release;
-    const char *count;    /* ASYNC_COPY's count as checked C, once it has been validated */
-    bool is_sound;        /* validation found nothing wrong with it */
-    bool sizes_another;   /* another parameter's count or type needs its value */
+    const char *count;  /* ASYNC_COPY's count as checked C, once it has been validated */
+    bool is_sound;      /* validation found nothing wrong with it */
+    bool sizes_another; /* another parameter's count or type needs its value */
 };
 
 enum trait {

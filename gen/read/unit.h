@@ -33,6 +33,7 @@ bool unit_is_built_in(const char *path);
 /* Copies and disposes of the string. */
 const char *keep_string(CXString string);
 const char *cursor_name(CXCursor cursor);
+const char *file_name(CXFile file);
 /* Where the outermost macro was used, if the location is in one. */
 struct place place_of(CXSourceLocation location);
 struct place cursor_place(CXCursor cursor);

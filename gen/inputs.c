@@ -1,0 +1,60 @@
+#include "inputs.h"
+
+#include "os/cpus.h"
+#include "read/header.h"
+#include "validate/validate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool refuse(const struct settings_errors *errors)
+{
+    report_lines(errors->text);
+    return false;
+}
+
+/* Moves memory from malloc to where the rest of ours is. */
+static void *adopt(void *bytes, size_t size)
+{
+    void *kept = copy_text(bytes, size);
+    free(bytes);
+    return kept;
+}
+
+bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings)
+{
+    struct settings_errors errors;
+    struct settings_source *source = &settings->source;
+    struct settings *values = &settings->values;
+    *source = (struct settings_source){0};
+    if (path) {
+        if (async__settings_read(path, source, &errors) != 0)
+            return refuse(&errors);
+        source->text = adopt((void *)source->text, source->length);
+    }
+    struct settings_layers layers = {source, path != NULL, NULL, environment, async__usable_cpus()};
+    if (async__settings_resolve(&layers, values, &errors) != 0)
+        return refuse(&errors);
+    values->executors = adopt(values->executors, values->count * sizeof *values->executors);
+    return true;
+}
+
+struct list load_headers(const struct options *options, const struct settings *executors)
+{
+    struct rules rules = {executors, options->settings, options->stubs_only};
+    struct list headers = {0};
+    for (size_t i = 0; i < options->files.count; i++) {
+        unsigned errors_before = report_error_count();
+        struct header *header = read_header(options->files.items[i], options->flags);
+        if (!header)
+            continue;
+        validate_header(header, &rules);
+        probe_markers(header, options->flags);
+        if (!header->functions.count && report_error_count() == errors_before) {
+            report_warning(IN_FILE(header->path), "it marks no function");
+            report_cure("put ASYNC before a function that this header itself declares");
+        }
+        list_add(&headers, header);
+    }
+    return headers;
+}

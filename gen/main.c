@@ -1,0 +1,63 @@
+#include "base/report.h"
+#include "commands.h"
+
+#include <asyncgen/base.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char help[] =
+    "Usage: asyncgen -o DIR [OPTION]... HEADER... [-- FLAGS]\n"
+    "       asyncgen list [--settings FILE] [--stubs-only] HEADER... [-- FLAGS]\n"
+    "       asyncgen check [--werror] SOURCE... [-- FLAGS]\n"
+    "       asyncgen settings FILE\n"
+    "\n"
+    "Writes NAME.async.h, NAME.async.c and NAME.impl.h for the marked functions of each\n"
+    "NAME.h. FLAGS are the compiler flags, such as -I and -D, that the headers need.\n"
+    "\n"
+    "  -o, --output DIR     write into DIR, making it if need be\n"
+    "      --settings FILE  declare the executors; the text travels in the generated code\n"
+    "      --depfile FILE   write what the outputs depend on, in Make's syntax\n"
+    "      --stubs-only     for code you do not own: no proxies and no NAME.impl.h\n"
+    "  -h, --help           print this text\n"
+    "      --version        print the version\n"
+    "\n"
+    "  list      print each marked function, its executor and how its arguments travel\n"
+    "  check     report calls that bypass a proxy; see asyncgen check --help\n"
+    "  settings  print the effective settings, with the environment's applied\n";
+
+static int dispatch(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    int (*command)(const struct options *) = generate_command;
+    if (strcmp(word, "list") == 0)
+        command = list_command;
+    else if (strcmp(word, "settings") == 0)
+        command = settings_command;
+
+    struct options options = {0};
+    int skipped = command != generate_command;
+    if (!options_parse(argc - skipped, argv + skipped, &options))
+        return EXIT_USAGE;
+    if (!options.help && !options.version)
+        return command(&options);
+    (void)fputs(options.help ? help : "asyncgen " ASYNC_VERSION "\n", stdout);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    /* So that a file size limit is a failed write, and m4's status is kept for us. */
+    (void)signal(SIGXFSZ, SIG_IGN);
+    (void)signal(SIGCHLD, SIG_DFL);
+
+    int status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        report_error(NOWHERE, "cannot write to standard output: %s", strerror(errno));
+        status = EXIT_FAILURE;
+    }
+    memory_release();
+    return status;
+}

@@ -1,0 +1,25 @@
+/* The variables of generated code: the header's own names, changed only where they would clash. */
+#ifndef GEN_MODEL_NAMES_H
+#define GEN_MODEL_NAMES_H
+
+#include "model/model.h"
+
+/*
+ * Chooses `locals` and each slot's `variable` so that none hides or repeats another name, and
+ * respells array bounds to match.
+ */
+void name_variables(struct header *header);
+
+/*
+ * An expression of `user`'s, with each parameter that it names replaced by `prefix` and that
+ * parameter's variable. Sets their `sizes_another` if `user` is another parameter.
+ */
+const char *rename_parameters(struct function *function, const struct slot *user,
+                              const char *expression, const char *prefix);
+
+/* The slot as a member of the frame. */
+const char *slot_member(const struct slot *slot);
+/* A call of `handler` on the slot's value, which is the lvalue `value`. */
+const char *handler_call(const struct slot *slot, struct handler handler, const char *value);
+
+#endif

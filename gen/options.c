@@ -1,0 +1,83 @@
+#include "options.h"
+
+#include "base/report.h"
+
+#include <getopt.h>
+#include <string.h>
+
+int usage_error(const char *cause)
+{
+    report_error(NOWHERE, "%s", cause);
+    report_cure("see asyncgen --help");
+    return EXIT_USAGE;
+}
+
+static bool refuse(const char *cause)
+{
+    usage_error(cause);
+    return false;
+}
+
+static bool set_path(const char **path, const char *option)
+{
+    if (*path)
+        return refuse(format("%s is given twice", option));
+    *path = optarg;
+    return *optarg || refuse(format("%s needs a path", option));
+}
+
+static bool take_option(int option, const char *typed, struct options *options)
+{
+    switch (option) {
+    case 1:
+        list_add(&options->files, optarg);
+        return true;
+    case 'o':
+        return set_path(&options->output, "-o");
+    case 's':
+        return set_path(&options->settings, "--settings");
+    case 'd':
+        return set_path(&options->depfile, "--depfile");
+    case 'S':
+        options->stubs_only = true;
+        return true;
+    case 'h':
+        options->help = true;
+        return true;
+    case 'V':
+        options->version = true;
+        return true;
+    case ':':
+        return refuse(format("%s needs a path", typed));
+    default:
+        return refuse(format("unknown option '%s'; compiler flags go after --", typed));
+    }
+}
+
+bool options_parse(int argc, char **argv, struct options *options)
+{
+    static const struct option known[] = {
+        {"output", required_argument, NULL, 'o'},
+        {"settings", required_argument, NULL, 's'},
+        {"depfile", required_argument, NULL, 'd'},
+        {"stubs-only", no_argument, NULL, 'S'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},
+        {NULL, 0, NULL, 0},
+    };
+    int own = 1;
+    while (own < argc && strcmp(argv[own], "--") != 0)
+        own++;
+    if (own < argc)
+        options->flags =
+            (struct flags){(const char *const *)argv + own + 1, (size_t)(argc - own - 1)};
+
+    for (;;) {
+        const char *typed = argv[optind];
+        int option = getopt_long(own, argv, "-:o:h", known, NULL);
+        if (option == -1)
+            return true;
+        if (!take_option(option, typed, options))
+            return false;
+    }
+}

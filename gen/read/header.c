@@ -1,0 +1,85 @@
+#include "read/header.h"
+
+#include "model/names.h"
+#include "read/functions.h"
+#include "read/marks.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const char *including_source(const char *path)
+{
+    return format("#include \"%s\"\n#include <asyncgen/stub.h>\n", path);
+}
+
+static bool is_readable(const char *path)
+{
+    struct stat status;
+    for (const char *at = path; *at; at++) {
+        if ((unsigned char)*at < ' ' || *at == '"' || *at == '\\' || strncmp(at, "??", 2) == 0) {
+            report_error(IN_FILE(path), "#include cannot spell this path");
+            report_cure("avoid quotes, backslashes, control characters and \"??\" in it");
+            return false;
+        }
+    }
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
+        report_error(IN_FILE(path), "cannot read it: %s", strerror(errno));
+        return false;
+    }
+    if (!S_ISREG(status.st_mode))
+        report_error(IN_FILE(path), "cannot read it: not a regular file");
+    return S_ISREG(status.st_mode);
+}
+
+struct inclusions {
+    struct header *header;
+    struct table seen;
+    CXFile file; /* the header's own */
+};
+
+static void see_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
+{
+    struct inclusions *inclusions = data;
+    if (depth == 0)
+        return;
+    struct place from = place_of(stack[0]);
+    if (depth == 1 && from.line == 1 && strcmp(from.file, INCLUDING_SOURCE_NAME) == 0)
+        inclusions->file = file;
+    char *path = format("%s", file_name(file));
+    if (!unit_is_built_in(path) && !table_get(&inclusions->seen, path)) {
+        table_put(&inclusions->seen, path, path);
+        list_add(&inclusions->header->includes, path);
+    }
+}
+
+static struct header *read_unit(const struct unit *unit, const char *path)
+{
+    struct header *header = allocate(sizeof *header);
+    struct inclusions inclusions = {.header = header};
+    header->path = path;
+    clang_getInclusions(unit->tu, see_inclusion, &inclusions);
+    /* A flag may have included it first. */
+    CXFile file = inclusions.file ? inclusions.file : clang_getFile(unit->tu, path);
+
+    const char *contents = clang_getFileContents(unit->tu, file, NULL);
+    header->minds_cplusplus =
+        contents && (strstr(contents, "__cplusplus") || strstr(contents, "BEGIN_DECLS"));
+    report_dropped_markers(unit, file);
+    read_functions(unit, file, header);
+    name_variables(header);
+    return header;
+}
+
+struct header *read_header(const char *path, struct flags flags)
+{
+    struct unit unit;
+    if (!is_readable(path) ||
+        !unit_open(&unit, INCLUDING_SOURCE_NAME, including_source(path), flags, UNIT_WITH_BODIES))
+        return NULL;
+    /* After an error, an unknown type silently becomes int. */
+    struct header *header = unit_report_errors(&unit) ? read_unit(&unit, path) : NULL;
+    unit_close(&unit);
+    return header;
+}

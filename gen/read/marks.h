@@ -1,0 +1,22 @@
+/* The markers on a declaration. */
+#ifndef GEN_READ_MARKS_H
+#define GEN_READ_MARKS_H
+
+#include "model/marker.h"
+#include "read/unit.h"
+
+/* A list of struct marker: its own, and those of earlier declarations of the same thing. */
+struct list markers_of(CXCursor declaration);
+/* MARKER_NONE if it has none. */
+struct marker first_lifetime_marker(CXCursor declaration);
+/* The ASYNC_BEGIN or ASYNC_END that a static assertion stands for; else MARKER_NONE. */
+struct marker region_marker(CXCursor assertion);
+
+/* Takes `marker` as `*kept`, or reports that the two disagree. */
+void merge_marker(struct marker *kept, struct marker marker);
+/* Reports the markers within a file-scope declaration that stand where they mean nothing. */
+void report_misplaced_markers(CXCursor declaration);
+/* Reports the markers in `file` that the compiler dropped, having nothing to attach them to. */
+void report_dropped_markers(const struct unit *unit, CXFile file);
+
+#endif

@@ -1,0 +1,176 @@
+#include "render/m4.h"
+
+#include "base/embedded.h"
+#include "base/report.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define OPEN "\001"
+#define CLOSE "\002"
+/* In the output, followed by a stream's digit. STREAMS itself says that the output is whole. */
+#define SWITCH "\003"
+
+static void add_switch(struct m4 *m4, const char *name, enum stream stream)
+{
+    text_format(&m4->program, "m4_define(" OPEN "%s" CLOSE "," OPEN SWITCH "%d " CLOSE ")", name,
+                stream);
+}
+
+void m4_begin(struct m4 *m4)
+{
+    text_put(&m4->program, "m4_changecom()m4_changequote(" OPEN "," CLOSE ")");
+    add_switch(m4, "TO_ASYNC_H", STREAM_ASYNC_H);
+    add_switch(m4, "TO_ASYNC_C", STREAM_ASYNC_C);
+    add_switch(m4, "TO_IMPL_H", STREAM_IMPL_H);
+    add_switch(m4, "TO_NOWHERE", STREAMS);
+    text_put(&m4->program, "m4_divert(-1)");
+    for (const struct embedded_file *file = embedded_templates; file->name; file++) {
+        char *template = copy_text((const char *)file->bytes, file->length);
+        for (char *at = template; (at = strpbrk(at, "`'")); at++)
+            *at = *(*at == '`' ? OPEN : CLOSE);
+        text_put(&m4->program, template);
+    }
+    text_put(&m4->program, "m4_divert(0)");
+}
+
+static void define(struct m4 *m4, const char *name)
+{
+    text_put(&m4->program, "m4_define(" OPEN);
+    text_put(&m4->program, name);
+    text_put(&m4->program, CLOSE "," OPEN);
+}
+
+void m4_set(struct m4 *m4, const char *name, const char *value)
+{
+    m4->has_bad_data |= strpbrk(value, OPEN CLOSE SWITCH) != NULL;
+    define(m4, name);
+    text_put(&m4->program, OPEN);
+    /* Quotes do not stop $1 from being replaced in a macro's body, but a gap does. */
+    for (const char *dollar; (dollar = strchr(value, '$')); value = dollar + 1) {
+        text_add(&m4->program, value, (size_t)(dollar - value));
+        text_put(&m4->program, "$" CLOSE OPEN);
+    }
+    text_put(&m4->program, value);
+    text_put(&m4->program, CLOSE CLOSE ")");
+}
+
+void m4_set_condition(struct m4 *m4, const char *name, bool value)
+{
+    define(m4, name);
+    text_put(&m4->program, value ? "$1" OPEN CLOSE CLOSE ")" : "$2" OPEN CLOSE CLOSE ")");
+}
+
+void m4_expand(struct m4 *m4, const char *name)
+{
+    text_put(&m4->program, name);
+    text_put(&m4->program, "()" OPEN CLOSE);
+}
+
+/* A file rather than a pipe, so that neither side can block the other. */
+static FILE *file_holding(const struct text *text)
+{
+    int descriptor = memfd_create("asyncgen", MFD_CLOEXEC);
+    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    if (file && (fwrite(text->bytes, 1, text->length, file) != text->length ||
+                 fseek(file, 0, SEEK_SET) != 0)) {
+        int error = errno;
+        (void)fclose(file);
+        errno = error;
+        return NULL;
+    }
+    return file;
+}
+
+/* Returns 0 or an errno value. */
+static int start(const char *command, int input, int output, pid_t *child)
+{
+    char *const arguments[] = {format("%s", command), "-P", "-E", NULL};
+    posix_spawn_file_actions_t actions;
+    int error = posix_spawn_file_actions_init(&actions);
+    if (error)
+        return error;
+    error = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (!error)
+        error = posix_spawnp(child, command, &actions, NULL, arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static bool succeeded(const char *command, pid_t child)
+{
+    int status;
+    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+        report_error(NOWHERE, "cannot wait for %s: %s", command, strerror(errno));
+    else if (WIFSIGNALED(status))
+        report_error(NOWHERE, "%s was killed: %s", command, strsignal(WTERMSIG(status)));
+    else if (WEXITSTATUS(status) != 0)
+        report_error(NOWHERE, "%s failed with status %d", command, WEXITSTATUS(status));
+    else
+        return true;
+    return false;
+}
+
+static bool run(const char *command, const struct text *program, struct text *output)
+{
+    int pipe_ends[2];
+    FILE *input = file_holding(program);
+    if (!input || pipe2(pipe_ends, O_CLOEXEC) != 0) {
+        report_error(NOWHERE, "cannot write the input of %s: %s", command, strerror(errno));
+        if (input)
+            (void)fclose(input);
+        return false;
+    }
+    pid_t child;
+    int error = start(command, fileno(input), pipe_ends[1], &child);
+    (void)fclose(input);
+    close(pipe_ends[1]);
+
+    char block[65536];
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(pipe_ends[0], block, sizeof block))) > 0;)
+        text_add(output, block, (size_t)got);
+    close(pipe_ends[0]);
+    if (!error)
+        return succeeded(command, child);
+    report_error(NOWHERE, "cannot run %s: %s", command, strerror(error));
+    report_cure("install GNU m4, or name it in the environment variable M4");
+    return false;
+}
+
+/* False if the output was cut short. */
+static bool split(const char *output, struct text streams[STREAMS])
+{
+    while (*output == *SWITCH && output[1] >= '0' && output[1] < '0' + STREAMS && output[2]) {
+        const char *end = strchrnul(output + 3, *SWITCH);
+        text_add(&streams[output[1] - '0'], output + 3, (size_t)(end - output - 3));
+        output = end;
+    }
+    return strcmp(output, format(SWITCH "%d ", STREAMS)) == 0;
+}
+
+bool m4_run(struct m4 *m4, struct text streams[STREAMS])
+{
+    const char *named = getenv("M4");
+    const char *command = named && *named ? named : "m4";
+    struct text output = {0};
+    if (m4->has_bad_data) {
+        report_error(NOWHERE, "a name or a type holds a control character");
+        return false;
+    }
+    m4_expand(m4, "TO_NOWHERE");
+    if (!run(command, &m4->program, &output))
+        return false;
+    if (split(text_string(&output), streams))
+        return true;
+    report_error(NOWHERE, "the output of %s is not complete", command);
+    return false;
+}

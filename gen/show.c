@@ -1,0 +1,80 @@
+/* The commands that only print. main() checks that the printing worked. */
+#include "commands.h"
+
+#include "inputs.h"
+#include "model/model.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char *carrying(const struct function *function, const struct slot *slot)
+{
+    switch (slot_carry(function, slot)) {
+    case CARRY_STRING:
+        return "copied as a string";
+    case CARRY_COPY:
+        return format("copied, %s elements", slot->marker.argument);
+    case CARRY_BORROW:
+        return "borrowed";
+    case CARRY_STATIC:
+        return "static";
+    case CARRY_OWN:
+        return format("owned, destroyed by %s", slot->release.name);
+    case CARRY_SHARED:
+        return format("shared, held by %s and %s", slot->retain.name, slot->release.name);
+    case CARRY_FUTURE:
+        return slot == &function->result ? "flattened" : "owned, a future";
+    default:
+        return "copied";
+    }
+}
+
+static void list_function(const struct function *function, bool stubs_only)
+{
+    printf("%s:%u: %s: executor %s, %s\n", function->place.file, function->place.line,
+           function->name, function->executor,
+           !stubs_only && function_is_proxied(function) ? "proxied" : "not proxied");
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const struct slot *slot = &function->parameters[i];
+        struct spelling type = slot->type.spelling;
+        printf("    %s: %s\n",
+               *slot->name ? spelling_declare(type, slot->name) : spelling_name(type),
+               carrying(function, slot));
+    }
+    if (function->result.type.kind != TYPE_VOID)
+        printf("    returns %s: %s\n", spelling_name(function->result.type.spelling),
+               carrying(function, &function->result));
+}
+
+int list_command(const struct options *options)
+{
+    if (!options->files.count)
+        return usage_error("no header is named");
+    if (options->output || options->depfile)
+        return usage_error("list writes no files, so it takes neither -o nor --depfile");
+
+    struct loaded_settings settings;
+    bool has_executors = options->settings && load_settings(options->settings, NULL, &settings);
+    struct list headers = load_headers(options, has_executors ? &settings.values : NULL);
+    if (report_error_count())
+        return EXIT_FAILURE;
+    for (size_t i = 0; i < headers.count; i++) {
+        const struct header *header = headers.items[i];
+        for (size_t at = 0; at < header->functions.count; at++)
+            list_function(header->functions.items[at], options->stubs_only);
+    }
+    return EXIT_SUCCESS;
+}
+
+int settings_command(const struct options *options)
+{
+    if (options->files.count != 1 || options->output || options->depfile || options->settings ||
+        options->stubs_only || options->flags.count)
+        return usage_error("settings takes one file and nothing else");
+
+    struct loaded_settings settings;
+    if (!load_settings(options->files.items[0], environ, &settings))
+        return EXIT_FAILURE;
+    async__settings_print(&settings.values, stdout);
+    return EXIT_SUCCESS;
+}
