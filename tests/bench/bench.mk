@@ -1,0 +1,72 @@
+# make bench [ONLY=fire,fib] [PEERS=forkjoin,tbb] [ROUNDS=9]. README.md here says more.
+include tests/support/support.mk
+
+BENCH := $(BUILD)/bench
+JAR_DIR ?= /usr/share/java
+
+BENCH_PACKAGES += g++ pkg-config default-jdk-headless libspring-context-java libtbb-dev \
+	libglib2.0-dev libuv1-dev
+# The linters read the GLib and libuv contenders.
+CI_PACKAGES += pkg-config libglib2.0-dev libuv1-dev
+CI_TESTS += bench-smoke
+
+BENCH_NATIVE := $(call objects,$(wildcard tests/bench/native/*.c))
+BENCH_STUB_SOURCES := $(wildcard tests/bench/stubs/*.c)
+BENCH_JAVA := $(filter-out %/SpringPeer.java,$(wildcard tests/bench/peers/java/*.java))
+BENCH_JARS := $(patsubst %,$(JAR_DIR)/%.jar,spring3-context spring3-aop spring3-beans spring3-core \
+	spring3-expression commons-logging aopalliance)
+BENCH_OURS := $(addprefix $(BENCH)/,driver stubs generator floor)
+
+# These probe the machine, so only recipes expand them.
+bench_library = $(shell pkg-config --exists $1 2>/dev/null && echo $(BENCH)/$2)
+bench_jvm = $(BENCH)/jdk.args $(if $(wildcard $(firstword $(BENCH_JARS))),$(BENCH)/spring.args)
+bench_peers = $(call bench_library,glib-2.0,glib) $(call bench_library,libuv,libuv) \
+	$(if $(shell command -v $(CXX)),$(call bench_library,tbb,tbb)) \
+	$(if $(shell command -v javac),$(bench_jvm))
+bench_glib_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0 2>/dev/null))
+
+.PHONY: bench bench-build bench-smoke
+bench: bench-build
+	$(BENCH)/driver $(if $(ONLY),--only='$(ONLY)') $(if $(PEERS),--peers='$(PEERS)') \
+		$(if $(ROUNDS),--rounds='$(ROUNDS)')
+
+bench-build: $(BENCH_OURS)
+	@$(MAKE) --no-print-directory -s $(BENCH)/driver $(bench_peers)
+	@sh tests/bench/setup.sh $(CC) $(CFLAGS) >$(BENCH)/setup.md
+
+bench-smoke: $(BENCH_OURS)
+	sh tests/bench/smoke.sh $(BENCH)
+
+$(call stubs,tests/bench/stubs/measured.h,tests/bench/stubs/async.ini,$(BENCH_STUB_SOURCES))
+$(call objects,tests/bench/peers/glib.c): PART_FLAGS = $(bench_glib_flags)
+LINT_FLAGS += $(bench_glib_flags)
+
+$(BENCH)/driver: $(call objects,$(wildcard tests/bench/driver/*.c) tests/bench/native/system.c)
+$(BENCH)/stubs: $(call objects,$(BENCH_STUB_SOURCES)) \
+	$(call stub_objects,tests/bench/stubs/measured.h) $(BENCH_NATIVE) $(STATIC_LIB)
+$(BENCH)/floor $(BENCH)/glib $(BENCH)/libuv: $(BENCH)/%: $(BUILD)/obj/tests/bench/peers/%.o $(BENCH_NATIVE)
+$(BENCH)/stubs: private BENCH_LIBS = $(INIH_LIBS)
+$(BENCH)/glib: private BENCH_LIBS = -lglib-2.0
+$(BENCH)/libuv: private BENCH_LIBS = -luv
+$(addprefix $(BENCH)/,driver stubs floor glib libuv):
+	@mkdir -p $(@D)
+	$(LINK) $^ $(BENCH_LIBS) -o $@
+
+$(BENCH)/tbb: tests/bench/peers/tbb.cpp $(BENCH_NATIVE) $(wildcard tests/bench/native/*.h)
+	@mkdir -p $(@D)
+	$(CXX) -std=c++17 -pthread -Wall -Wextra $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS) \
+		$(filter-out %.h,$^) -ltbb -o $@
+
+$(BENCH)/generator: tests/bench/stubs/generator.sh $(ASYNCGEN)
+	@mkdir -p $(@D)
+	ln -sf $(abspath $(ASYNCGEN)) $(@D)/asyncgen
+	ln -sfn $(CURDIR)/include $(@D)/include
+	install -m 755 $< $@
+
+$(BENCH)/jdk.args: $(BENCH_JAVA)
+	javac -Xlint:all -d $(@D)/classes $^
+	echo '-cp classes' >$@
+
+$(BENCH)/spring.args: tests/bench/peers/java/SpringPeer.java $(BENCH)/jdk.args
+	javac -cp "$(@D)/classes$$(printf ':%s' $(BENCH_JARS))" -d $(@D)/classes $<
+	echo "-cp classes$$(printf ':%s' $(BENCH_JARS))" >$@

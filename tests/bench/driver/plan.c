@@ -1,0 +1,215 @@
+#include "plan.h"
+
+#include <string.h>
+
+/* A fixed heap that is already paged in, and the collector with the cheapest barriers. */
+#define JAVA                                                                       \
+    "java -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn512m -XX:+UseTransparentHugePages " \
+    "-XX:+AlwaysPreTouch "
+#define JDK(class) "jdk.args", JAVA "@jdk.args Main peer=" class
+#define SPRING "spring.args", JAVA "@spring.args Main peer=SpringPeer"
+#define NATIVE(program) program, "./" program
+
+#define CALLS "fire roundtrip latency fanout"
+#define RESTS " paced idle"
+
+/* clang-format off */
+const struct rival rivals[] = {
+    {OURS,          "asyncgen",           NULL},
+    {"spring",      "Spring @Async",      "libspring-context-java"},
+    {"threadpool",  "ThreadPoolExecutor", "default-jdk-headless"},
+    {"forkjoin",    "ForkJoinPool",       "default-jdk-headless"},
+    {"completable", "CompletableFuture",  "default-jdk-headless"},
+    {"tbb",         "oneTBB",             "libtbb-dev"},
+    {"glib",        "GLib",               "libglib2.0-dev"},
+    {"libuv",       "libuv",              "libuv1-dev"},
+    {FLOOR,         "Floor",              NULL},
+    {0},
+};
+
+const struct entrant entrants[] = {
+    {OURS,          "",                NATIVE("stubs"),
+     CALLS RESTS " fib chain timers cancels queued kept timed traced", false},
+    {OURS,          "",                NATIVE("generator"),    "generate",               false},
+    {"spring",      "array",           SPRING,                 CALLS,                    false},
+    {"spring",      "linked",          SPRING,                 CALLS,                    false},
+    {"spring",      "transfer",        SPRING,                 CALLS,                    true},
+    {"threadpool",  "array",           JDK("PoolPeer"),        CALLS,                    false},
+    {"threadpool",  "linked",          JDK("PoolPeer"),        CALLS,                    false},
+    {"threadpool",  "transfer",        JDK("PoolPeer"),        CALLS,                    true},
+    {"forkjoin",    "",                JDK("ForkJoinPeer"),    CALLS " fib",             true},
+    {"completable", "",                JDK("CompletablePeer"), "roundtrip fanout chain", true},
+    {"tbb",         "enqueue",         NATIVE("tbb"),          CALLS RESTS,              true},
+    {"tbb",         "spawn",           NATIVE("tbb"),          CALLS,                    true},
+    {"tbb",         "task_group",      NATIVE("tbb"),          "fib",                    true},
+    {"tbb",         "parallel_invoke", NATIVE("tbb"),          "fib",                    true},
+    {"glib",        "",                NATIVE("glib"),         CALLS RESTS,              true},
+    {"libuv",       "",                NATIVE("libuv"),        CALLS RESTS,              true},
+    {FLOOR,         "ring",            NATIVE("floor"),        "fire",                   true},
+    {FLOOR,         "cache-line",      NATIVE("floor"),        "roundtrip",              true},
+    {FLOOR,         "plain-call",      NATIVE("floor"),        "fib",                    true},
+    {FLOOR,         "futex",           NATIVE("floor"),        "paced",                  true},
+    {0},
+};
+
+const struct workload workloads[] = {
+    {"fire", "speed", "A million void calls to 1 worker",
+     "ns a call", "fire", 1000000, "workers=1", NULL, QUIET, 0},
+    {"fire2", "speed", "A million void calls to 2 workers",
+     "ns a call", "fire", 1000000, "workers=2", NULL, QUIET, 0},
+    {"roundtrip", "speed", "Submit, wait, repeat",
+     "ns a call", "roundtrip", 2000, "workers=1", NULL, QUIET, 0},
+    {"fanout", "speed", "10,000 futures on 2 workers, then join all",
+     "ns a call", "fanout", 10000, "workers=2", NULL, QUIET, 0},
+    {"chain", "speed", "Attach and run 1,000 inline stages",
+     "ns a stage", "chain", 1000, "workers=1", NULL, QUIET, 0},
+    {"fib", "speed", "fib(32) with no cutoff on 2 workers",
+     "ns a fork", "fib", 32, "workers=2", NULL, QUIET, 0},
+
+    {"paced", "footprint", "One call a millisecond",
+     "µs of CPU a call", "paced", 200, "workers=1", NULL, QUIET, 0},
+    {"idle", "footprint", "8 workers with nothing to do",
+     "µs of CPU a second", "idle", 300, "workers=8 millis=0", "", QUIET, 3},
+    {"queued", "footprint", "A million queued two-word calls",
+     "bytes a call", "queued", 1000000, "workers=1 millis=0", "", QUIET, 3},
+    {"kept", "footprint", "Their memory, a second after they have run",
+     "% still resident", "kept", 1000000, "workers=1 millis=0", "", QUIET, 3},
+
+    {"crowd", "collapse", "8 producers into 8 workers",
+     "ns a call", "fire", 400000, "workers=8 producers=8", "threadpool", QUIET, 0},
+    {"pool8-fire", "collapse", "fire on the default 8 workers",
+     "ns a call", "fire", 200000, "workers=8", "threadpool", QUIET, 0},
+    {"pool8-roundtrip", "collapse", "roundtrip on the default 8 workers",
+     "ns a call", "roundtrip", 2000, "workers=8", "threadpool", QUIET, 0},
+    {"full", "collapse", "A producer held at a full queue of 64 slower calls",
+     "ns a call", "fire", 50000, "workers=1 capacity=64 payload=slow", "threadpool", QUIET, 0},
+    {"one-core-fire", "collapse", "fire2 on one core",
+     "ns a call", "fire", 200000, "workers=2", "threadpool", ONE_CORE, 0},
+    {"one-core-roundtrip", "collapse", "roundtrip on one core",
+     "ns a call", "roundtrip", 2000, "workers=1", "threadpool", ONE_CORE, 0},
+    {"neighbour-fire", "collapse", "fire2 beside a process that spins",
+     "ns a call", "fire", 200000, "workers=2", "threadpool", BUSY_NEIGHBOUR, 0},
+    {"neighbour-roundtrip", "collapse", "roundtrip beside a process that spins",
+     "ns a call", "roundtrip", 500, "workers=1", "threadpool", BUSY_NEIGHBOUR, 0},
+    {"string", "collapse", "fire with a copied string of 40 bytes",
+     "ns a call", "fire", 200000, "workers=1 payload=text", "threadpool", QUIET, 0},
+    {"block", "collapse", "fire with a copied argument of 4 KB",
+     "ns a call", "fire", 50000, "workers=1 payload=block", "threadpool", QUIET, 0},
+    {"p99", "collapse", "The 99th percentile of roundtrip",
+     "ns", "latency", 5000, "workers=1", "threadpool", QUIET, 0},
+
+    {"calls-1m", "scaling", "A million calls",
+     "ns a call", "fire", 1000000, "workers=1", "", QUIET, 0},
+    {"calls-10m", "scaling", "Ten million calls",
+     "ns a call", "fire", 10000000, "workers=1", "", QUIET, 3},
+    {"stages-100k", "scaling", "A chain of 100,000 stages",
+     "ns a stage", "chain", 100000, "workers=1", "", QUIET, 0},
+    {"stages-1m", "scaling", "A chain of a million stages",
+     "ns a stage", "chain", 1000000, "workers=1", "", QUIET, 3},
+    {"timers-100k", "scaling", "100,000 timers set and run",
+     "ns of CPU a timer", "timers", 100000, "workers=1", "", QUIET, 0},
+    {"timers-1m", "scaling", "A million timers set and run",
+     "ns of CPU a timer", "timers", 1000000, "workers=1", "", QUIET, 3},
+    {"cancels-100k", "scaling", "100,000 timers set and cancelled",
+     "ns a timer", "cancels", 100000, "workers=1", "", QUIET, 0},
+    {"cancels-1m", "scaling", "A million timers set and cancelled",
+     "ns a timer", "cancels", 1000000, "workers=1", "", QUIET, 3},
+
+    {"unobserved", "observing", "100,000 calls with timing and tracing off",
+     "ns a call", "fire", 100000, "workers=1", "", QUIET, 0},
+    {"timing", "observing", "The same with timing on",
+     "ns a call", "timed", 100000, "workers=1", "", QUIET, 0},
+    {"tracing", "observing", "The same with tracing on",
+     "ns a call", "traced", 100000, "workers=1", "", QUIET, 0},
+
+    {"generate-1k", "generator", "Generate 1,000 functions",
+     "ms", "generate", 1000, "", "", QUIET, 3},
+    {"generate-10k", "generator", "Generate 10,000 functions",
+     "ms", "generate", 10000, "", "", QUIET, 3},
+    {0},
+};
+
+/* "About ten times the time" allows half as much again; n log n adds a fifth at these sizes. */
+#define LINEAR 1.5
+#define N_LOG_N (LINEAR * 1.2)
+
+const struct target targets[] = {
+    {"fire",                TIMES_AS_FAST,  2,           "forkjoin",    NULL},
+    {"fire",                TIMES_AS_FAST,  15,          "spring",      NULL},
+    {"fire",                TIMES_AS_FAST,  3,           "threadpool",  NULL},
+    {"fire2",               TIMES_AS_FAST,  1.2,         "forkjoin",    NULL},
+    {"roundtrip",           TIMES_AS_FAST,  2.5,         "tbb",         NULL},
+    {"roundtrip",           TIMES_AS_FAST,  25,          "threadpool",  NULL},
+    {"fanout",              TIMES_AS_FAST,  2,           "forkjoin",    NULL},
+    {"fanout",              TIMES_AS_FAST,  3,           "threadpool",  NULL},
+    {"chain",               TIMES_AS_FAST,  1,           "completable", NULL},
+    {"fib",                 TIMES_AS_FAST,  5,           "forkjoin",    NULL},
+    {"fib",                 ONLY_REPORTED,  0,           FLOOR,         NULL},
+    {"paced",               TIMES_THE_COST, 1.25,        FLOOR,         NULL},
+    {"idle",                AT_MOST,        10,          NULL,          NULL},
+    {"queued",              AT_MOST,        96,          NULL,          NULL},
+    {"kept",                AT_MOST,        10,          NULL,          NULL},
+    {"crowd",               TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"pool8-fire",          TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"pool8-roundtrip",     TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"full",                TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"one-core-fire",       TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"one-core-roundtrip",  TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"neighbour-fire",      TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"neighbour-roundtrip", TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"string",              TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"block",               TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"p99",                 TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m"},
+    {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k"},
+    {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k"},
+    {"cancels-1m",          TIMES_THE_COST, N_LOG_N,     NULL,          "cancels-100k"},
+    {"timing",              ONLY_REPORTED,  0,           NULL,          "unobserved"},
+    {"tracing",             ONLY_REPORTED,  0,           NULL,          "unobserved"},
+    {"generate-1k",         AT_MOST,        1000,        NULL,          NULL},
+    {"generate-10k",        TIMES_THE_COST, 10 * LINEAR, NULL,          "generate-1k"},
+    {0},
+};
+/* clang-format on */
+
+bool listed(const char *list, const char *word)
+{
+    while (*list) {
+        size_t length = strcspn(list, ", ");
+        if (length == strlen(word) && strncmp(list, word, length) == 0)
+            return true;
+        list += length + (list[length] != '\0');
+    }
+    return false;
+}
+
+const struct rival *find_rival(const char *name)
+{
+    for (const struct rival *rival = rivals; rival->name; rival++)
+        if (strcmp(rival->name, name) == 0)
+            return rival;
+    return NULL;
+}
+
+const struct workload *find_workload(const char *name)
+{
+    for (const struct workload *workload = workloads; workload->name; workload++)
+        if (strcmp(workload->name, name) == 0)
+            return workload;
+    return NULL;
+}
+
+bool enters(const struct entrant *entrant, const struct workload *workload)
+{
+    if (!listed(entrant->jobs, workload->job))
+        return false;
+    if (entrant->unbounded && strstr(workload->options, "capacity="))
+        return false;
+    return strcmp(entrant->peer, OURS) == 0 || !workload->peers ||
+           listed(workload->peers, entrant->peer);
+}
+
+bool is_headline(const struct workload *workload)
+{
+    return strcmp(workload->group, "speed") == 0;
+}

@@ -1,0 +1,14 @@
+/* The jobs that every C or C++ contender shares. peers/java/Jobs.java mirrors them. */
+#ifndef BENCH_JOBS_H
+#define BENCH_JOBS_H
+
+#include "peer.h"
+
+extern const struct job shared_jobs[];
+
+/* Nanoseconds a call, from the first submit until the last body has run. */
+double job_fire(const struct options *options);
+/* Checks that the workers ran one body for each value below the batch's size. */
+void check_batch(const struct options *options);
+
+#endif

@@ -1,0 +1,26 @@
+/* Clocks, and plumbing that ends the program when it fails. */
+#ifndef BENCH_SYSTEM_H
+#define BENCH_SYSTEM_H
+
+#include <pthread.h>
+#include <stddef.h>
+#include <stdint.h>
+
+__attribute__((noreturn, format(printf, 1, 2))) void die(const char *format, ...);
+void expect(const char *what, long found, long wanted);
+/* Zeroed; the caller frees it. */
+void *allocate(long count, size_t size);
+long parse_count(const char *name, const char *text);
+pthread_t start_thread(void *(*run)(void *), void *context);
+
+int64_t wall_ns(void);
+int64_t process_cpu_ns(void);
+int64_t thread_cpu_ns(void);
+void sleep_ns(int64_t duration);
+/* Nanoseconds of wall time since `start`, for each of `count` units. */
+double ns_each(int64_t start, long count);
+
+/* For qsort. */
+int compare_doubles(const void *left, const void *right);
+
+#endif

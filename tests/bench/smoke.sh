@@ -1,0 +1,76 @@
+#!/bin/sh
+# Runs our side of every workload on tiny batches, and tests the driver against stand-in
+# contenders whose figures are known. It asserts no speed. Usage: smoke.sh BUILD/bench
+set -u
+
+built=$(cd "$1" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+passed=0
+failed=0
+
+# check NAME STATUS PATTERN COMMAND...: the output, with spaces squeezed, must contain PATTERN.
+check() {
+    name=$1 wanted=$2 pattern=$3
+    shift 3
+    "$@" >"$work/output" 2>&1
+    status=$?
+    if [ "$status" -eq "$wanted" ] && tr -s ' ' <"$work/output" | grep -qF -- "$pattern"; then
+        passed=$((passed + 1))
+    else
+        failed=$((failed + 1))
+        echo "FAIL: $name: wanted status $wanted and '$pattern'; got status $status and:"
+        cat "$work/output"
+    fi
+}
+
+# stand_in PROGRAM SAMPLE...: a contender that gives these samples, then ends.
+stand_in() {
+    program=$work/mock/$1
+    shift
+    printf '#!/bin/sh\necho ready\nfor sample in %s; do read -r _ && echo "%s"; done\n' \
+        "$*" "\$sample" >"$program"
+    chmod +x "$program"
+}
+
+# The driver writes beside itself, so real results are left alone.
+mkdir "$work/real" "$work/mock"
+for file in driver stubs floor generator asyncgen include; do
+    ln -s "$built/$file" "$work/real/$file"
+done
+ln -s "$built/driver" "$work/mock/driver"
+real=$work/real/driver
+mock=$work/mock/driver
+
+check "every workload runs" 0 "### generate-10k" "$real" --smoke --rounds=1
+check "a missing peer is skipped" 0 "| oneTBB | enqueue | skipped: needs libtbb-dev |" \
+    cat "$work/real/results.md"
+check "the chart has its panels" 0 ">roundtrip</text>" cat "$work/real/results.svg"
+check "our side runs alone" 0 "ready" "$real" --smoke --alone=fanout
+check "a body on its caller is caught" 1 "a body ran on its caller" \
+    env ASYNC_FORCE_SYNC=1 "$real" --smoke --only=fire
+check "an unknown workload is refused" 1 "unknown workload 'fier'" "$real" --only=fib,fier
+check "an unknown peer is refused" 1 "unknown peer 'java'" "$real" --peers=java
+check "no rounds is refused" 1 "--rounds must be" "$real" --rounds=0
+
+stand_in stubs 900 400 100
+# The peer's two configurations are one program: the second is twice as fast.
+stand_in tbb 2400 2400 2400
+sed -i '2a case $* in *variant=spawn*) while read -r _; do echo 1200; done; exit ;; esac' "$work/mock/tbb"
+set -- "$mock" --only=roundtrip --peers=tbb --rounds=3
+check "median and spread" 0 "| asyncgen | | 400 | 100 to 900 |" "$@"
+check "the faster configuration counts" 0 "oneTBB | 400 | 1,200 | 3.00 | met |" "$@"
+stand_in stubs 500 500 500
+check "a missed target" 0 "oneTBB | 500 | 1,200 | 2.40 | MISSED |" "$@"
+check "a target with no peer" 0 "0 met, 1 missed, 1 skipped." "$@"
+stand_in stubs 500 500
+check "a contender that dies" 1 "| asyncgen | | FAILED |" "$@"
+stand_in stubs 500 fast 500
+check "a contender that babbles" 1 "did not print a number" "$@"
+stand_in stubs 97
+check "a missed limit" 0 "| 97.0 | MISSED |" "$mock" --only=queued --rounds=1
+stand_in floor 80
+check "a cost within its ratio" 0 "| 1.21 | met |" "$mock" --only=paced --peers=floor --rounds=1
+
+echo "$passed passed, $failed failed"
+[ "$failed" -eq 0 ]
