@@ -1,0 +1,242 @@
+#include "fixture.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static char case_label[256];
+static async_executor *created[16];
+static size_t created_count;
+static size_t expected_uncaught;
+
+void label(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(case_label, sizeof case_label, format, arguments);
+    va_end(arguments);
+    if (getenv("TEST_VERBOSE"))
+        printf("\n    %s ", case_label);
+}
+
+void check(bool passed, const char *file, unsigned line, const char *format, ...)
+{
+    char text[4096] = "";
+    if (!passed) {
+        int used = snprintf(text, sizeof text, "%s%s", case_label, *case_label ? ": " : "");
+        va_list arguments;
+        va_start(arguments, format);
+        (void)vsnprintf(text + used, sizeof text - (size_t)used, format, arguments);
+        va_end(arguments);
+    }
+    CU_assertImplementation(passed, line, text, file, "", CU_FALSE);
+}
+
+void check_equal(long long actual, long long expected, const char *file, unsigned line,
+                 const char *what)
+{
+    check(actual == expected, file, line, "got %lld, not %lld, from %.100s", actual, expected,
+          what);
+}
+
+void check_text(const char *actual, const char *expected, bool whole, const char *file,
+                unsigned line)
+{
+    bool passed = whole ? strcmp(actual, expected) == 0 : strstr(actual, expected) != NULL;
+    check(passed, file, line, "expected \"%s\" %s \"%s\"", expected, whole ? "but got" : "in",
+          actual);
+}
+
+void check_gives(ASYNC_FUTURE(int) future, int expected, const char *file, unsigned line)
+{
+    int value = 0;
+    int error = async_get(future, &value);
+    check(!error && value == expected, file, line, "got %d, not %d; error %d %s", value, expected,
+          error, async_error_message(future));
+    async_release(future);
+}
+
+size_t drain_uncaught(void)
+{
+    async_shutdown();
+    expected_uncaught = uncaught_count();
+    return expected_uncaught;
+}
+
+void reset(void)
+{
+    gate_open(&gate);
+    async_shutdown();
+    async_set_default_executor(NULL);
+    while (created_count > 0)
+        CHECK_EQ(async_executor_destroy(created[--created_count]), 0);
+    async_shutdown();
+    async_set_decorator(NULL);
+    async_set_timing(false);
+    CHECK_EQ(counted_alive(), 0);
+    if (uncaught_count() > expected_uncaught) {
+        struct uncaught failure = uncaught_await(expected_uncaught);
+        check(false, __FILE__, __LINE__, "uncaught in %s: %s (%d)", failure.function,
+              failure.message, failure.code);
+    }
+    expected_uncaught = 0;
+    uncaught_catch();
+    work_reset();
+    case_label[0] = '\0';
+}
+
+__attribute__((constructor)) static void install_fixture(void)
+{
+    (void)setvbuf(stdout, NULL, _IONBF, 0); /* so that a hang loses no output */
+    harness_after_each(reset);
+    uncaught_catch();
+}
+
+void start(const char *format, ...)
+{
+    char settings[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(settings, sizeof settings, format, arguments);
+    va_end(arguments);
+    int error = restart_with(settings);
+    check(!error, __FILE__, __LINE__, "%s", async_last_error());
+}
+
+struct async_config pool_of(unsigned core, unsigned max, size_t queue, enum async_policy policy)
+{
+    struct async_config config = async_config_of(ASYNC_TYPE_POOL);
+    config.core_pool_size = core;
+    config.max_pool_size = max;
+    config.queue_capacity = queue;
+    config.rejection_policy[0] = policy;
+    return config;
+}
+
+async_executor *create(const char *name, struct async_config config)
+{
+    async_executor *executor = async_executor_create(name, &config);
+    if (!executor || created_count == COUNT(created)) {
+        (void)fprintf(stderr, "%s: cannot create %s: %s\n", case_label, name, async_last_error());
+        abort();
+    }
+    created[created_count++] = executor;
+    return executor;
+}
+
+async_executor *use(struct async_config config)
+{
+    async_executor *executor = create("pool", config);
+    async_set_default_executor(executor);
+    return executor;
+}
+
+async_executor *use_one_thread(void)
+{
+    return use(pool_of(1, 1, 1000, ASYNC_POLICY_BLOCK));
+}
+
+struct async_stats stats_of(const char *name)
+{
+    return async_executor_stats(async_executor_find(name));
+}
+
+struct kind kind_at(size_t index)
+{
+    static const struct {
+        const char *name;
+        enum async_executor_type type;
+        unsigned core, max;
+        size_t queue;
+        bool eager, fifo;
+    } kinds[KINDS] = {
+        {"pool", ASYNC_TYPE_POOL, 2, 2, 4, false, false},
+        {"hand-off pool", ASYNC_TYPE_POOL, 1, 2, 0, false, false},
+        {"eager pool", ASYNC_TYPE_POOL, 0, 2, 4, true, false},
+        {"fixed", ASYNC_TYPE_FIXED, 2, 2, 4, false, false},
+        {"cached", ASYNC_TYPE_CACHED, 0, 2, 0, false, false},
+        {"single", ASYNC_TYPE_SINGLE, 1, 1, 4, false, false},
+        {"thread-per-task", ASYNC_TYPE_THREAD_PER_TASK, 0, 2, 0, false, false},
+        {"scheduled", ASYNC_TYPE_SCHEDULED, 2, 2, 4, false, false},
+        {"fork-join", ASYNC_TYPE_FORK_JOIN, 2, 2, 4, false, false},
+        {"fifo fork-join", ASYNC_TYPE_FORK_JOIN, 2, 2, 4, false, true},
+    };
+    struct kind kind = {kinds[index].name, async_config_of(kinds[index].type)};
+    kind.config.core_pool_size = kinds[index].core;
+    kind.config.max_pool_size = kinds[index].max;
+    kind.config.queue_capacity = kinds[index].queue;
+    kind.config.eager_growth |= kinds[index].eager;
+    kind.config.fifo = kinds[index].fifo;
+    return kind;
+}
+
+void occupy(size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        size_t held = gate_arrivals(&gate);
+        async_release(hold_async(0));
+        gate_await(&gate, held + 1);
+    }
+}
+
+int outcome(ASYNC_FUTURE(int) future)
+{
+    int value = 0;
+    int error = async_take(future, &value);
+    return error ? error : value;
+}
+
+struct place place_of(ASYNC_FUTURE(struct place) future)
+{
+    struct place place = {.thread = "(the call failed)"};
+    (void)async_take(future, &place);
+    return place;
+}
+
+pthread_t spawn(void *(*body)(void *), void *context)
+{
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, body, context) != 0)
+        abort();
+    return thread;
+}
+
+int answer(void *unused)
+{
+    (void)unused;
+    return 42;
+}
+
+int thread_id(void *unused)
+{
+    (void)unused;
+    return gettid();
+}
+
+int pass_gate(void *a_gate)
+{
+    gate_pass(a_gate);
+    return 0;
+}
+
+int meet(void *latch)
+{
+    latch_meet(latch);
+    return 0;
+}
+
+void give_answer(int *result, void *unused)
+{
+    *result = answer(unused);
+}
+
+void add_one(int *result, const int *value, void *unused)
+{
+    (void)unused;
+    *result = *value + 1;
+}
+
+void tick_once(void *unused)
+{
+    (void)unused;
+    tick_direct();
+}

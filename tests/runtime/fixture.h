@@ -1,0 +1,89 @@
+/*
+ * What the suite's files share. After each test the fixture drains the runtime, restores its
+ * defaults, and fails the test if a counted value is alive or a failure went uncaught unexpectedly.
+ */
+#ifndef TESTS_FIXTURE_H
+#define TESTS_FIXTURE_H
+
+#include "harness.h"
+#include "scratch.h"
+#include "uncaught.h"
+#include "work.async.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COUNT(array) (sizeof(array) / sizeof(array)[0])
+#define HOUR async_seconds(3600)
+/* How long to watch for something that must not happen. Too short can only miss a fault. */
+#define MOMENT async_millis(20)
+
+/* Names the case in hand in the messages of failed checks, until the next label or test. */
+void label(const char *format, ...) ASYNC_PRINTF(1, 2);
+
+#define CHECK(condition) check(condition, __FILE__, __LINE__, "%s", #condition)
+#define CHECK_EQ(actual, expected) \
+    check_equal((long long)(actual), (long long)(expected), __FILE__, __LINE__, #actual)
+#define CHECK_TEXT(actual, expected) check_text(actual, expected, true, __FILE__, __LINE__)
+#define CHECK_CONTAINS(text, part) check_text(text, part, false, __FILE__, __LINE__)
+/* These take the future. */
+#define CHECK_GIVES(future, expected) check_gives(future, expected, __FILE__, __LINE__)
+#define CHECK_ENDS(future, code) \
+    check_equal(async_take(future, NULL), code, __FILE__, __LINE__, #future)
+/* Drains the runtime, and checks how many failures have gone uncaught in this test. */
+#define CHECK_UNCAUGHT(count) CHECK_EQ(drain_uncaught(), count)
+
+void check(bool passed, const char *file, unsigned line, const char *format, ...)
+    ASYNC_PRINTF(4, 5);
+void check_equal(long long actual, long long expected, const char *file, unsigned line,
+                 const char *what);
+void check_text(const char *actual, const char *expected, bool whole, const char *file,
+                unsigned line);
+void check_gives(ASYNC_FUTURE(int) future, int expected, const char *file, unsigned line);
+size_t drain_uncaught(void);
+
+/* What follows each test. A test of many cases calls it between them. */
+void reset(void);
+/* restart_with, for settings that must be accepted. */
+void start(const char *format, ...) ASYNC_PRINTF(1, 2);
+
+struct async_config pool_of(unsigned core, unsigned max, size_t queue, enum async_policy policy);
+/* An executor that the fixture destroys. */
+async_executor *create(const char *name, struct async_config config);
+/* Creates the executor "pool" and makes it the default. */
+async_executor *use(struct async_config config);
+/* use(), of one thread with a roomy queue. */
+async_executor *use_one_thread(void);
+struct async_stats stats_of(const char *name);
+
+/* Every kind of executor that has threads, with two of them at most and a short queue. */
+struct kind {
+    const char *name;
+    struct async_config config;
+};
+enum {
+    KINDS = 10
+};
+struct kind kind_at(size_t index);
+
+/* Holds `count` more threads of the default executor at `gate`. */
+void occupy(size_t count);
+/* Takes the future, and returns its value or its failure's code. */
+int outcome(ASYNC_FUTURE(int) future);
+struct place place_of(ASYNC_FUTURE(struct place) future);
+pthread_t spawn(void *(*body)(void *), void *context);
+
+/* Jobs. */
+int answer(void *unused);    /* 42 */
+int thread_id(void *unused); /* gettid() */
+int pass_gate(void *a_gate); /* 0 */
+int meet(void *latch);       /* 0 */
+/* Callbacks. */
+void give_answer(int *result, void *unused);
+void add_one(int *result, const int *value, void *unused);
+void tick_once(void *unused);
+
+#endif

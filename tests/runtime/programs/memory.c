@@ -1,0 +1,123 @@
+/* Loops that must not accumulate memory. A leak of 32 bytes a round would show. */
+#include "fixture.h"
+
+#include <stdio.h>
+
+enum {
+    WARM_UP = 20000,
+    ROUNDS = 100000,
+    ALLOWED_GROWTH = 2 << 20
+};
+
+/* Present under a sanitizer, whose own bookkeeping makes the resident size meaningless. */
+size_t sanitizer_allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes")
+    __attribute__((weak));
+
+static long memory_in_use(void)
+{
+    if (sanitizer_allocated_bytes)
+        return (long)sanitizer_allocated_bytes();
+    char pages[128] = "";
+    FILE *statm = fopen("/proc/self/statm", "r");
+    if (!statm || !fgets(pages, sizeof pages, statm))
+        abort();
+    (void)fclose(statm);
+    return strtol(pages + strcspn(pages, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+}
+
+/* Each round must return 2. */
+static void check_flat(int (*round)(void))
+{
+    long before = 0, wrong = 0;
+    for (int i = -WARM_UP; i < ROUNDS; i++) {
+        if (i == 0)
+            before = memory_in_use();
+        wrong += round() != 2;
+    }
+    long growth = memory_in_use() - before;
+    CHECK_EQ(wrong, 0);
+    check(growth < ALLOWED_GROWTH, __FILE__, __LINE__, "grew by %ld bytes", growth);
+}
+
+static ASYNC_FUTURE(int) never;
+
+/* Gives the combinator an input that is pending at first and succeeds at once. */
+static int settle_through(ASYNC_FUTURE(int) (*combine)(ASYNC_FUTURE(int)))
+{
+    ASYNC_FUTURE(int) quick = async_promise(int);
+    ASYNC_FUTURE(int) result = combine(async_retain(quick));
+    (void)async_complete(quick, 2);
+    async_release(quick);
+    return outcome(result);
+}
+
+static ASYNC_FUTURE(int) against_never(ASYNC_FUTURE(int) quick)
+{
+    ASYNC_FUTURE(int) race[] = {async_retain(never), quick};
+    return async_any(race, 2);
+}
+
+static int race_never(void)
+{
+    return settle_through(against_never);
+}
+
+static int cancel_a_stage_of_never(void)
+{
+    ASYNC_FUTURE(int) stage = twice_then(async_retain(never));
+    return async_cancel(stage) + (outcome(stage) == ASYNC_ECANCELLED);
+}
+
+TEST(racing_a_future_that_never_settles_leaves_memory_flat)
+{
+    never = async_promise(int);
+    check_flat(race_never);
+    async_release(never);
+}
+
+TEST(cancelled_stages_of_a_future_that_never_settles_leave_memory_flat)
+{
+    never = async_promise(int);
+    check_flat(cancel_a_stage_of_never);
+    async_release(never);
+}
+
+static ASYNC_FUTURE(int) within_an_hour(ASYNC_FUTURE(int) quick)
+{
+    return async_timeout(quick, HOUR);
+}
+
+static int beat_a_timeout(void)
+{
+    return settle_through(within_an_hour);
+}
+
+TEST(settled_futures_with_distant_timeouts_leave_memory_flat)
+{
+    check_flat(beat_a_timeout);
+}
+
+static int cancel_a_timer(void)
+{
+    ASYNC_FUTURE(int) timer = twice_after(HOUR, 1);
+    return async_cancel(timer) + (outcome(timer) == ASYNC_ECANCELLED);
+}
+
+TEST(cancelled_timers_leave_memory_flat)
+{
+    check_flat(cancel_a_timer);
+}
+
+static int fire_a_call(void)
+{
+    tick();
+    return 2;
+}
+
+TEST(promise2_a_producer_faster_than_its_pool_leaves_memory_flat)
+{
+    use(pool_of(2, 2, 1000, ASYNC_POLICY_BLOCK));
+    check_flat(fire_a_call);
+    async_shutdown();
+    CHECK_EQ(ticks(), WARM_UP + ROUNDS);
+}

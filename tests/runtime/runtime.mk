@@ -1,0 +1,39 @@
+# The runtime through its public headers and generated stubs. ONLY=word selects tests or files.
+include tests/support/support.mk
+
+SUITE_DIR := $(BUILD)/tests/runtime
+SUITE_SOURCES := $(wildcard tests/runtime/*.c tests/runtime/programs/*.c)
+SUITE_FIXTURE := $(call objects,tests/runtime/fixture.c) $(HARNESS)
+SUITE_WORK := $(call objects,tests/runtime/work.c) $(call stub_objects,tests/runtime/work.h) $(SUPPORT)
+
+$(call stubs,tests/runtime/work.h,tests/runtime/runtime.ini,$(SUITE_SOURCES))
+$(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,tests/runtime/forks.c tests/runtime/fork_join.c)
+$(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
+
+$(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
+	$(call stub_objects,tests/runtime/forks.h)
+# In a process of its own, where memory that other tests have freed cannot hide growth.
+$(SUITE_DIR)/memory: $(call objects,tests/runtime/programs/memory.c) $(SUITE_FIXTURE)
+$(SUITE_DIR)/conflict: $(call objects,tests/runtime/programs/conflict.c) $(SUITE_FIXTURE) \
+	$(call stub_objects,tests/runtime/programs/rival.h)
+$(SUITE_DIR)/metrics: $(call objects,tests/runtime/programs/metrics.c)
+
+$(addprefix $(SUITE_DIR)/,suite memory conflict metrics): $(SUITE_WORK) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $(filter %.o,$^) $(STATIC_LIB) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+
+.PHONY: test-runtime test-promtool
+test-runtime: $(addprefix $(SUITE_DIR)/,suite memory conflict)
+	$(RUN) $(SUITE_DIR)/suite $(ONLY)
+	$(if $(ONLY),,$(RUN) $(SUITE_DIR)/memory)
+	$(if $(ONLY),,$(RUN) $(SUITE_DIR)/conflict)
+
+test-promtool: $(SUITE_DIR)/metrics
+	$(RUN) $< >$<.txt
+	promtool check metrics <$<.txt
+
+TESTS += test-runtime
+SANITIZED_TESTS += test-runtime
+CI_TESTS += test-promtool
+TEST_PACKAGES += jq
+CI_PACKAGES += prometheus
