@@ -2,33 +2,23 @@
 
 #include "../native/system.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/times.h>
 #include <unistd.h>
 
 /* The columns of /proc/stat. */
 enum {
-    IDLE = 3,
-    IO_WAIT = 4,
-    COLUMNS = 8
+    USER = 1,
+    IDLE = 4,
+    IO_WAIT = 5,
+    STEAL = 8
 };
 
 static long busy_ticks(void)
 {
-    char line[256];
-    FILE *file = fopen("/proc/stat", "r");
-    if (!file || !fgets(line, sizeof line, file))
-        die("cannot read /proc/stat");
-    fclose(file);
     long busy = 0;
-    char *rest = line + strcspn(line, " ");
-    for (int column = 0; column < COLUMNS; column++) {
-        long ticks = strtol(rest, &rest, 10);
+    for (int column = USER; column <= STEAL; column++)
         if (column != IDLE && column != IO_WAIT)
-            busy += ticks;
-    }
+            busy += read_column("/proc/stat", column);
     return busy;
 }
 

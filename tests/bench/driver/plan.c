@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-/* A fixed heap that is already paged in, and the collector with the cheapest barriers. */
-#define JAVA                                                                       \
-    "java -XX:+UseParallelGC -Xms1g -Xmx1g -Xmn512m -XX:+UseTransparentHugePages " \
+/* A large young generation, paged in beforehand, and a collector with cheap barriers. */
+#define JAVA                                                                         \
+    "java -XX:+UseParallelGC -Xms640m -Xmx1g -Xmn512m -XX:+UseTransparentHugePages " \
     "-XX:+AlwaysPreTouch "
 #define JDK(class) "jdk.args", JAVA "@jdk.args Main peer=" class
 #define SPRING "spring.args", JAVA "@spring.args Main peer=SpringPeer"

@@ -44,9 +44,10 @@ static pid_t start_neighbour(const struct workload *workload)
     if (workload->surroundings != BUSY_NEIGHBOUR)
         return 0;
     pid_t pid = fork_tied();
-    while (pid == 0)
+    if (pid != 0)
+        return pid;
+    for (;;)
         __asm__ volatile("");
-    return pid;
 }
 
 __attribute__((noreturn)) static void

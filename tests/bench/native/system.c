@@ -56,6 +56,21 @@ pthread_t start_thread(void *(*run)(void *), void *context)
     return thread;
 }
 
+long read_column(const char *path, int column)
+{
+    char line[256];
+    FILE *file = fopen(path, "r");
+    if (!file || !fgets(line, sizeof line, file))
+        die("cannot read %s", path);
+    fclose(file);
+    const char *at = line;
+    for (int i = 0; i < column; i++) {
+        at += strcspn(at, " ");
+        at += strspn(at, " ");
+    }
+    return strtol(at, NULL, 10);
+}
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now;

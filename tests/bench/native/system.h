@@ -12,6 +12,8 @@ void expect(const char *what, long found, long wanted);
 void *allocate(long count, size_t size);
 long parse_count(const char *name, const char *text);
 pthread_t start_thread(void *(*run)(void *), void *context);
+/* The number in a column, counted from 0, of a file's first line. */
+long read_column(const char *path, int column);
 
 int64_t wall_ns(void);
 int64_t process_cpu_ns(void);

@@ -79,12 +79,7 @@ static double job_cancels(const struct options *options)
 
 static long resident_bytes(void)
 {
-    char line[256];
-    FILE *file = fopen("/proc/self/statm", "r");
-    if (!file || !fgets(line, sizeof line, file))
-        die("cannot read /proc/self/statm");
-    fclose(file);
-    return strtol(line + strcspn(line, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
+    return read_column("/proc/self/statm", 1) * sysconf(_SC_PAGESIZE);
 }
 
 /* Since before the first burst, so that memory kept from one burst counts against the next. */
