@@ -1,0 +1,29 @@
+# With asyncgen installed: meson setup build && meson compile -C build && build/mail meson.build
+project('mail', 'c', meson_version: '>=0.60')
+
+runtime = dependency('asyncgen')
+asyncgen = find_program(dependency('asyncgen', native: true).get_variable('asyncgen'))
+
+source = meson.current_source_dir() / '../build-sources'
+sources = files(source / 'main.c', source / 'mail.c')
+# The -I and -D flags of the code, for the compiler and the generator alike.
+flags = ['-I' + source, '-I' + meson.current_build_dir()]
+
+stubs = custom_target(
+  input: files(source / 'async.ini', source / 'mail.h'),
+  output: ['mail.async.c', 'mail.async.h', 'mail.impl.h'],
+  depfile: 'mail.d',
+  command: [asyncgen, '-o', '@OUTDIR@', '--depfile', '@DEPFILE@', '--settings', '@INPUT@', '--', flags],
+)
+
+# Add '--werror' after 'check' to make findings fail the build.
+custom_target(
+  input: sources,
+  output: 'checked',
+  depends: stubs,
+  command: [asyncgen, 'check', '@INPUT@', '--', flags],
+  capture: true,
+  build_by_default: true,
+)
+
+executable('mail', sources, stubs, c_args: flags, dependencies: runtime)

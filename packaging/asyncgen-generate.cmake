@@ -1,0 +1,101 @@
+# asyncgen_generate(<target> HEADERS <header>... [SETTINGS <file>] [STUBS_ONLY]
+#                   [CHECK warn|error|off] [FLAGS <flag>...])
+#
+# Generates the stubs of marked headers, compiles them into the target and links the runtime.
+# Headers are parsed with the target's include folders and definitions, whenever those are added.
+# `asyncgen check` reads the target's C sources before each link.
+function(asyncgen_generate target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STUBS_ONLY" "SETTINGS;CHECK" "HEADERS;FLAGS")
+  get_target_property(home ${target} SOURCE_DIR)
+  if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_HEADERS
+     OR NOT "${arg_CHECK}" MATCHES "^(warn|error|off)?$")
+    message(FATAL_ERROR "usage: asyncgen_generate(<target> HEADERS <header>... [SETTINGS <file>] "
+      "[STUBS_ONLY] [CHECK warn|error|off] [FLAGS <flag>...])")
+  elseif(NOT home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    message(FATAL_ERROR "call asyncgen_generate in the folder that defines ${target}: ${home}")
+  elseif(NOT ASYNCGEN_EXECUTABLE)
+    message(FATAL_ERROR "the asyncgen command was not found; set ASYNCGEN_EXECUTABLE")
+  endif()
+
+  set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.asyncgen")
+  set(options "")
+  set(suffixes .async.c .async.h)
+  if(arg_STUBS_ONLY)
+    list(APPEND options --stubs-only)
+  else()
+    list(APPEND suffixes .impl.h)
+  endif()
+  if(arg_SETTINGS)
+    cmake_path(ABSOLUTE_PATH arg_SETTINGS NORMALIZE)
+    list(APPEND options --settings "${arg_SETTINGS}")
+  endif()
+
+  set(headers "")
+  set(outputs "")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${folder}>")
+  foreach(header IN LISTS arg_HEADERS)
+    cmake_path(ABSOLUTE_PATH header NORMALIZE)
+    cmake_path(GET header STEM LAST_ONLY stem)
+    cmake_path(GET header PARENT_PATH parent)
+    list(APPEND headers "${header}")
+    foreach(suffix IN LISTS suffixes)
+      list(APPEND outputs "${folder}/${stem}${suffix}")
+    endforeach()
+    target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${parent}>")
+  endforeach()
+
+  _asyncgen_flags(flags ${target})
+  list(APPEND flags ${arg_FLAGS})
+  add_custom_command(OUTPUT ${outputs}
+    COMMAND "${ASYNCGEN_EXECUTABLE}" -o "${folder}" --depfile "${folder}/${stem}.d" ${options}
+      ${headers} -- "${flags}"
+    DEPENDS ${headers} ${arg_SETTINGS} "${ASYNCGEN_EXECUTABLE}"
+    DEPFILE "${folder}/${stem}.d"
+    COMMENT "Generating asynchronous calls for ${target}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  target_sources(${target} PRIVATE ${outputs})
+  # The properties, because target_link_libraries cannot mix its plain and keyword forms.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES asyncgen::asyncgen)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES asyncgen::asyncgen)
+
+  if(NOT arg_CHECK STREQUAL "off")
+    _asyncgen_check(${target} "${arg_CHECK}" "${flags}")
+  endif()
+endfunction()
+
+function(_asyncgen_flags result target)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}")
+  if(CMAKE_C_COMPILER_TARGET)
+    list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
+  elseif(CMAKE_CROSSCOMPILING AND CMAKE_C_LIBRARY_ARCHITECTURE)
+    list(APPEND flags "--target=${CMAKE_C_LIBRARY_ARCHITECTURE}")
+  endif()
+  if(CMAKE_SYSROOT)
+    list(APPEND flags "--sysroot=${CMAKE_SYSROOT}")
+  endif()
+  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  list(APPEND flags
+    "-I$<JOIN:$<REMOVE_DUPLICATES:${includes}>,$<SEMICOLON>-I>"
+    "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
+  set(${result} "${flags}" PARENT_SCOPE)
+endfunction()
+
+function(_asyncgen_check target mode flags)
+  set(sources "$<TARGET_GENEX_EVAL:${target},$<TARGET_PROPERTY:${target},SOURCES>>")
+  set(command "${ASYNCGEN_EXECUTABLE}" check)
+  if(mode STREQUAL "error")
+    list(APPEND command --werror)
+  endif()
+  list(APPEND command "$<FILTER:${sources},INCLUDE,\\.c$>" -- ${flags})
+  set(how WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS VERBATIM)
+
+  get_target_property(type ${target} TYPE)
+  if(NOT type STREQUAL "OBJECT_LIBRARY")
+    add_custom_command(TARGET ${target} PRE_LINK COMMAND "${command}" ${how})
+  elseif(NOT TARGET ${target}_asyncgen_check) # an object library is never linked
+    add_custom_target(${target}_asyncgen_check ALL COMMAND "${command}" ${how})
+    add_dependencies(${target}_asyncgen_check ${target})
+  endif()
+endfunction()
