@@ -2,11 +2,16 @@
 
 #include <string.h>
 
-/* A large young generation, paged in beforehand, and a collector with cheap barriers. */
+/*
+ * A large young generation, paged in beforehand, and a collector with cheap barriers. Conditional
+ * card marks keep workers off each other's cache lines, which halves the cost of a fork; for calls
+ * from outside ForkJoinPool also runs with plain ones.
+ */
 #define JAVA                                                                         \
     "java -XX:+UseParallelGC -Xms640m -Xmx1g -Xmn512m -XX:+UseTransparentHugePages " \
-    "-XX:+AlwaysPreTouch "
+    "-XX:+AlwaysPreTouch -XX:+UseCondCardMark "
 #define JDK(class) "jdk.args", JAVA "@jdk.args Main peer=" class
+#define PLAIN_CARDS "jdk.args", JAVA "-XX:-UseCondCardMark @jdk.args Main peer=ForkJoinPeer"
 #define SPRING "spring.args", JAVA "@spring.args Main peer=SpringPeer"
 #define NATIVE(program) program, "./" program
 
@@ -38,6 +43,7 @@ const struct entrant entrants[] = {
     {"threadpool",  "linked",          JDK("PoolPeer"),        CALLS,                    false},
     {"threadpool",  "transfer",        JDK("PoolPeer"),        CALLS,                    true},
     {"forkjoin",    "",                JDK("ForkJoinPeer"),    CALLS " fib",             true},
+    {"forkjoin",    "plain-cards",     PLAIN_CARDS,            "fire fanout",            true},
     {"completable", "",                JDK("CompletablePeer"), "roundtrip fanout chain", true},
     {"tbb",         "enqueue",         NATIVE("tbb"),          CALLS RESTS,              true},
     {"tbb",         "spawn",           NATIVE("tbb"),          CALLS,                    true},

@@ -32,6 +32,7 @@ struct Pool {
     bool spawns, invokes;
     tbb::global_control limit;
     tbb::task_arena arena;
+    tbb::task_group_context context; // shared, which saves making one for each fork
     tbb::task_group group;
     std::vector<long> answers;
 };
@@ -98,11 +99,12 @@ template <bool invokes> long fib(int n)
     auto do_left = [&] { left = fib<invokes>(n - 1); };
     auto do_right = [&] { right = fib<invokes>(n - 2); };
     if constexpr (invokes) {
-        tbb::parallel_invoke(do_left, do_right);
+        tbb::parallel_invoke(do_left, do_right, pool->context);
     } else {
         tbb::task_group group;
         group.run(do_left);
-        group.run_and_wait(do_right);
+        do_right();
+        group.wait();
     }
     return left + right;
 }
