@@ -137,5 +137,7 @@ const char *handler_call(const struct slot *slot, struct handler handler, const 
 {
     if (slot->type.writable)
         return format("%s((%s)%s)", handler.name, slot->type.writable, value);
-    return format("%s(%s%s)", handler.name, handler.takes_address ? "&" : "", value);
+    if (handler.takes_address)
+        value = *value == '*' ? value + 1 : format("&%s", value);
+    return format("%s(%s)", handler.name, value);
 }

@@ -127,6 +127,8 @@ static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientDat
     }
     if (parent.kind == CXCursor_TranslationUnit && is_wanted(reader, cursor))
         report_misplaced_markers(cursor);
+    if (is_tag || cursor.kind == CXCursor_TypedefDecl)
+        see_type_declaration(&reader->types, cursor);
     if (cursor.kind == CXCursor_FunctionDecl)
         see_function(reader, cursor, name, place);
     if (cursor.kind == CXCursor_StaticAssert && is_wanted(reader, cursor)) {
@@ -256,7 +258,7 @@ static void read_slot_type(struct reader *reader, struct slot *slot, CXType type
 {
     slot->type = read_type(&reader->types, type);
     if (slot->marker.kind == MARKER_NONE) {
-        slot->marker = inherited_marker(type, &slot->type);
+        slot->marker = inherited_marker(&reader->types, type, &slot->type);
         slot->marker_is_inherited = slot->marker.kind != MARKER_NONE;
     }
     slot->retain = read_handler(reader, slot, marker_retain(slot->marker));
@@ -326,11 +328,13 @@ static struct function *read_function(struct reader *reader, const struct sighti
 /* Two headers that both mark a function would both define its stubs. */
 static void report_marked_elsewhere(const struct sightings *seen, const struct function *function)
 {
-    struct list markers = markers_of(*(const CXCursor *)seen->all.items[seen->all.count - 1]);
-    for (size_t i = 0; i < markers.count; i++) {
-        const struct marker *marker = markers.items[i];
-        if (marker->kind == MARKER_ON && marker->place.file &&
-            strcmp(marker->place.file, function->place.file) != 0) {
+    for (size_t i = 0; i < seen->all.count; i++) {
+        struct list markers = markers_of(*(const CXCursor *)seen->all.items[i]);
+        for (size_t at = 0; at < markers.count; at++) {
+            const struct marker *marker = markers.items[at];
+            if (marker->kind != MARKER_ON || !marker->place.file ||
+                strcmp(marker->place.file, function->place.file) == 0)
+                continue;
             report_error(function->place, "'%s' is also marked at %s:%u", function->name,
                          marker->place.file, marker->place.line);
             report_cure("mark a function in one header only");

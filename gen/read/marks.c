@@ -92,14 +92,11 @@ static void report_misplaced(struct marker marker, const char *target)
 static void check_own_markers(CXCursor declaration, bool takes_lifetime)
 {
     struct list markers = markers_of(declaration);
-    struct marker kept = {0};
     for (size_t i = 0; i < markers.count; i++) {
         const struct marker *marker = markers.items[i];
         const char *name = cursor_name(declaration);
         if (!takes_lifetime || !marker_is_lifetime(*marker))
             report_misplaced(*marker, is_identifier(name) ? format("'%s'", name) : "this");
-        else if (is_type(declaration))
-            merge_marker(&kept, *marker);
     }
 }
 
@@ -131,19 +128,29 @@ void report_misplaced_markers(CXCursor declaration)
     clang_visitChildren(declaration, check_child, NULL);
 }
 
+static void report_if_dropped(const struct unit *unit, CXFile file, CXDiagnostic diagnostic)
+{
+    CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+    const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
+    CXFile in;
+    unsigned offset;
+    clang_getFileLocation(location, &in, NULL, NULL, &offset);
+    if (!clang_File_isEqual(in, file))
+        return;
+    if (strstr(message, "'annotate'")) {
+        report_error(place_of(location), "this marker is on no function, parameter or type");
+        report_cure("put it before a function or a parameter, in a typedef, or between "
+                    "'struct' and the tag");
+    } else if (strstr(message, "must precede definition") &&
+               strncmp(clang_getFileContents(unit->tu, file, NULL) + offset, "ASYNC", 5) == 0) {
+        report_error(place_of(location), "this marker comes after the definition of what it marks");
+        report_cure("put it before the definition, or mark a typedef or a wrapper");
+    }
+}
+
 void report_dropped_markers(const struct unit *unit, CXFile file)
 {
     CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
-        CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
-        CXFile in;
-        clang_getExpansionLocation(location, &in, NULL, NULL, NULL);
-        if (clang_File_isEqual(in, file) &&
-            strstr(keep_string(clang_getDiagnosticSpelling(diagnostic)), "'annotate'")) {
-            report_error(place_of(location), "this marker is on no function, parameter or type");
-            report_cure("put it before a function or a parameter, in a typedef, or between "
-                        "'struct' and the tag");
-        }
-    }
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++)
+        report_if_dropped(unit, file, clang_getDiagnosticInSet(all, i));
 }

@@ -16,7 +16,7 @@ struct marker region_marker(CXCursor assertion);
 void merge_marker(struct marker *kept, struct marker marker);
 /* Reports the markers within a file-scope declaration that stand where they mean nothing. */
 void report_misplaced_markers(CXCursor declaration);
-/* Reports the markers in `file` that the compiler dropped, having nothing to attach them to. */
+/* Reports the markers in `file` that the compiler dropped. */
 void report_dropped_markers(const struct unit *unit, CXFile file);
 
 #endif

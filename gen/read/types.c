@@ -261,36 +261,58 @@ struct type read_type(struct type_reader *reader, CXType type)
     return described;
 }
 
-/* The nearest marker along a chain of typedefs; with `and_tag`, or on the struct that ends it. */
-static struct marker marker_in_chain(CXType type, bool and_tag)
+/* What every declaration of one typedef or tag has in common. */
+static const char *type_key(CXCursor declaration)
 {
-    CXType whole = canonical(type);
-    for (; type.kind != CXType_Invalid; type = unwrap(type)) {
-        if (type.kind != CXType_Typedef)
-            continue;
-        struct marker marker = first_lifetime_marker(clang_getTypeDeclaration(type));
-        if (marker.kind != MARKER_NONE)
-            return marker;
-    }
-    if (and_tag && whole.kind == CXType_Record)
-        return first_lifetime_marker(clang_getTypeDeclaration(whole));
-    return marker_parse("", NOWHERE);
+    if (declaration.kind == CXCursor_TypedefDecl)
+        return cursor_name(declaration);
+    return keep_string(clang_getCursorUSR(declaration));
 }
 
-struct marker inherited_marker(CXType type, const struct type *described)
+void see_type_declaration(struct type_reader *reader, CXCursor declaration)
+{
+    struct list markers = markers_of(declaration);
+    for (size_t i = 0; i < markers.count; i++) {
+        struct marker *marker = markers.items[i];
+        if (!marker_is_lifetime(*marker))
+            continue;
+        const char *key = type_key(declaration);
+        struct marker *kept = table_get(&reader->markers, key);
+        if (kept)
+            merge_marker(kept, *marker);
+        else
+            table_put(&reader->markers, key, marker);
+    }
+}
+
+/* The nearest marker along a chain of typedefs, or on the struct that ends it. */
+static struct marker marker_in_chain(const struct type_reader *reader, CXType type)
+{
+    CXType whole = canonical(type);
+    const struct marker *marker = NULL;
+    for (; !marker && type.kind != CXType_Invalid; type = unwrap(type))
+        if (type.kind == CXType_Typedef)
+            marker = table_get(&reader->markers, type_key(clang_getTypeDeclaration(type)));
+    if (!marker && whole.kind == CXType_Record)
+        marker = table_get(&reader->markers, type_key(clang_getTypeDeclaration(whole)));
+    return marker ? *marker : marker_parse("", NOWHERE);
+}
+
+struct marker inherited_marker(const struct type_reader *reader, CXType type,
+                               const struct type *described)
 {
     struct marker none = marker_parse("", NOWHERE);
     /* A struct's marker is about pointers to it, or within it. */
     if (described->kind == TYPE_RECORD && !described->holds_pointer)
         return none;
-    struct marker marker = marker_in_chain(type, true);
+    struct marker marker = marker_in_chain(reader, type);
     if (marker.kind != MARKER_NONE || described->kind != TYPE_POINTER)
         return marker;
 
     CXType target = target_of(type);
     if (canonical(target).kind != CXType_Record || is_array(canonical(type)))
         return none;
-    marker = marker_in_chain(target, true);
+    marker = marker_in_chain(reader, target);
     /* A pointer to const is for looking at the object, so it cannot be assumed to hand it over. */
     return marker.kind == MARKER_OWN && described->element.is_const ? none : marker;
 }

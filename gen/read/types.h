@@ -9,11 +9,15 @@
 struct type_reader {
     size_t pointer_size;
     struct table records; /* each one's contents, so that none is walked twice */
+    struct table markers; /* each named type's, from whichever of its declarations has one */
 };
 
 struct type_reader type_reader_for(const struct unit *unit);
+/* Call for every declaration of a typedef or a tag. */
+void see_type_declaration(struct type_reader *reader, CXCursor declaration);
 struct type read_type(struct type_reader *reader, CXType type);
 /* The lifetime marker that a slot gets from its type, which read_type has described. */
-struct marker inherited_marker(CXType type, const struct type *described);
+struct marker inherited_marker(const struct type_reader *reader, CXType type,
+                               const struct type *described);
 
 #endif

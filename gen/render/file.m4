@@ -69,7 +69,7 @@ m4_define(`BEGIN_WARNINGS', `TO_ASYNC_H
 #pragma GCC diagnostic ignored "-Wredundant-decls"
 ')
 
-m4_define(`WARNING', `TO_ASYNC_H`'extern __typeof__(NAME) PLAIN_NAME __attribute__((deprecated(
+m4_define(`WARNING', `TO_ASYNC_H`'extern __typeof__(NAME) NAME __attribute__((deprecated(
     "a plain call runs on the caller: use NAME`'_async, or NAME`'_direct if you mean it")));
 ')
 

@@ -62,10 +62,11 @@ IF_PARAMETERS(`    .parameters = NAME`'__parameters,
 ')};
 ')
 
+m4_dnl The stages are not NAME__then, which would be the public name for a function called NAME_.
 m4_define(`SUBMITTERS', `TO_ASYNC_H`'EXPORT`'ASYNC_MUST_USE FUTURE NAME`'_async(PARAMETERS);
 EXPORT`'ASYNC_MUST_USE FUTURE NAME`'_after(async_duration DELAY`'MORE_PARAMETERS);
-EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__then_run(async_future *INPUT`'MORE_PARAMETERS);
-#define NAME`'_then_run(INPUT`'MORE_ARGUMENTS) NAME`'__then_run(ASYNC_STUB_ANY_INPUT(INPUT)MORE_VALUES)
+EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__stage0(async_future *INPUT`'MORE_PARAMETERS);
+#define NAME`'_then_run(INPUT`'MORE_ARGUMENTS) NAME`'__stage0(ASYNC_STUB_ANY_INPUT(INPUT)MORE_VALUES)
 TO_ASYNC_C
 FUTURE NAME`'_async(PARAMETERS)
 {
@@ -77,7 +78,7 @@ FUTURE NAME`'_after(async_duration DELAY`'MORE_PARAMETERS)
 FILL_FRAME    return (FUTURE)async_stub_after(&NAME`'__function, FRAME_ADDRESS, DELAY);
 }
 
-FUTURE NAME`'__then_run(async_future *INPUT`'MORE_PARAMETERS)
+FUTURE NAME`'__stage0(async_future *INPUT`'MORE_PARAMETERS)
 {
 FILL_FRAME    return (FUTURE)async_stub_then(&NAME`'__function, FRAME_ADDRESS, INPUT, NULL, 0);
 }
@@ -91,22 +92,22 @@ FILL_FRAME    return (ASYNC_FUTURE(void))async_stub_every(&NAME`'__function, FRA
 }
 ')
 
-m4_define(`THEN', `TO_ASYNC_H`'EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__then(async_future *INPUT`'OTHER_PARAMETERS);
+m4_define(`THEN', `TO_ASYNC_H`'EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__stage1(async_future *INPUT`'OTHER_PARAMETERS);
 #define NAME`'_then(INPUT`'IF_OTHERS(`, ...')) \
-    NAME`'__then(CHECKED_INPUT`'IF_OTHERS(`, __VA_ARGS__'))
+    NAME`'__stage1(CHECKED_INPUT`'IF_OTHERS(`, __VA_ARGS__'))
 TO_ASYNC_C
-FUTURE NAME`'__then(async_future *INPUT`'OTHER_PARAMETERS)
+FUTURE NAME`'__stage1(async_future *INPUT`'OTHER_PARAMETERS)
 {
 FILL_OTHERS    return (FUTURE)async_stub_then(&NAME`'__function, &CALL, INPUT, NULL, 1);
 }
 ')
 
-m4_define(`THEN_BOTH', `TO_ASYNC_H`'EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__then_both(async_future *INPUT, async_future *INPUT2`'OTHER_PARAMETERS);
+m4_define(`THEN_BOTH', `TO_ASYNC_H`'EXPORT`'ASYNC_MUST_USE FUTURE NAME`'__stage2(async_future *INPUT, async_future *INPUT2`'OTHER_PARAMETERS);
 #define NAME`'_then_both(INPUT, INPUT2`'IF_OTHERS(`, ...')) \
-    NAME`'__then_both(CHECKED_INPUT, \
+    NAME`'__stage2(CHECKED_INPUT, \
         CHECKED_INPUT2`'IF_OTHERS(`, __VA_ARGS__'))
 TO_ASYNC_C
-FUTURE NAME`'__then_both(async_future *INPUT, async_future *INPUT2`'OTHER_PARAMETERS)
+FUTURE NAME`'__stage2(async_future *INPUT, async_future *INPUT2`'OTHER_PARAMETERS)
 {
 FILL_OTHERS    return (FUTURE)async_stub_then(&NAME`'__function, &CALL, INPUT, INPUT2, 2);
 }

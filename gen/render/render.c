@@ -107,7 +107,6 @@ static void render_warnings(struct m4 *m4, const struct header *header)
             m4_expand(m4, "BEGIN_WARNINGS");
         any = true;
         render_name(m4, function);
-        m4_set(m4, "PLAIN_NAME", format(function->is_also_macro ? "(%s)" : "%s", function->name));
         m4_expand(m4, "WARNING");
     }
     if (any)

@@ -1,0 +1,62 @@
+# The generator's tests. `make update-golden` accepts a change to the generated text.
+include tests/support/support.mk
+TEST_PACKAGES += gcc g++ clang libsqlite3-dev zlib1g-dev libcurl4-openssl-dev
+LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/%
+
+GEN_SCRIPTS := refusals command golden misuse libraries proxy
+GEN_ENVIRONMENT = ASYNCGEN="$(abspath $(ASYNCGEN))" LIBRARY_DIR="$(abspath $(BUILD)/lib)" \
+	VERSION=$(VERSION) INIH_LIBS="$(INIH_LIBS)"
+
+TESTS += test-gen
+.PHONY: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry update-golden
+test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry
+
+$(GEN_SCRIPTS:%=test-gen-%): test-gen-%: $(ASYNCGEN)
+	@$(GEN_ENVIRONMENT) sh tests/gen/$*.sh
+test-gen-proxy: $(SHARED_LIB)
+
+update-golden: $(ASYNCGEN)
+	@$(GEN_ENVIRONMENT) sh tests/gen/golden.sh --update
+
+CARRY_SOURCES := tests/gen/carry/cargo.c tests/gen/carry/carry.c
+$(call stubs,tests/gen/carry/cargo.h,tests/gen/async.ini,$(CARRY_SOURCES))
+# gcc remarks on over-aligned arguments.
+$(call objects,$(CARRY_SOURCES)) $(call stub_objects,tests/gen/carry/cargo.h): \
+	private PART_FLAGS += -Wno-psabi
+# These only give the linter its headers: proxy.sh builds the program in its own ways.
+$(call stubs,tests/gen/proxy/service.h,tests/gen/async.ini,)
+
+$(BUILD)/tests/carry: $(call objects,$(CARRY_SOURCES)) $(call stub_objects,tests/gen/carry/cargo.h) \
+		$(HARNESS) $(SUPPORT) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+
+SANITIZED_TESTS += test-gen-carry
+test-gen-carry: $(BUILD)/tests/carry
+	$(RUN) $<
+
+$(BUILD)/fuzz/markers: tests/gen/fuzz/markers.c gen/render/literal.c \
+		$(wildcard gen/base/*.[ch] gen/model/*.[ch])
+	@mkdir -p $(@D)
+	clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-Igen $(filter %.c,$^) -o $@
+
+# For a longer search: make fuzz-markers MARKERS_FUZZ=-max_total_time=600
+MARKERS_FUZZ ?= -seed=1 -runs=50000
+CI_TESTS += fuzz-markers
+CI_PACKAGES += libclang-rt-dev
+.PHONY: fuzz-markers
+fuzz-markers: $(BUILD)/fuzz/markers
+	rm -rf $<.corpus && mkdir $<.corpus
+	$< -verbosity=0 -print_final_stats=1 -max_len=1100 -timeout=60 -artifact_prefix=$<. $(MARKERS_FUZZ) \
+		$<.corpus tests/gen/fuzz/seeds
+
+# The oldest and the newest libclang that Debian has must give the same output.
+CI_TESTS += test-gen-libclang
+CI_PACKAGES += libclang-14-dev libclang-19-dev
+.PHONY: test-gen-libclang
+test-gen-libclang:
+	for version in 14 19; do \
+		$(MAKE) --no-print-directory BUILD=$(BUILD)/llvm-$$version LLVM_DIR=/usr/lib/llvm-$$version \
+			test-gen-refusals test-gen-command test-gen-golden test-gen-libraries || exit; \
+	done

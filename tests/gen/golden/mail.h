@@ -1,0 +1,10 @@
+#include <asyncgen/async.h>
+#include <stdlib.h>
+
+struct ASYNC_SHARED(session_retain, session_release) session;
+void session_retain(struct session *session);
+void session_release(struct session *session);
+
+ASYNC_ON("io") void send_mail(struct session *session, const char *to);
+ASYNC ASYNC_OWN(free) char *encode(ASYNC_COPY(lines * 76) const char *text, int lines);
+ASYNC_ON("forks") long fib(int n);

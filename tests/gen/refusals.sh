@@ -1,0 +1,74 @@
+#!/bin/sh
+# Each line of refused/*.h that ends "// CAUSE | CURE" gets that error and that note, in one run,
+# and no other line gets any.
+. tests/gen/lib.sh
+
+# refused_as_noted HEADER
+refused_as_noted() {
+    asyncgen -o out --settings "$HERE/async.ini" "$1" 2>errors
+    [ $? = 1 ] && [ ! -e out ] && awk -v header="$1" '
+        NR == FNR {
+            if (split($0, halves, " // ") == 2 && split(halves[2], parts, " \\| ") == 2) {
+                cause[FNR] = parts[1]
+                cure[FNR] = parts[2]
+            }
+            next
+        }
+        {
+            split(substr($0, length(header) + 2), at, ":")
+            line = at[1]
+            wanted = at[3] == " error" ? cause[line] : cure[line]
+            if (index($0, header ":") != 1 || at[2] < 1 || wanted == "" || !index($0, wanted) ||
+                seen[line, at[3]]++) {
+                print "unexpected: " $0
+                bad = 1
+            }
+        }
+        END {
+            for (line in cause)
+                if (cause[line] != "" && !(seen[line, " error"] && seen[line, " note"])) {
+                    print "missing at line " line ": " cause[line]
+                    bad = 1
+                }
+            exit bad
+        }' "$1" errors
+}
+
+for header in "$HERE"/refused/*.h; do
+    check "${header##*/}" refused_as_noted "$header"
+done
+
+# repeat COUNT FORMAT: awk's printf of FORMAT with i and i - 1, for i from 1.
+repeat() {
+    awk -v count="$1" -v format="$2" 'BEGIN { for (i = 1; i <= count; i++) printf format, i, i - 1 }'
+}
+
+# with DECLARATIONS: generates for a header that holds them.
+with() {
+    printf '#include <asyncgen/async.h>\n%s\n' "$1" >limit.h
+    asyncgen -o limit limit.h
+}
+
+parameters() {
+    with "ASYNC void many(int p0$(repeat $(($1 - 1)) ', int p%d'));"
+}
+check "127 parameters" parameters 127
+check "128 parameters" says 1 "has 128 parameters; the limit is 127" parameters 128
+
+# Each level holds the one below twice, so a walk that forgot what it had seen would never end.
+nesting() {
+    with "union u0 { int x; }; $(repeat $(($1 - 1)) 'union u%d { union u%d a, b; };\n')
+        ASYNC void deep(union u$(($1 - 1)) value);"
+}
+check "structs 64 deep" nesting 64
+check "structs 65 deep" says 1 "more than 64 deep" nesting 65
+
+brackets() {
+    with "ASYNC void f(ASYNC_COPY($(repeat "$1" '(')n$(repeat "$1" ')')) const int *v, int n);"
+}
+check "a count 64 deep" brackets 64
+check "a count 65 deep" says 1 "nest more than 64 deep" brackets 65
+check "a long count" says 1 "longer than 1024 bytes" \
+    with "ASYNC void f(ASYNC_COPY(1$(repeat 600 '+1')) const int *v);"
+
+finish

@@ -1,0 +1,4 @@
+#include <stddef.h>
+
+ASYNC void forgot_include(void); // unknown type name 'ASYNC' | #include <asyncgen/async.h>
+#include "missing.h" // 'missing.h' file not found | -I
