@@ -61,6 +61,11 @@ char *format(const char *pattern, ...)
     return made;
 }
 
+bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 void text_add(struct text *text, const char *bytes, size_t length)
 {
     if (text->length + length >= text->capacity) {

@@ -6,6 +6,7 @@
 #define GEN_BASE_MEMORY_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
@@ -17,6 +18,8 @@ void memory_release(void);
 
 __attribute__((returns_nonnull)) char *copy_text(const char *text, size_t length);
 __attribute__((returns_nonnull)) char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
+
+bool starts_with(const char *text, const char *start);
 
 /* A growing string. It starts zeroed. */
 struct text {

@@ -88,7 +88,8 @@ enum trait {
     TRAIT_ASM_LABEL = 1 << 5,
     TRAIT_PURE = 1 << 6,
     TRAIT_CONST = 1 << 7,
-    TRAIT_NORETURN = 1 << 8
+    TRAIT_NORETURN = 1 << 8,
+    TRAIT_CONVENTION = 1 << 9 /* a calling convention that is not C's */
 };
 
 struct function {

@@ -35,11 +35,6 @@ const char *skip_brackets(const char *open)
     return NULL;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 static bool word_is(const char *text, const char *word)
 {
     return starts_with(text, word) && !is_word_byte(text[strlen(word)]);
@@ -118,11 +113,31 @@ static const char *trimmed(const char *text, size_t length)
     return copy_text(text, length);
 }
 
+/* clang prints a callback's parameters without the names that their array bounds may use. */
+static const char *without_inner_bounds(const char *after)
+{
+    struct text text = {0};
+    size_t lists = 0;
+    for (const char *at = after; *at;) {
+        const char *end = *at == '[' ? skip_brackets(at) : NULL;
+        if (end && lists && at[1 + strspn(at + 1, "0123456789")] != ']')
+            text_put(&text, "[*]");
+        else
+            text_add(&text, at, end ? (size_t)(end - at) : 1);
+        if (*at == '(')
+            lists++;
+        else if (*at == ')' && lists)
+            lists--;
+        at = end ? end : at + 1;
+    }
+    return text_string(&text);
+}
+
 struct spelling spelling_parse(const char *printed)
 {
     const char *type = portable(printed);
     const char *name = name_position(type);
-    return (struct spelling){trimmed(type, (size_t)(name - type)), name};
+    return (struct spelling){trimmed(type, (size_t)(name - type)), without_inner_bounds(name)};
 }
 
 static const char *skip_qualifiers(const char *text)

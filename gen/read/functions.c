@@ -157,14 +157,8 @@ static const char *alias_target(const struct reader *reader, const char *name)
 /* "gzopen" where the header says so and a macro makes it "gzopen64". */
 static const char *spelt_name(const struct reader *reader, CXCursor function, const char *symbol)
 {
-    CXFile file;
-    unsigned offset;
-    size_t size = 0;
-    clang_getFileLocation(clang_getCursorLocation(function), &file, NULL, NULL, &offset);
-    const char *contents = file ? clang_getFileContents(reader->unit->tu, file, &size) : NULL;
-    if (!contents || offset >= size)
-        return symbol;
-    const char *spelt = copy_text(contents + offset, word_length(contents + offset));
+    const char *text = unit_text_at(reader->unit, clang_getCursorLocation(function));
+    const char *spelt = copy_text(text, word_length(text));
     const char *name = spelt;
     for (int steps = 0; name && steps < MAX_NESTING; steps++) {
         if (strcmp(name, symbol) == 0)
@@ -226,6 +220,8 @@ static void read_traits(CXCursor cursor, struct function *function)
         function->traits |= TRAIT_UNPROTOTYPED;
     else if (clang_isFunctionTypeVariadic(type))
         function->traits |= TRAIT_VARIADIC;
+    if (clang_getFunctionTypeCallingConv(type) != CXCallingConv_C)
+        function->traits |= TRAIT_CONVENTION;
     if (is_noreturn(cursor, attributes.has_unexposed))
         function->traits |= TRAIT_NORETURN;
 }
@@ -263,6 +259,11 @@ static void read_slot_type(struct reader *reader, struct slot *slot, CXType type
     }
     slot->retain = read_handler(reader, slot, marker_retain(slot->marker));
     slot->release = read_handler(reader, slot, marker_release(slot->marker));
+    /* A type's functions that take pointers may well free them, so they never get a copy. */
+    if (slot->marker_is_inherited && slot->release.takes_address) {
+        slot->marker = marker_parse("", NOWHERE);
+        slot->retain = slot->release = (struct handler){NULL, false};
+    }
 }
 
 /* The declaration whose parameter names count: the first here to name any, or to size a copy. */

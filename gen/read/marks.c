@@ -133,8 +133,7 @@ static void report_if_dropped(const struct unit *unit, CXFile file, CXDiagnostic
     CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
     const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
     CXFile in;
-    unsigned offset;
-    clang_getFileLocation(location, &in, NULL, NULL, &offset);
+    clang_getExpansionLocation(location, &in, NULL, NULL, NULL);
     if (!clang_File_isEqual(in, file))
         return;
     if (strstr(message, "'annotate'")) {
@@ -142,7 +141,7 @@ static void report_if_dropped(const struct unit *unit, CXFile file, CXDiagnostic
         report_cure("put it before a function or a parameter, in a typedef, or between "
                     "'struct' and the tag");
     } else if (strstr(message, "must precede definition") &&
-               strncmp(clang_getFileContents(unit->tu, file, NULL) + offset, "ASYNC", 5) == 0) {
+               starts_with(unit_text_at(unit, location), "ASYNC")) {
         report_error(place_of(location), "this marker comes after the definition of what it marks");
         report_cure("put it before the definition, or mark a typedef or a wrapper");
     }

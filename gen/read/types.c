@@ -23,6 +23,11 @@ static const char *printed(CXType type)
     return keep_string(clang_getTypeSpelling(type));
 }
 
+static bool is_nameless(const char *spelling)
+{
+    return strstr(spelling, "(unnamed") || strstr(spelling, "(anonymous");
+}
+
 static bool is_array(CXType type)
 {
     return type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray ||
@@ -134,13 +139,10 @@ static struct contents contents_of(struct type_reader *reader, CXType type, unsi
 static CXType plainest(CXType type)
 {
     CXType whole = canonical(type);
-    if ((is_array(whole) && !is_array(type)) || strstr(printed(type), "typeof ("))
-        return whole;
+    bool hides = (is_array(whole) && !is_array(type)) || strstr(printed(type), "typeof (");
     for (CXType inner = unwrap(type); inner.kind != CXType_Invalid; inner = unwrap(inner))
-        if (type.kind == CXType_Typedef || type.kind == CXType_Elaborated)
-            if (is_qualified(inner) && !strstr(printed(whole), "(unnamed"))
-                return whole;
-    return type;
+        hides = hides || is_qualified(inner);
+    return hides && !is_nameless(printed(whole)) ? whole : type;
 }
 
 static struct element read_element(struct type_reader *reader, CXType target, bool is_const)
@@ -162,9 +164,8 @@ static struct element read_element(struct type_reader *reader, CXType target, bo
     element.is_char = whole.kind == CXType_Char_S || whole.kind == CXType_Char_U;
     element.is_character =
         element.is_char || whole.kind == CXType_SChar || whole.kind == CXType_UChar;
-    element.is_sized =
-        element.is_void || (clang_Type_getSizeOf(target) > 0 && !contents.flexible_array &&
-                            !strstr(element.name, "(unnamed"));
+    element.is_sized = element.is_void || (clang_Type_getSizeOf(target) > 0 &&
+                                           !contents.flexible_array && !is_nameless(element.name));
     element.holds_pointer = contents.pointer || contents.too_deep;
     element.align =
         element.is_sized && !element.is_void ? (size_t)clang_Type_getAlignOf(target) : 1;
@@ -186,9 +187,9 @@ static enum type_flaw flaw_of(CXType type, const struct type *described)
     const char *name = spelling_name(described->spelling);
     if (has_typedef(type, "__builtin_va_list") || strstr(name, "struct __va_list"))
         return FLAW_VA_LIST;
-    if (strstr(name, "(unnamed") || strstr(name, "(anonymous"))
+    if (is_nameless(name))
         return FLAW_UNNAMED;
-    if (strstr(name, "[*]"))
+    if (described->is_variably_modified && strstr(name, "[*]"))
         return FLAW_STAR_BOUND;
     if (is_declared_in_prototype(type))
         return FLAW_PROTOTYPE_SCOPE;
@@ -199,7 +200,10 @@ static void describe_pointer(struct type_reader *reader, CXType type, struct typ
 {
     CXType whole = canonical(type);
     described->size = described->align = reader->pointer_size;
-    if (is_array(whole)) {
+    if (is_array(whole) && !is_array(type)) {
+        /* A typedef is the only name that its elements have. */
+        described->spelling.before = format("__typeof__(**(%s *)0) *", described->declared.before);
+    } else if (is_array(whole)) {
         const char *bound;
         described->spelling = spelling_pointer_to(spelling_element(described->declared, &bound));
         described->bound = *bound && strcmp(bound, "*") != 0 ? bound : NULL;
@@ -220,7 +224,8 @@ static void describe_pointer(struct type_reader *reader, CXType type, struct typ
     /* A canonical array has its elements' qualifiers. */
     described->element =
         read_element(reader, target, is_array(whole) && clang_isConstQualifiedType(whole));
-    if (described->element.is_const && !described->is_variably_modified)
+    if (described->element.is_const && !described->is_variably_modified &&
+        !is_nameless(printed(canonical(target))))
         described->writable = spelling_name(
             spelling_pointer_to(spelling_unqualified(spelling_parse(printed(canonical(target))))));
 }
@@ -236,7 +241,7 @@ static void describe_value(struct type_reader *reader, CXType type, struct type 
             kind >= CXType_Char_U && kind <= CXType_Int128 ? TYPE_INTEGER : TYPE_SCALAR;
     described->holds_pointer = contents.pointer;
     described->is_size = has_typedef(type, "size_t") || has_typedef(type, "ssize_t");
-    if (clang_Type_getSizeOf(type) < 0 || contents.flexible_array) {
+    if (clang_Type_getSizeOf(type) <= 0 || contents.flexible_array) {
         described->flaw = FLAW_INCOMPLETE;
     } else if (contents.too_deep) {
         described->flaw = FLAW_TOO_DEEP;

@@ -125,9 +125,30 @@ void unit_close(struct unit *unit)
 
 static bool is_about_foreign_flag(struct place place, const char *message)
 {
-    return !place.file && (strstr(message, "unknown argument") == message ||
-                           strstr(message, "unsupported option") == message ||
-                           strstr(message, "unsupported argument") == message);
+    return !place.file && (starts_with(message, "unknown argument") ||
+                           starts_with(message, "unsupported option") ||
+                           starts_with(message, "unsupported argument"));
+}
+
+const char *unit_text_at(const struct unit *unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    size_t size = 0;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    const char *contents = file ? clang_getFileContents(unit->tu, file, &size) : NULL;
+    return contents && offset < size ? contents + offset : "";
+}
+
+static void suggest_cure(const struct unit *unit, CXDiagnostic diagnostic, const char *message)
+{
+    const char *text = unit_text_at(unit, clang_getDiagnosticLocation(diagnostic));
+    if (strstr(message, "file not found"))
+        report_cure("give its folder with -I, after --");
+    else if (strstr(message, "unknown type name 'ASYNC"))
+        report_cure("#include <asyncgen/async.h>, and check the marker's spelling and arguments");
+    else if (starts_with(text, "ASYNC_ON") || starts_with(text, "ASYNC_BEGIN"))
+        report_cure("the executor's name must be a string, in double quotes");
 }
 
 bool unit_report_errors(const struct unit *unit)
@@ -144,10 +165,7 @@ bool unit_report_errors(const struct unit *unit)
             continue;
         clean = false;
         report_error(place, "%s", message);
-        if (strstr(message, "file not found"))
-            report_cure("give its folder with -I, after --");
-        else if (strstr(message, "unknown type name 'ASYNC"))
-            report_cure("the markers come from #include <asyncgen/async.h>");
+        suggest_cure(unit, diagnostic, message);
     }
     return clean;
 }

@@ -27,6 +27,8 @@ bool unit_open(struct unit *unit, const char *path, const char *text, struct fla
 void unit_close(struct unit *unit);
 /* Reports the compiler's errors, but not flags that only gcc knows. True if there were none. */
 bool unit_report_errors(const struct unit *unit);
+/* The file's text from a location on, or from the use of the macro that it is in; else "". */
+const char *unit_text_at(const struct unit *unit, CXSourceLocation location);
 /* Whether a path is one of the public headers built into the program. */
 bool unit_is_built_in(const char *path);
 

@@ -20,7 +20,7 @@ static bool check_type(struct subject subject)
     static const char *const flaws[][2] = {
         [FLAW_VA_LIST] = {"is a va_list, which ends with its caller",
                           "format the arguments first, and pass the string"},
-        [FLAW_INCOMPLETE] = {"has a type whose size is not known",
+        [FLAW_INCOMPLETE] = {"has a type whose size is not known, or is zero",
                              "define the type in full in the header, or pass a marked pointer"},
         [FLAW_UNNAMED] = {"has a type with no name", "give the type a tag or a typedef"},
         [FLAW_PROTOTYPE_SCOPE] = {"has a type that is declared only inside the parameter list",

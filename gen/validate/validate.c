@@ -25,6 +25,8 @@ static const struct refusal {
      "remove the attribute, or mark a wrapper"},
     {TRAIT_CONST, true, "is declared const, so the compiler could drop or merge its submissions",
      "remove the attribute, or mark a wrapper"},
+    {TRAIT_CONVENTION, true, "has a calling convention that generated code would not share",
+     "remove the attribute, or mark a wrapper"},
     {TRAIT_NORETURN, false, "is declared noreturn, but a submission returns",
      "remove the attribute, or mark a wrapper"},
 };

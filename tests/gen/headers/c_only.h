@@ -11,6 +11,7 @@ ASYNC double _Complex rotate(double _Complex value, _Bool backwards);
 ASYNC void atomic(volatile int flag, _Atomic int counter, ASYNC_STATIC _Atomic long *total);
 ASYNC void measured(int a, __typeof__(a) b, __typeof__(long) c);
 ASYNC_ON("forks") void fork_matrix(int n, ASYNC_BORROW double cells[n][n]);
+ASYNC void visit(int id, void (*each)(int n, int cells[n][n], int pair[2][2]));
 
 struct aligned {
     _Alignas(64) int value;

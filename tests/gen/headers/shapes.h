@@ -58,6 +58,15 @@ ASYNC struct constant heavier(struct constant item);
 ASYNC struct wide widen(char first, struct wide other);
 ASYNC int call_member(struct with_callback holder);
 
+typedef struct {
+    int limbs;
+} big[1], *big_pointer;
+typedef const struct {
+    int id;
+} *view;
+void view_close(view item);
+ASYNC void nameless(ASYNC_BORROW big a, ASYNC_BORROW const big b, ASYNC_OWN(view_close) view c);
+
 typedef int unary(int);
 ASYNC int apply(int (*function)(int), unary other, unary *third, int fourth(int), int value);
 ASYNC int (*choose(bool doubling))(int);

@@ -48,4 +48,6 @@ typedef int *ASYNC_STRING wrongly_marked;
 ASYNC void consumes(struct file *file, file_ref other);
 ASYNC void looks(const struct file *file); // could dangle | ASYNC_BORROW
 ASYNC void opens(struct file **out); // could dangle | ASYNC_BORROW
+struct file { char *name; };
+ASYNC void copies(struct file file); // holds a pointer | ASYNC_OWN(destroy)
 ASYNC void inherits(wrongly_marked value); // ASYNC_STRING, from its type, does not fit | ASYNC_BORROW

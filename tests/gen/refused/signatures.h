@@ -18,7 +18,15 @@ ASYNC _Noreturn void by_keyword(void); // declared noreturn | remove
 ASYNC noreturn void by_macro(void); // declared noreturn | remove
 ASYNC int pure_later(int); // declared pure | remove the attribute
 int pure_later(int) __attribute__((pure));
+#ifdef __x86_64__
+#define FOREIGN __attribute__((ms_abi))
+#else
+#define FOREIGN __attribute__((preserve_most))
+#endif
+ASYNC FOREIGN void foreign(int); // calling convention | mark a wrapper
 
+struct empty {};
+ASYNC void takes_empty(struct empty value); // or is zero | define the type
 struct opaque;
 struct flexible { int length; char bytes[]; };
 ASYNC void incomplete(struct opaque value); // size is not known | define the type
