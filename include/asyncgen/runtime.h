@@ -13,9 +13,9 @@ ASYNC_API int async_init(void);
  * Waits for every queued and running call, then ends the threads; a normal exit does the same.
  * Meanwhile bodies and stages may submit, and other threads' calls fail with ASYNC_ESHUTDOWN.
  * Repeated calls are cancelled. Delayed calls that are more than a second away, and calls pending
- * on a loop of another thread, fail. The next use starts the runtime again, reading the settings
- * afresh. Returns 0; ASYNC_ETIMEOUT if an await-termination ran out; or, from a body or a stage,
- * ASYNC_EDEADLOCK without doing anything.
+ * on a loop, fail. The next use starts the runtime again, with the settings
+ * read afresh in place of any retuning. Returns 0; ASYNC_ETIMEOUT if an await-termination ran out;
+ * or, from a body or a stage, ASYNC_EDEADLOCK without doing anything.
  */
 ASYNC_API int async_shutdown(void);
 /*

@@ -1,0 +1,23 @@
+/* The last step of every kind of call. */
+#ifndef ASYNCGEN_CONTEXT_SUBMIT_H
+#define ASYNCGEN_CONTEXT_SUBMIT_H
+
+#include "executor/admit.h"
+
+/* Consumes the job's owned arguments. Returns its future, or NULL if it is detached. */
+static inline async_future *submit_job(const struct job *job, struct failure *failure)
+{
+    async_future *task = job->executor ? async__task_new(job, (struct housing){0}, &failure) : NULL;
+    bool detached = job->traits & IS_DETACHED;
+    if (task) {
+        admit_call(job->executor, task);
+        return detached ? NULL : task;
+    }
+    if (!detached)
+        return async__job_abandon(job, failure);
+    async__arguments_release(job->function, job->frame, 0, ASYNC_CARRY_OWN);
+    async__failure_release(failure);
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,227 @@
+/*
+ * Positions only grow. A thread wins a position by advancing an end's word, and only then touches
+ * the segment, which it read beforehand: an unchanged word shows that it was the right one. Whoever
+ * wins a segment's last position holds the end BUSY while moving it to the next segment.
+ *
+ * A slot goes from NULL to a task to CONSUMED. A segment is reused or freed once all its slots are
+ * CONSUMED, for then no thread that won a position in it will touch it again.
+ *
+ * As in any ring of slots, a thread that is preempted between winning a position and filling it
+ * holds up the consumer of that one slot.
+ */
+#include "executor/fifo.h"
+
+#include "os/sleep.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BUSY = 1,
+    CLOSED = 2,
+    STEP = 4,
+    SLOTS_AHEAD = 16, /* how far ahead a producer prefetches slots */
+    TASKS_AHEAD = 4   /* and a consumer tasks */
+};
+
+static alignas(8) char consumed_mark;
+#define CONSUMED ((async_future *)(void *)&consumed_mark)
+
+void async__fifo_init(struct fifo *fifo)
+{
+    memset(fifo, 0, sizeof *fifo);
+    atomic_init(&fifo->tail.segment, &fifo->first);
+    atomic_init(&fifo->head.segment, &fifo->first);
+    pthread_mutex_init(&fifo->retired_lock, NULL);
+}
+
+static void free_segment(struct fifo *fifo, struct segment *segment)
+{
+    if (segment != &fifo->first)
+        free(segment);
+}
+
+void async__fifo_destroy(struct fifo *fifo)
+{
+    for (struct segment *segment = fifo->retired, *next; segment; segment = next) {
+        next = segment->next_retired;
+        free_segment(fifo, segment);
+    }
+    free_segment(fifo, atomic_load(&fifo->head.segment));
+    free_segment(fifo, atomic_load(&fifo->spare));
+    pthread_mutex_destroy(&fifo->retired_lock);
+}
+
+static void keep_spare(struct fifo *fifo, struct segment *blank)
+{
+    free_segment(fifo, atomic_exchange(&fifo->spare, blank));
+}
+
+static bool all_consumed(struct segment *segment)
+{
+    /* Pairs with the store of CONSUMED. */
+    for (size_t i = 0; i < FIFO_SLOTS; i++)
+        if (atomic_load_explicit(&segment->slots[i], memory_order_acquire) != CONSUMED)
+            return false;
+    return true;
+}
+
+static OUT_OF_LINE void retire(struct fifo *fifo, struct segment *passed)
+{
+    pthread_mutex_lock(&fifo->retired_lock);
+    passed->next_retired = fifo->retired;
+    fifo->retired = passed;
+    for (struct segment **place = &fifo->retired; *place;) {
+        struct segment *segment = *place;
+        if (all_consumed(segment)) {
+            *place = segment->next_retired;
+            memset(segment, 0, sizeof *segment);
+            keep_spare(fifo, segment);
+        } else {
+            place = &segment->next_retired;
+        }
+    }
+    pthread_mutex_unlock(&fifo->retired_lock);
+}
+
+static OUT_OF_LINE bool push_last(struct fifo *fifo, uint64_t word, struct segment *segment,
+                                  int *code)
+{
+    struct segment *next = atomic_exchange(&fifo->spare, NULL);
+    if (!next)
+        next = calloc(1, sizeof *next);
+    if (!next) {
+        *code = ASYNC_ENOMEM;
+        return false;
+    }
+    if (!atomic_compare_exchange_strong(&fifo->tail.word, &word, word + STEP + BUSY)) {
+        keep_spare(fifo, next);
+        return false;
+    }
+    atomic_store(&segment->next, next);
+    atomic_store(&fifo->tail.segment, next);
+    atomic_fetch_and(&fifo->tail.word, ~(uint64_t)BUSY);
+    return true;
+}
+
+int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
+{
+    struct spin spin = {0};
+    for (int code = 0;; async__back_off(&spin)) {
+        uint64_t word = atomic_load(&fifo->tail.word);
+        if (UNLIKELY(word & CLOSED))
+            return ASYNC_ESHUTDOWN;
+        if (UNLIKELY(word & BUSY))
+            continue;
+        uint64_t position = word / STEP;
+        if (UNLIKELY(position - PEEK(&fifo->tail.other) >= capacity)) {
+            uint64_t head = atomic_load(&fifo->head.word) / STEP;
+            if (head > position)
+                continue;
+            if (position - head >= capacity)
+                return ASYNC_EREJECTED;
+            POKE(&fifo->tail.other, head);
+        }
+        struct segment *segment = atomic_load(&fifo->tail.segment);
+        size_t index = position % FIFO_SLOTS;
+        if (LIKELY(index != FIFO_SLOTS - 1)
+                ? atomic_compare_exchange_strong(&fifo->tail.word, &word, word + STEP)
+                : push_last(fifo, word, segment, &code)) {
+            if (index + SLOTS_AHEAD < FIFO_SLOTS)
+                prefetch_to_write(&segment->slots[index + SLOTS_AHEAD]);
+            /* Pairs with the load in await_slot, and so publishes the task. */
+            atomic_store_explicit(&segment->slots[index], task, memory_order_release);
+            return 0;
+        }
+        if (code)
+            return code;
+    }
+}
+
+static async_future *await_slot(struct segment *segment, size_t index)
+{
+    struct spin spin = {0};
+    async_future *task;
+    while (UNLIKELY(!(task = atomic_load_explicit(&segment->slots[index], memory_order_acquire))))
+        async__back_off(&spin);
+    return task;
+}
+
+static bool may_pop(struct fifo *fifo, uint64_t position)
+{
+    if (position < PEEK(&fifo->head.other))
+        return true;
+    /* Have the slot on its way while the tail is fetched. A stale address does no harm. */
+    __builtin_prefetch(&PEEK(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
+    uint64_t tail = atomic_load(&fifo->tail.word) / STEP;
+    if (position >= tail)
+        return false;
+    POKE(&fifo->head.other, tail);
+    return true;
+}
+
+async_future *async__fifo_pop(struct fifo *fifo)
+{
+    struct spin spin = {0};
+    for (;; async__back_off(&spin)) {
+        uint64_t word = atomic_load(&fifo->head.word);
+        uint64_t position = word / STEP;
+        if (!may_pop(fifo, position))
+            return NULL;
+        if (UNLIKELY(word & BUSY))
+            continue;
+        struct segment *segment = atomic_load(&fifo->head.segment);
+        size_t index = position % FIFO_SLOTS;
+        bool last = index == FIFO_SLOTS - 1;
+        if (!atomic_compare_exchange_strong(&fifo->head.word, &word,
+                                            word + STEP + (last ? BUSY : 0)))
+            continue;
+
+        async_future *task = await_slot(segment, index);
+        prefetch_to_write(task);
+        if (UNLIKELY(last)) {
+            /* The producer linked the next segment before it filled this slot. */
+            atomic_store(&fifo->head.segment, atomic_load(&segment->next));
+            atomic_store(&fifo->head.word, word + STEP);
+        } else if (index + TASKS_AHEAD < FIFO_SLOTS &&
+                   position + TASKS_AHEAD < PEEK(&fifo->head.other)) {
+            prefetch_to_write(PEEK(&segment->slots[index + TASKS_AHEAD]));
+        }
+        /* Pairs with all_consumed. */
+        atomic_store_explicit(&segment->slots[index], CONSUMED, memory_order_release);
+        if (UNLIKELY(last))
+            retire(fifo, segment);
+        return task;
+    }
+}
+
+size_t async__fifo_size(struct fifo *fifo)
+{
+    uint64_t head = atomic_load(&fifo->head.word) / STEP;
+    return atomic_load(&fifo->tail.word) / STEP - head;
+}
+
+void async__fifo_set_closed(struct fifo *fifo, bool closed)
+{
+    if (closed)
+        atomic_fetch_or(&fifo->tail.word, CLOSED);
+    else
+        atomic_fetch_and(&fifo->tail.word, ~(uint64_t)CLOSED);
+}
+
+void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
+                       void *context)
+{
+    struct spin spin = {0};
+    uint64_t word;
+    while ((word = atomic_fetch_or(&fifo->head.word, BUSY)) & BUSY)
+        async__back_off(&spin);
+    struct segment *segment = atomic_load(&fifo->head.segment);
+    uint64_t tail = atomic_load(&fifo->tail.word) / STEP;
+    for (uint64_t position = word / STEP; position < tail; position++) {
+        visit(await_slot(segment, position % FIFO_SLOTS), context);
+        if (position % FIFO_SLOTS == FIFO_SLOTS - 1)
+            segment = atomic_load(&segment->next);
+    }
+    atomic_store(&fifo->head.word, word);
+}

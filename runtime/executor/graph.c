@@ -1,0 +1,300 @@
+/*
+ * The vertices are blocked threads, stalled executors and pending futures. A thread needs its
+ * future, or the executor in which it wants room. An executor needs any one of its threads. A
+ * queued task needs its executor; a running one, its thread; any other future, its inputs. Whatever
+ * is not in the graph can make progress, and so can whatever has its needs met by such things.
+ * The rest is stuck, and if it lies on a cycle, it is the cause. The remedies, mildest first:
+ *
+ *   1. A thread that waits for room is let past capacity.
+ *   2. Awaited tasks are run on spare threads of their own pool.
+ *   3. Where that would break an executor's order, its thread's wait fails.
+ *
+ * The first two do no harm, so they are judged GENEROUSLY: a race or a timeout counts as needing
+ * all its inputs, since what it awaits ought to run. The third is judged STRICTLY.
+ *
+ * Futures stay pinned until the end, so the graph is true all at once.
+ */
+#include "executor/graph.h"
+
+#include "future/node.h"
+#include "os/table.h"
+
+#include <stdlib.h>
+
+enum judgement {
+    GENEROUSLY,
+    STRICTLY
+};
+
+/* Vertices and edges are numbered from 1, so that 0 is none. */
+struct vertex {
+    void *subject;
+    enum {
+        THREAD,
+        EXECUTOR,
+        RUNNING,
+        FUTURE
+    } sort;
+    bool pinned;
+    size_t needs[2];   /* by judgement: how many more of its needs must be met */
+    size_t dependents; /* the first edge to a vertex that needs this one */
+    size_t next;       /* in a work list */
+    size_t visit;
+};
+
+struct edge {
+    size_t dependent, next;
+};
+
+struct graph {
+    struct array vertices, edges;
+    struct map numbers;
+    size_t visits;
+    bool incomplete;
+};
+
+static struct vertex *vertex_at(const struct graph *graph, size_t number)
+{
+    return (struct vertex *)graph->vertices.items + (number - 1);
+}
+
+static const struct edge *edge_at(const struct graph *graph, size_t number)
+{
+    return (const struct edge *)graph->edges.items + (number - 1);
+}
+
+static size_t find(struct graph *graph, const void *subject)
+{
+    const size_t *number = async__map_at(&graph->numbers, subject);
+    graph->incomplete |= !number;
+    return number ? *number : 0;
+}
+
+static size_t find_or_add(struct graph *graph, void *subject, unsigned sort)
+{
+    size_t *number = async__map_at(&graph->numbers, subject);
+    if (number && !*number) {
+        struct vertex *vertex = async__array_add(&graph->vertices, sizeof *vertex);
+        if (vertex) {
+            *vertex = (struct vertex){.subject = subject, .sort = sort};
+            *number = graph->vertices.count;
+        }
+    }
+    graph->incomplete |= !number || !*number;
+    return number ? *number : 0;
+}
+
+/* Returns 1 if it added the edge, and 0 if either end is not in the graph. */
+static size_t depend(struct graph *graph, size_t dependent, size_t needed)
+{
+    if (!dependent || !needed)
+        return 0;
+    struct edge *edge = async__array_add(&graph->edges, sizeof *edge);
+    graph->incomplete |= !edge;
+    if (!edge)
+        return 0;
+    *edge = (struct edge){dependent, vertex_at(graph, needed)->dependents};
+    vertex_at(graph, needed)->dependents = graph->edges.count;
+    return 1;
+}
+
+static void set_needs(struct graph *graph, size_t number, size_t generously, size_t strictly)
+{
+    if (number) {
+        vertex_at(graph, number)->needs[GENEROUSLY] = generously;
+        vertex_at(graph, number)->needs[STRICTLY] = strictly;
+    }
+}
+
+static void need_one(struct graph *graph, size_t dependent, size_t needed)
+{
+    if (depend(graph, dependent, needed))
+        set_needs(graph, dependent, 1, 1);
+}
+
+static size_t pending_future(struct graph *graph, async_future *future)
+{
+    return atomic_load(&future->state) & SETTLED ? 0 : find_or_add(graph, future, FUTURE);
+}
+
+static void add_inputs(struct graph *graph, size_t number, struct node *node)
+{
+    size_t pending = 0;
+    for (uint32_t i = 0; i < node->count; i++)
+        pending += depend(graph, number, pending_future(graph, node->links[i].input));
+    if (node->kind->needs == NEEDS_ALL)
+        set_needs(graph, number, pending, pending);
+    else if (node->kind->needs == NEEDS_ONE_OR_TIME)
+        set_needs(graph, number, pending, 0);
+    else if (atomic_load(&((struct race *)node)->outstanding) <= pending)
+        set_needs(graph, number, pending, pending > 0);
+}
+
+static void add_future(struct graph *graph, size_t number)
+{
+    async_future *future = vertex_at(graph, number)->subject;
+    async_future *behind = future->traits & IS_PROMISE ? ((struct promise *)future)->behind : NULL;
+    size_t executor = future->executor ? find(graph, future->executor) : 0;
+    uint64_t state = behind || executor || future->traits & IS_NODE ? async__future_pin(future) : 0;
+    vertex_at(graph, number)->pinned = state != 0;
+    if (state && behind)
+        need_one(graph, number, pending_future(graph, behind));
+    else if (state & (WAITING | ADOPTING))
+        add_inputs(graph, number, (struct node *)future);
+    else if (state)
+        need_one(graph, number, executor);
+}
+
+static void build(struct graph *graph, struct waiter *waiters)
+{
+    for (struct waiter *waiter = waiters; waiter; waiter = waiter->next) {
+        size_t thread = find_or_add(graph, waiter, THREAD);
+        if (waiter->home && waiter->home->stalled)
+            need_one(graph, find_or_add(graph, waiter->home, EXECUTOR), thread);
+        for (const struct call *call = waiter->calls; call; call = call->outer)
+            need_one(graph, find_or_add(graph, call->future, RUNNING), thread);
+    }
+    for (struct waiter *waiter = waiters; waiter; waiter = waiter->next) {
+        if (async__event_bits(&waiter->sleeper.event) & ~(uint32_t)WAITER_POKED)
+            continue;
+        size_t needed = waiter->room ? find(graph, waiter->room)
+                                     : pending_future(graph, waiter->sleeper.link.input);
+        need_one(graph, find(graph, waiter), needed);
+    }
+    for (size_t number = 1; number <= graph->vertices.count && !graph->incomplete; number++)
+        if (vertex_at(graph, number)->sort == FUTURE)
+            add_future(graph, number);
+}
+
+/* Afterwards, a vertex that still has needs is stuck. */
+static void meet_needs(struct graph *graph, enum judgement judgement)
+{
+    size_t work = 0;
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        if (!vertex_at(graph, number)->needs[judgement]) {
+            vertex_at(graph, number)->next = work;
+            work = number;
+        }
+    }
+    while (work) {
+        const struct vertex *met = vertex_at(graph, work);
+        work = met->next;
+        for (size_t edge = met->dependents; edge; edge = edge_at(graph, edge)->next) {
+            struct vertex *dependent = vertex_at(graph, edge_at(graph, edge)->dependent);
+            if (dependent->needs[judgement] && --dependent->needs[judgement] == 0) {
+                dependent->next = work;
+                work = edge_at(graph, edge)->dependent;
+            }
+        }
+    }
+}
+
+/* Whether it is stuck on itself. Whatever is stuck on it is left marked with the latest visit. */
+static bool on_cycle(struct graph *graph, size_t start, enum judgement judgement)
+{
+    if (!vertex_at(graph, start)->needs[judgement])
+        return false;
+    size_t visit = ++graph->visits, work = start;
+    vertex_at(graph, start)->next = 0;
+    while (work) {
+        const struct vertex *stuck = vertex_at(graph, work);
+        work = stuck->next;
+        for (size_t edge = stuck->dependents; edge; edge = edge_at(graph, edge)->next) {
+            size_t number = edge_at(graph, edge)->dependent;
+            struct vertex *dependent = vertex_at(graph, number);
+            if (!dependent->needs[judgement] || dependent->visit == visit)
+                continue;
+            dependent->visit = visit;
+            if (number != start) {
+                dependent->next = work;
+                work = number;
+            }
+        }
+    }
+    return vertex_at(graph, start)->visit == visit;
+}
+
+static bool let_one_overflow(struct graph *graph)
+{
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        struct waiter *waiter = vertex_at(graph, number)->subject;
+        if (vertex_at(graph, number)->sort == THREAD && waiter->room &&
+            on_cycle(graph, number, GENEROUSLY)) {
+            async__event_raise(&waiter->sleeper.event, WAITER_OVERFLOW);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns NULL, or a task that could not be rescued. */
+static async_future *rescue_tasks(struct graph *graph, const struct vertex *stalled)
+{
+    async_executor *executor = stalled->subject;
+    async_future *doomed = NULL;
+    pthread_mutex_lock(&executor->lock);
+    for (size_t edge = stalled->dependents; edge && !doomed; edge = edge_at(graph, edge)->next) {
+        const struct vertex *queued = vertex_at(graph, edge_at(graph, edge)->dependent);
+        if (queued->sort == FUTURE && !executor->kind->rescue(executor, queued->subject))
+            doomed = future_retain(queued->subject);
+    }
+    pthread_mutex_unlock(&executor->lock);
+
+    /* Stages that come later in the same chains then need no walk of their own. */
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        const struct vertex *vertex = vertex_at(graph, number);
+        if (vertex->pinned && vertex->visit == graph->visits)
+            atomic_fetch_or(&((async_future *)vertex->subject)->state, WANTED);
+    }
+    return doomed;
+}
+
+/* The executor's own thread if its wait can fail, or else any on a cycle whose wait can. */
+static void fail_one_wait(struct graph *graph, const async_executor *executor)
+{
+    struct waiter *victim = NULL;
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        struct waiter *waiter = vertex_at(graph, number)->subject;
+        if (vertex_at(graph, number)->sort == THREAD && waiter->may_fail &&
+            (!victim || waiter->home == executor) && on_cycle(graph, number, STRICTLY))
+            victim = waiter;
+    }
+    if (victim)
+        async__event_raise(&victim->sleeper.event, WAITER_DEADLOCKED);
+}
+
+static async_future *remedy(struct graph *graph)
+{
+    meet_needs(graph, GENEROUSLY);
+    if (let_one_overflow(graph))
+        return NULL;
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        const struct vertex *vertex = vertex_at(graph, number);
+        if (vertex->sort == EXECUTOR && !((async_executor *)vertex->subject)->ordered &&
+            on_cycle(graph, number, GENEROUSLY))
+            return rescue_tasks(graph, vertex);
+    }
+    meet_needs(graph, STRICTLY);
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        const struct vertex *vertex = vertex_at(graph, number);
+        if (vertex->sort == EXECUTOR && on_cycle(graph, number, STRICTLY)) {
+            fail_one_wait(graph, vertex->subject);
+            break;
+        }
+    }
+    return NULL;
+}
+
+async_future *async__graph_resolve(struct waiter *waiters)
+{
+    struct graph graph = {0};
+    build(&graph, waiters);
+    async_future *doomed = graph.incomplete ? NULL : remedy(&graph);
+    for (size_t number = 1; number <= graph.vertices.count; number++)
+        if (vertex_at(&graph, number)->pinned)
+            future_unpin(vertex_at(&graph, number)->subject);
+    free(graph.vertices.items);
+    free(graph.edges.items);
+    free(graph.numbers.entries);
+    return doomed;
+}

@@ -1,0 +1,155 @@
+#include "executor/report.h"
+
+#include "executor/runner.h"
+#include "settings/settings.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum {
+    LISTED_FUNCTIONS = 32
+};
+
+const char *async_executor_name(const async_executor *executor)
+{
+    return executor->name;
+}
+
+struct async_config async_executor_config(async_executor *executor)
+{
+    pthread_mutex_lock(&executor->lock);
+    struct async_config config = executor->config;
+    pthread_mutex_unlock(&executor->lock);
+    return config;
+}
+
+async_executor *async_current_executor(void)
+{
+    if (async__self.member)
+        return async__self.member->executor->hidden ? NULL : async__self.member->executor;
+    async_executor *loop = async__runner_loop();
+    if (loop)
+        executor_release(loop);
+    return loop;
+}
+
+const char *async_thread_name(void)
+{
+    static THREAD_LOCAL char name[16];
+    if (async__self.member)
+        return async__self.member->name;
+    pthread_getname_np(pthread_self(), name, sizeof name);
+    return name;
+}
+
+struct async_stats async_executor_stats(async_executor *executor)
+{
+    pthread_mutex_lock(&executor->lock);
+    ptrdiff_t queued = (ptrdiff_t)async__executor_backlog(executor) - atomic_load(&executor->dead);
+    struct async_stats stats = {.threads = executor->threads + executor->spares,
+                                .largest_threads = executor->largest,
+                                .queued = queued > 0 ? (size_t)queued : 0,
+                                .completed = atomic_load(&executor->completed),
+                                .failed = atomic_load(&executor->failed),
+                                .rejected = atomic_load(&executor->rejected),
+                                .cancelled = atomic_load(&executor->cancelled),
+                                .steals = atomic_load(&executor->steals)};
+
+    for (struct member *member = executor->members; member; member = member->next) {
+        stats.active += PEEK(&member->running) != NULL;
+        stats.completed += PEEK(&member->completed);
+        stats.failed += PEEK(&member->failed);
+        stats.steals += PEEK(&member->steals);
+    }
+    pthread_mutex_unlock(&executor->lock);
+    return stats;
+}
+
+struct activity {
+    char thread[THREAD_NAME_SIZE];
+    const struct async_function *function;
+    int64_t since;
+};
+
+static int dump_threads(async_executor *executor, FILE *out)
+{
+    pthread_mutex_lock(&executor->lock);
+    size_t count = 0;
+    struct activity *activities = calloc(executor->alive + 1, sizeof *activities);
+    for (struct member *member = executor->members; member && activities; member = member->next) {
+        struct activity *activity = &activities[count++];
+        memcpy(activity->thread, member->name, sizeof member->name);
+        activity->function = PEEK(&member->running);
+        activity->since = PEEK(&member->since);
+    }
+    pthread_mutex_unlock(&executor->lock);
+    if (!activities)
+        return ASYNC_ENOMEM;
+
+    int64_t now = clock_roughly();
+    while (count--) {
+        const struct activity *activity = &activities[count];
+        int64_t milliseconds = now > activity->since ? (now - activity->since) / MILLISECOND : 0;
+        if (activity->function)
+            (void)fprintf(out, "  %s: running %s for %" PRId64 " ms\n", activity->thread,
+                          activity->function->name, milliseconds);
+        else
+            (void)fprintf(out, "  %s: idle\n", activity->thread);
+    }
+    free(activities);
+    return 0;
+}
+
+struct tally {
+    const struct async_function *functions[LISTED_FUNCTIONS];
+    size_t calls[LISTED_FUNCTIONS + 1]; /* the last is for all the others */
+};
+
+static void count_task(async_future *task, void *context)
+{
+    struct tally *tally = context;
+    if (PEEK(&task->state) & CLAIMED)
+        return;
+    size_t i = 0;
+    while (i < LISTED_FUNCTIONS && tally->functions[i] && tally->functions[i] != task->function)
+        i++;
+    if (i < LISTED_FUNCTIONS)
+        tally->functions[i] = task->function;
+    tally->calls[i]++;
+}
+
+int async__report_dump(async_executor *executor, FILE *out)
+{
+    struct async_stats stats = async_executor_stats(executor);
+    struct async_config config = async_executor_config(executor);
+    (void)fprintf(
+        out,
+        "executor \"%s\" (%s%s): %zu threads (core %u, max %u), %zu active, %zu queued, %" PRIu64
+        " completed, %" PRIu64 " failed, %" PRIu64 " rejected, %" PRIu64 " cancelled\n",
+        executor->name, async__settings_type_name(config.type),
+        atomic_load(&executor->gate) & GATE_DRAINING ? ", shut down" : "", stats.threads,
+        config.core_pool_size, config.max_pool_size, stats.active, stats.queued, stats.completed,
+        stats.failed, stats.rejected, stats.cancelled);
+    int code = dump_threads(executor, out);
+
+    struct tally tally = {0};
+    async__fifo_visit(&executor->queue, count_task, &tally);
+    if (executor->kind->visit_local)
+        executor->kind->visit_local(executor, count_task, &tally);
+    for (size_t i = 0; i <= LISTED_FUNCTIONS && tally.calls[i]; i++)
+        (void)fprintf(out, "  queued: %zu x %s\n", tally.calls[i],
+                      i < LISTED_FUNCTIONS ? tally.functions[i]->name : "other functions");
+    return code;
+}
+
+void async__report_rejection(async_executor *executor, const char *function)
+{
+    int64_t now = clock_now(), next = atomic_load(&executor->next_report);
+    if (now < next || !atomic_compare_exchange_strong(&executor->next_report, &next, now + SECOND))
+        return;
+    flockfile(stderr);
+    (void)fprintf(stderr, "asyncgen: no room for %s in ", function);
+    async__report_dump(executor, stderr);
+    funlockfile(stderr);
+}

@@ -1,0 +1,23 @@
+/* A stage is a task that is submitted when its inputs have settled. */
+#ifndef ASYNCGEN_EXECUTOR_STAGE_H
+#define ASYNCGEN_EXECUTOR_STAGE_H
+
+#include "executor/task.h"
+
+/* When it does not run, the outcome of the input that decided so becomes its own. */
+enum trigger {
+    ON_SUCCESS,
+    ON_FAILURE,
+    ON_EITHER
+};
+
+/* Consumes one or two inputs and the job's owned arguments. Never NULL. */
+async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
+                           unsigned count);
+/*
+ * Ends a task's WAITING. False if it was cancelled first. Either way the caller keeps the
+ * reference, to submit it with or to release.
+ */
+bool async__stage_make_due(async_future *task);
+
+#endif

@@ -1,0 +1,331 @@
+#include "executor/task.h"
+
+#include "future/node.h"
+#include "future/value.h"
+
+static void fire_adopter(struct link *link)
+{
+    struct node *node = link->owner;
+    async__adoption_end(node);
+    async__node_finish(node, async__outcome_of(link->input));
+}
+
+static const struct node_kind adopter = {.fire = fire_adopter, .needs = NEEDS_ALL};
+
+static void fill_frame(async_future *task, const struct job *job)
+{
+    void *frame = future_frame(task);
+    if (job->callback.function) {
+        *callback_before(frame) = job->callback;
+        if (job->size <= sizeof(uint64_t))
+            memset(frame, 0, job->size ? sizeof(uint64_t) : 0);
+        else
+            memset(frame, 0, job->size);
+    } else {
+        frame_copy(frame, job->frame, job->size);
+    }
+}
+
+async_future *async__task_new(const struct job *job, struct housing housing,
+                              struct failure **failure)
+{
+    struct async_function *function = job->function;
+    bool lent = job->traits & LENT_ARGUMENTS;
+    unsigned carries = lent || job->bare ? 0 : function->bound.carries;
+    struct copies copies;
+    copies.bytes = 0;
+    *failure = carries & CARRIES_COPIES
+                   ? async__arguments_measure(function, job->frame, job->fed, &copies)
+                   : NULL;
+    if (*failure)
+        return NULL;
+
+    if (function->result.carry == ASYNC_CARRY_FUTURE && !housing.kind)
+        housing = (struct housing){sizeof(struct node), 0, &adopter};
+    /* A body that returns a future needs a link to follow it with. */
+    size_t links = housing.links ? housing.links : function->result.carry == ASYNC_CARRY_FUTURE;
+    size_t head = housing.kind ? housing.head : sizeof(async_future);
+    bool extras = !job->bare && (lent || extras_wanted());
+    bool holds = job->executor && job->executor->mortal && !(job->traits & IS_DETACHED);
+    struct shape shape = {head + (extras ? sizeof(struct extras) : 0) +
+                              (job->callback.function ? sizeof(struct callback) : 0),
+                          job->size, job->align, links * sizeof(struct link) + copies.bytes};
+    uint64_t state =
+        (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) | (housing.kind ? HAS_LINKS : 0);
+    unsigned traits = job->traits | (housing.kind ? IS_NODE : 0) | (holds ? HOLDS_EXECUTOR : 0) |
+                      (carries & CARRIES_SHARED ? SHARES_ARGUMENTS : 0);
+    async_future *task = future_new(function, shape, state, traits);
+    if (!task) {
+        *failure = job->bare ? NULL : async__failure(ASYNC_ENOMEM, function->name, NULL);
+        return NULL;
+    }
+
+    task->executor = holds ? executor_retain(job->executor) : job->executor;
+    task->fed = (uint8_t)job->fed;
+    fill_frame(task, job);
+    char *tail = (char *)future_frame(task) + align_up(job->size, sizeof(void *));
+    if (housing.kind) {
+        struct node *node = (struct node *)task;
+        node->kind = housing.kind;
+        node->links = (void *)tail;
+        node->count = 0;
+    }
+    if (carries & CARRIES_COPIES)
+        async__arguments_copy(function, future_frame(task), job->fed, &copies,
+                              tail + links * sizeof(struct link));
+    if (carries & CARRIES_SHARED)
+        async__arguments_retain(function, future_frame(task), job->fed);
+    if (extras) {
+        task->extras_offset = (uint8_t)head;
+        async__extras_init(extras_of(task), !lent);
+    }
+    return task;
+}
+
+async_future *async__job_abandon(const struct job *job, struct failure *failure)
+{
+    async__arguments_release(job->function, job->frame, job->fed, ASYNC_CARRY_OWN);
+    return async__future_failed(failure);
+}
+
+/* Gives up what the task held for the length of its call. */
+static void release_holdings(async_future *task)
+{
+    if (task->traits & SHARES_ARGUMENTS)
+        async__arguments_release(task->function, future_frame(task), task->fed, ASYNC_CARRY_SHARED);
+    if (task->extras_offset && !(task->traits & LENT_ARGUMENTS))
+        async__extras_release(extras_of(task));
+    if (task->traits & IS_NODE)
+        async__node_let_go((struct node *)task);
+}
+
+static void conclude(async_future *task, outcome result)
+{
+    if (!(task->traits & IS_DETACHED)) {
+        async__settle(task, result);
+        return;
+    }
+    if (result.word && task->traits & IS_ERRAND)
+        failure_read((struct failure *)result.word);
+    future_free(task);
+    if (result.word)
+        async__failure_release((struct failure *)result.word);
+}
+
+void async__task_drop(async_future *task, outcome result)
+{
+    struct node *node = task->traits & IS_NODE ? (struct node *)task : NULL;
+    if (node && node->kind->withdraw)
+        node->kind->withdraw(node);
+    if (task->fed)
+        async__arguments_forgo(node);
+    if (!(task->traits & LENT_ARGUMENTS))
+        async__arguments_release(task->function, future_frame(task), task->fed, ASYNC_CARRY_OWN);
+    release_holdings(task);
+    conclude(task, result);
+}
+
+static void count_end(async_executor *executor, bool failed)
+{
+    struct member *member = async__self.member;
+    if (LIKELY(member && member->executor == executor))
+        count_own(failed ? &member->failed : &member->completed);
+    else if (executor)
+        atomic_fetch_add(failed ? &executor->failed : &executor->completed, 1);
+}
+
+void async__adoption_begin(struct node *node, async_future *inner, const struct node_kind *kind)
+{
+    node->kind = kind;
+    node->links[0] = (struct link){.input = inner, .owner = node};
+    node->count = 1;
+    /* A cancel that comes after this finds the inner future itself. */
+    if (atomic_fetch_or(&node->future.state, ADOPTING) & CANCEL_REQUESTED)
+        async_future_cancel(inner);
+    async__link_follow(&node->links[0]);
+}
+
+void async__adoption_end(struct node *node)
+{
+    future_advance(&node->future, 0, 0, ADOPTING);
+}
+
+static void finish_with_future(async_future *task, struct failure *failure)
+{
+    async_future *inner = futures_at(future_frame(task), 0);
+    if (!failure && !inner)
+        failure = async__failure(ASYNC_EINVAL, task->function->name,
+                                 "%s returned NULL in place of a future", task->function->name);
+    count_end(task->executor, failure);
+    release_holdings(task);
+    if (!failure) {
+        async__adoption_begin((struct node *)task, inner, &adopter);
+        return;
+    }
+    async_future_release(inner);
+    async__settle(task, outcome_failed(failure));
+}
+
+static OUT_OF_LINE void finish(async_future *task, const struct call *call)
+{
+    enum async_carry carry = task->function->result.carry;
+    struct failure *failure = call->failure;
+    if (carry == ASYNC_CARRY_FUTURE) {
+        finish_with_future(task, failure);
+        return;
+    }
+    /* Before the arguments and inputs go, for the result may point into them. */
+    if (carry == ASYNC_CARRY_STRING || carry == ASYNC_CARRY_ARRAY)
+        failure = failure ? failure : async__result_copy(task->function, future_frame(task));
+    else if (failure)
+        async__value_destroy(task);
+
+    outcome result = outcome_failed(failure);
+    if (call->destroy) {
+        void *pointer;
+        memcpy(&pointer, future_frame(task), sizeof pointer);
+        if (!failure)
+            result = async__value_owning(pointer, call->destroy, call->function);
+        else if (pointer)
+            call->destroy(pointer);
+    }
+    count_end(task->executor, failure);
+    release_holdings(task);
+    conclude(task, result);
+}
+
+static bool is_cancelled(const struct call *call)
+{
+    const async_executor *executor = call->future->executor;
+    return atomic_load(&call->future->state) & CANCEL_REQUESTED ||
+           (executor && (atomic_load(&executor->gate) & GATE_STOPPED ||
+                         atomic_load(&executor->stops) != call->stops));
+}
+
+/* If a stage cannot have its inputs' values, fails it and returns false. */
+static OUT_OF_LINE bool feed(async_future *stage)
+{
+    struct failure *failure = async__arguments_feed((struct node *)stage);
+    if (failure) {
+        count_end(stage->executor, true);
+        async__task_drop(stage, outcome_failed(failure));
+    }
+    return !failure;
+}
+
+static ALWAYS_INLINE void run(async_future *task)
+{
+    struct self *self = &async__self;
+    struct async_function *function = task->function;
+    if (UNLIKELY(task->fed) && !feed(task))
+        return;
+
+    struct call call = {self->call, task, function->name,
+                        NULL,       NULL, task->executor ? PEEK(&task->executor->stops) : 0};
+    bool deferring = self->deferring;
+    self->deferring = self->firing && self->firing->depth >= MAX_NESTED_FIRING;
+    self->call = &call;
+    if (UNLIKELY(task->extras_offset))
+        async__extras_run(extras_of(task), &call);
+    else
+        function->run(future_frame(task));
+    self->call = call.outer;
+    self->deferring = deferring;
+
+    /* The body forked, and this is the child: what waits for the call waits in the parent. */
+    if (UNLIKELY(future_inherited(task)))
+        return;
+    if (UNLIKELY(call.failure || call.destroy || function->result.carry > ASYNC_CARRY_BORROW)) {
+        if (call.failure && call.failure->error.code == ASYNC_ECANCELLED && is_cancelled(&call))
+            failure_read(call.failure);
+        finish(task, &call);
+        return;
+    }
+    count_end(task->executor, false);
+    if (task->traits & (SHARES_ARGUMENTS | IS_NODE) || task->extras_offset)
+        release_holdings(task);
+    conclude(task, OWN_VALUE);
+}
+
+void async__task_run(async_future *task)
+{
+    run(task);
+}
+
+/* Whoever claims a task in a queue counts it dead, and whoever then takes it out uncounts it. */
+static bool claim_or_bury(async_future *task, uint64_t also)
+{
+    if (task->traits & IS_DETACHED || LIKELY(future_claim(task, also)))
+        return true;
+    if (!(task->traits & IS_LOCAL))
+        atomic_fetch_sub(&task->executor->dead, 1);
+    future_drop_reference(task);
+    return false;
+}
+
+bool async__task_serve(async_future *task)
+{
+    if (!claim_or_bury(task, STARTED))
+        return false;
+    run(task);
+    return true;
+}
+
+bool async__task_seize(async_future *task)
+{
+    return claim_or_bury(task, 0);
+}
+
+bool async__task_snatch(async_future *task, uint64_t also)
+{
+    /* Only a cancel may claim what is still WAITING. */
+    uint64_t refuse = also ? CLAIMED | WAITING : CLAIMED;
+    uint64_t before = future_advance(task, refuse, CLAIMED | also, 0);
+    if (before & refuse)
+        return false;
+    future_retain(task);
+    if (task->executor && !(before & WAITING) && !(task->traits & IS_LOCAL)) {
+        atomic_fetch_add(&task->executor->dead, 1);
+        executor_note_room(task->executor);
+    }
+    return true;
+}
+
+/* Returns whether no body of this future will start. Sets `*next` to an input to cancel in turn. */
+static bool cancel_one(async_future *future, async_future **next)
+{
+    const struct node *node = future->traits & IS_NODE ? (struct node *)future : NULL;
+    *next = NULL;
+    if (!future_settled(future) && async__task_snatch(future, 0)) {
+        if (future->executor)
+            atomic_fetch_add(&future->executor->cancelled, 1);
+        if (node && node->kind->needs == NEEDS_ONE_OR_TIME)
+            *next = future_retain(node->links[0].input);
+        async__task_drop(
+            future, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name)));
+        return true;
+    }
+    uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
+    if (node && async__future_pin(future)) {
+        *next = future_retain(node->links[0].input);
+        future_unpin(future);
+    }
+    return !(state & STARTED);
+}
+
+bool async_future_cancel(async_future *future)
+{
+    async_future *next;
+    bool never_starts = cancel_one(future, &next);
+    while (next) {
+        async_future *input = next;
+        never_starts &= cancel_one(input, &next);
+        future_release(input);
+    }
+    return never_starts;
+}
+
+bool async_cancel_requested(void)
+{
+    return async__self.call && is_cancelled(async__self.call);
+}

@@ -1,0 +1,92 @@
+/* A task is a future with a body: making one, running it, and dropping it. */
+#ifndef ASYNCGEN_EXECUTOR_TASK_H
+#define ASYNCGEN_EXECUTOR_TASK_H
+
+#include "executor/executor.h"
+#include "executor/extras.h"
+#include "future/arguments.h"
+
+/* A plain callback's task has this just before its frame, which holds only the result. */
+struct callback {
+    async__callback function;
+    void *context;
+};
+
+static inline struct callback *callback_before(void *frame)
+{
+    return (struct callback *)frame - 1;
+}
+
+/* What a task will do. */
+struct job {
+    struct async_function *function;
+    async_executor *executor; /* NULL for an inline stage */
+    void *frame;              /* to copy, for a marked function */
+    size_t size, align;       /* of the frame */
+    struct callback callback; /* if it is not a marked function */
+    unsigned fed;
+    unsigned traits; /* IS_DETACHED, IS_ERRAND, LENT_ARGUMENTS */
+    bool bare;       /* no extras, and so no user code runs in making it */
+};
+
+/* How to make it a node, if at all: the size of the node's struct and the number of links. */
+struct housing {
+    size_t head;
+    unsigned links;
+    const struct node_kind *kind;
+};
+
+/*
+ * A task with a reference for its executor and, unless detached, one for its caller. A node's
+ * links are left for the caller to fill. On failure it returns NULL and sets `*failure`, and the
+ * job's owned arguments are still the caller's: see async__job_abandon.
+ */
+async_future *async__task_new(const struct job *job, struct housing housing,
+                              struct failure **failure);
+/* Destroys the job's owned arguments. Returns a future that has failed with `failure`. */
+async_future *async__job_abandon(const struct job *job, struct failure *failure);
+
+/* Each of these consumes one reference. */
+/* Runs a task that the caller has claimed with STARTED, and settles it. */
+void async__task_run(async_future *task);
+/* For whoever holds the executor's reference: claims and runs it. False if it was claimed already.
+ */
+bool async__task_serve(async_future *task);
+/* Settles a task that the caller has claimed, without running it. */
+void async__task_drop(async_future *task, outcome result);
+/*
+ * For whoever holds the executor's reference. True if the caller has claimed it to drop it.
+ * Otherwise it was claimed already, and the reference is gone.
+ */
+bool async__task_seize(async_future *task);
+
+/* Claims a task that is in its executor's hands, and adds the reference to run or drop it with. */
+bool async__task_snatch(async_future *task, uint64_t also);
+
+/*
+ * Makes a claimed node wait for `inner`, consuming both references. `kind` handles its outcome, and
+ * must begin with async__adoption_end.
+ */
+void async__adoption_begin(struct node *node, async_future *inner, const struct node_kind *kind);
+void async__adoption_end(struct node *node);
+
+/* The commonest case of async__task_new, or NULL to leave it to that. */
+static ALWAYS_INLINE async_future *task_new_plain(struct async_function *function,
+                                                  async_executor *executor, const void *frame,
+                                                  unsigned traits)
+{
+    if (UNLIKELY(function->bound.carries != CARRIES_KNOWN || executor->mortal || extras_wanted() ||
+                 function->result.carry == ASYNC_CARRY_FUTURE))
+        return NULL;
+    size_t size = frame ? function->frame_size : 0;
+    struct shape shape = {sizeof(async_future), size, function->frame_align, 0};
+    async_future *task =
+        future_new(function, shape, traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE, traits);
+    if (UNLIKELY(!task))
+        return NULL;
+    task->executor = executor;
+    frame_copy(future_frame(task), frame, size);
+    return task;
+}
+
+#endif

@@ -1,0 +1,421 @@
+/* The life of a pool's thread. pool.h has the protocol. */
+#include "executor/admit.h"
+#include "executor/pool.h"
+#include "executor/starvation.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#define ORPHAN_KEEP_ALIVE (20 * MILLISECOND)
+
+static struct deque *nth_deque(struct pool *pool, unsigned index)
+{
+    struct deque *deque = atomic_load(&pool->deques);
+    while (index--)
+        deque = deque->next;
+    return deque;
+}
+
+/* Tries every other deque once, from a random one on. */
+static async_future *steal(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    unsigned count = atomic_load(&pool->deque_count);
+    worker->random = worker->random * 1664525U + 1013904223U;
+    struct deque *start = nth_deque(pool, (worker->random >> 16) % count), *victim = start;
+    do {
+        async_future *task = victim == worker->member.deque ? NULL : async__deque_steal(victim);
+        if (task) {
+            count_own(&worker->member.steals);
+            return task;
+        }
+        victim = victim->next ? victim->next : atomic_load(&pool->deques);
+    } while (victim != start);
+    return NULL;
+}
+
+static ALWAYS_INLINE async_future *poll(struct worker *worker, unsigned mood)
+{
+    async_executor *executor = &worker->pool->executor;
+    struct deque *deque = worker->member.deque;
+    async_future *task;
+    if (deque && (task = mood & MOOD_FIFO ? async__deque_steal(deque) : async__deque_pop(deque, 0)))
+        return task;
+    if ((task = async__fifo_pop(&executor->queue))) {
+        executor_note_room(executor);
+        return task;
+    }
+    return deque ? steal(worker) : NULL;
+}
+
+/* The last look before sleeping. On a fork-join pool, whatever it misses will wake someone. */
+static bool work_remains(struct worker *worker, bool others_are_busy)
+{
+    struct pool *pool = worker->pool;
+    if (async__fifo_size(&pool->executor.queue))
+        return true;
+    if (!pool->fork_join)
+        return false;
+    bool records = false;
+    for (struct deque *deque = atomic_load(&pool->deques); deque; deque = deque->next)
+        records |= async__deque_request_wake(deque);
+    if (records && others_are_busy)
+        async__barrier();
+    for (struct deque *deque = atomic_load(&pool->deques); deque; deque = deque->next)
+        if (async__deque_has_records(deque) || deque_size(deque))
+            return true;
+    return false;
+}
+
+/* True if it was the last searcher. */
+static bool stop_searching(struct worker *worker)
+{
+    bool was = worker->searching;
+    worker->searching = false;
+    return was && atomic_fetch_sub(&worker->pool->searching, 1) == 1;
+}
+
+static bool may_time_out(const async_executor *executor)
+{
+    return executor->threads > executor->config.core_pool_size ||
+           executor->config.allow_core_thread_timeout || executor->orphaned;
+}
+
+/* Needs the lock. `idle` means that it has just found no task, and `expired` that for keep-alive.
+ */
+static bool must_leave(struct worker *worker, bool idle, bool expired)
+{
+    async_executor *executor = &worker->pool->executor;
+    unsigned gate = atomic_load(&executor->gate);
+    if (gate & GATE_STOPPED)
+        return true;
+    if (worker->member.deque && deque_size(worker->member.deque))
+        return false;
+    if (executor->threads > executor->config.max_pool_size ||
+        (executor->config.type == ASYNC_TYPE_THREAD_PER_TASK && worker->has_served))
+        return true;
+    return idle && !async__fifo_size(&executor->queue) &&
+           (gate & GATE_CLOSED || (expired && may_time_out(executor)));
+}
+
+/* Needs the lock. */
+static void resign(struct worker *worker)
+{
+    async_executor *executor = &worker->pool->executor;
+    if (worker->spare)
+        executor->spares--;
+    else
+        executor->threads--;
+    worker->member.serving = false;
+    async__pool_update_mood(worker->pool);
+    /* Some may have parked after the closing, while a late call was still queued. */
+    if (atomic_load(&executor->gate) & GATE_CLOSED)
+        async__executor_retune(executor);
+    async__executor_offer_room(executor, false);
+    async__executor_review(executor);
+}
+
+static bool resign_if_due(struct worker *worker, bool idle, bool expired)
+{
+    bool leaving = must_leave(worker, idle, expired);
+    if (leaving)
+        resign(worker);
+    return leaving;
+}
+
+/* Needs the lock. Returns when its keep-alive runs out. */
+static int64_t list_as_parked(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    async_executor *executor = &pool->executor;
+    async__event_clear(&worker->wake, 1);
+    worker->next_parked = pool->parked;
+    worker->back_parked = &pool->parked;
+    if (pool->parked)
+        pool->parked->back_parked = &worker->next_parked;
+    pool->parked = worker;
+    executor->parked++;
+    async__pool_update_mood(pool);
+    if (executor->config.queue_capacity == 0)
+        async__executor_offer_room(executor, false);
+    async__executor_review(executor);
+    if (!may_time_out(executor))
+        return NEVER;
+    return clock_after(clock_earlier(executor->config.keep_alive.ns,
+                                     executor->orphaned ? ORPHAN_KEEP_ALIVE : NEVER));
+}
+
+/* Sleeps until there may be work. False if it has resigned instead. */
+static bool park(struct worker *worker, unsigned mood)
+{
+    struct pool *pool = worker->pool;
+    async_executor *executor = &pool->executor;
+    pthread_mutex_lock(&executor->lock);
+    if (resign_if_due(worker, true, false)) {
+        pthread_mutex_unlock(&executor->lock);
+        return false;
+    }
+    int64_t deadline = list_as_parked(worker);
+    bool others_are_busy = executor->parked < executor->threads;
+    pthread_mutex_unlock(&executor->lock);
+
+    stop_searching(worker);
+    if (work_remains(worker, others_are_busy))
+        pool_signal(pool);
+    for (struct spin spin = {0};
+         mood & MOOD_NO_SEARCH && !async__event_bits(&worker->wake) && async__spin(&spin);) {
+    }
+    if (!async__event_wait(&worker->wake, deadline)) {
+        pthread_mutex_lock(&executor->lock);
+        bool expired = worker->back_parked != NULL;
+        if (expired)
+            async__pool_unpark(pool, worker);
+        bool leaving = expired && resign_if_due(worker, true, true);
+        pthread_mutex_unlock(&executor->lock);
+        if (expired)
+            return !leaving;
+        async__event_wait(&worker->wake, NEVER); /* someone has just chosen it */
+    }
+    worker->searching = !worker->handed;
+    return true;
+}
+
+static OUT_OF_LINE bool resign_if_restless(struct worker *worker)
+{
+    pthread_mutex_lock(&worker->pool->executor.lock);
+    bool leaving = resign_if_due(worker, false, false);
+    pthread_mutex_unlock(&worker->pool->executor.lock);
+    return leaving;
+}
+
+/* NULL once it has resigned. */
+static ALWAYS_INLINE async_future *next_task(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    for (struct spin spin = {0};;) {
+        unsigned mood = atomic_load(&pool->mood);
+        if (UNLIKELY(mood & MOOD_RESTLESS) && resign_if_restless(worker))
+            return NULL;
+        async_future *task = poll(worker, mood);
+        if (task) {
+            if (stop_searching(worker) && atomic_load(&pool->mood) & MOOD_VACANCY &&
+                (pool->fork_join || async__fifo_size(&pool->executor.queue)))
+                pool_signal(pool);
+            return task;
+        }
+        if (!(mood & MOOD_NO_SEARCH) && async__spin(&spin)) {
+            /* Until a worker is parked nobody reads the count, and it costs two locked writes. */
+            if (!worker->searching && mood & MOOD_VACANCY) {
+                worker->searching = true;
+                atomic_fetch_add(&pool->searching, 1);
+            }
+            continue;
+        }
+        if (!park(worker, mood))
+            return NULL;
+        if (worker->handed) {
+            task = worker->handed;
+            worker->handed = NULL;
+            return task;
+        }
+        spin = (struct spin){0};
+    }
+}
+
+/* False in the child of a fork that the body made, where the pool knows nothing of this thread. */
+static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool claimed)
+{
+    struct member *member = &worker->member;
+    POKE(&member->since, clock_roughly());
+    POKE(&member->running, task->function);
+    if (member->deque) {
+        async__deque_allow_records(member->deque, PEEK(&worker->pool->has_barrier) &&
+                                                      !(extras_wanted() & EXTRA_DECORATOR));
+        async__deque_run(member->deque, task, claimed, true);
+    } else if (claimed) {
+        async__task_run(task);
+    } else {
+        async__task_serve(task);
+    }
+    POKE(&member->running, NULL);
+    worker->has_served = true;
+    return async__self.member == member;
+}
+
+static bool work_as_regular(struct worker *worker, async_future *first)
+{
+    for (async_future *task = first ? first : next_task(worker); task; task = next_task(worker))
+        if (UNLIKELY(!serve(worker, task, false)))
+            return false;
+    return true;
+}
+
+/* NULL once it has resigned. The last spare to go drops what is left: it is all still queued. */
+static async_future *next_rescue(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    async_executor *executor = &pool->executor;
+    for (;;) {
+        pthread_mutex_lock(&executor->lock);
+        bool needed = executor->spares <= atomic_load(&executor->blocked) &&
+                      !(atomic_load(&executor->gate) & GATE_STOPPED);
+        async_future *task = pool->rescue_count && (needed || executor->spares == 1)
+                                 ? pool->rescues[--pool->rescue_count]
+                                 : NULL;
+        if (!task)
+            resign(worker);
+        pthread_mutex_unlock(&executor->lock);
+        if (!task)
+            return NULL;
+        bool claimed = needed && async__task_snatch(task, STARTED);
+        future_drop_reference(task);
+        if (claimed)
+            return task;
+    }
+}
+
+static bool work_as_spare(struct worker *worker, async_future *first)
+{
+    if (first && !serve(worker, first, false))
+        return false;
+    for (async_future *task; (task = next_rescue(worker));)
+        if (!serve(worker, task, true))
+            return false;
+    return true;
+}
+
+/* After resigning: leaves no duty undone. */
+static void hand_over(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    struct deque *deque = worker->member.deque;
+    worker->member.deque = NULL;
+    if (deque) {
+        async__deque_attach(deque, false);
+
+        pthread_mutex_lock(&pool->executor.lock);
+        deque->owned = false;
+        pthread_mutex_unlock(&pool->executor.lock);
+    }
+    stop_searching(worker);
+    if (work_remains(worker, true))
+        pool_signal(pool);
+    if (atomic_load(&pool->executor.blocked))
+        async__starvation_poke();
+}
+
+static void depart(struct worker *worker)
+{
+    struct member *member = &worker->member;
+    async_executor *executor = member->executor;
+    async__self.member = NULL;
+    pthread_mutex_lock(&executor->lock);
+    *member->back = member->next;
+    if (member->next)
+        member->next->back = member->back;
+    atomic_fetch_add(&executor->completed, PEEK(&member->completed));
+    atomic_fetch_add(&executor->failed, PEEK(&member->failed));
+    atomic_fetch_add(&executor->steals, PEEK(&member->steals));
+    executor->alive--;
+    struct departed before = async__thread_depart(&worker->pool->departed);
+    pthread_cond_broadcast(&executor->changed);
+    pthread_mutex_unlock(&executor->lock);
+    free(worker);
+    async__thread_join(before);
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    const struct async_config *config = &worker->config;
+    async_future *first = worker->handed;
+    worker->handed = NULL;
+    worker->member.stack_floor = (const char *)__builtin_frame_address(0) - config->stack_size / 2;
+    async__self.member = &worker->member;
+    async__thread_set_name(config->thread_name_prefix, worker->number);
+    int error = config->thread_priority ? async__thread_set_nice(config->thread_priority) : 0;
+    if (error && worker->number == 1)
+        (void)fprintf(stderr, "asyncgen: executor \"%s\" cannot have thread-priority %d: %s\n",
+                      worker->pool->executor.name, config->thread_priority, async_strerror(error));
+    async__thread_unblock();
+    if (worker->member.deque) {
+        async__deque_attach(worker->member.deque, true);
+        POKE(&worker->pool->has_barrier, async__barrier_prepare());
+    }
+
+    if (config->on_thread_start)
+        config->on_thread_start(config->context);
+    if (!(worker->spare ? work_as_spare(worker, first) : work_as_regular(worker, first)))
+        return NULL;
+    hand_over(worker);
+    if (config->on_thread_stop)
+        config->on_thread_stop(config->context);
+    depart(worker);
+    return NULL;
+}
+
+static struct deque *vacant_deque(struct pool *pool)
+{
+    struct deque *deque = atomic_load(&pool->deques);
+    while (deque && deque->owned)
+        deque = deque->next;
+    if (!deque && (deque = async__deque_new(&pool->executor))) {
+        deque->next = atomic_load(&pool->deques);
+        atomic_store(&pool->deques, deque);
+        atomic_fetch_add(&pool->deque_count, 1);
+    }
+    return deque;
+}
+
+static void enrol(struct worker *worker)
+{
+    async_executor *executor = worker->member.executor;
+    worker->member.next = executor->members;
+    worker->member.back = &executor->members;
+    if (executor->members)
+        executor->members->back = &worker->member.next;
+    executor->members = &worker->member;
+    if (worker->spare)
+        executor->spares++;
+    else
+        executor->threads++;
+    if (executor->threads + executor->spares > executor->largest)
+        executor->largest = executor->threads + executor->spares;
+    executor->alive++;
+    executor->activity++;
+}
+
+bool async__worker_start(struct pool *pool, async_future *first, bool spare)
+{
+    async_executor *executor = &pool->executor;
+    bool steals = pool->fork_join && !spare, searches = !first && !spare;
+    struct deque *deque = steals ? vacant_deque(pool) : NULL;
+    if ((steals && !deque) || executor->threads + executor->spares >= ASYNC_MAX_THREADS)
+        return false;
+    struct worker *worker = aligned_alloc(alignof(struct worker), sizeof *worker);
+    if (!worker)
+        return false;
+    *worker = (struct worker){.member = {.executor = executor, .serving = true, .deque = deque},
+                              .pool = pool,
+                              .number = pool->numbered + 1,
+                              .spare = spare,
+                              .searching = searches,
+                              .random = pool->numbered * 2654435761U,
+                              .config = executor->config,
+                              .handed = first};
+    (void)snprintf(worker->member.name, sizeof worker->member.name, "%s%u",
+                   executor->config.thread_name_prefix, worker->number);
+
+    atomic_fetch_add(&pool->searching, searches);
+    if (async__thread_start(work, worker, executor->config.stack_size) != 0) {
+        atomic_fetch_sub(&pool->searching, searches);
+        free(worker);
+        return false;
+    }
+    if (deque)
+        deque->owned = true;
+    pool->numbered++;
+    enrol(worker);
+    async__pool_update_mood(pool);
+    return true;
+}

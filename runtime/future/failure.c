@@ -1,0 +1,199 @@
+#include "future/failure.h"
+
+#include "future/self.h"
+#include "os/blocks.h"
+
+#include <asyncgen/runtime.h>
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+THREAD_LOCAL struct self async__self;
+
+struct failure async__failure_of_last_resort = {
+    .error = {ASYNC_ENOMEM, "out of memory", "asyncgen"}, .references = SIZE_MAX / 2, .read = true};
+
+static pthread_mutex_t handler_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct handler {
+    void (*function)(const struct async_error *error, void *context);
+    void *context;
+} handler;
+
+const char *async_strerror(int code)
+{
+    switch (code) {
+    case ASYNC_EFAILED:
+        return "the call failed";
+    case ASYNC_EREJECTED:
+        return "the executor rejected the call";
+    case ASYNC_EDISCARDED:
+        return "the executor discarded the call";
+    case ASYNC_ECANCELLED:
+        return "cancelled";
+    case ASYNC_ETIMEOUT:
+        return "timed out";
+    case ASYNC_EDEADLOCK:
+        return "the wait could never end";
+    case ASYNC_ESHUTDOWN:
+        return "the executor is shut down";
+    case ASYNC_ENOMEM:
+        return "out of memory";
+    case ASYNC_ENOTHREAD:
+        return "no thread could be started";
+    case ASYNC_EINVAL:
+        return "invalid argument";
+    case ASYNC_ETAKEN:
+        return "the result was already taken";
+    case ASYNC_EABANDONED:
+        return "the promise was released without being settled";
+    case ASYNC_EFORKED:
+        return "the call belongs to the parent process";
+    case ASYNC_ESETTINGS:
+        return "bad settings";
+    default:
+        /* Only the text for an unknown number lives in a buffer. */
+        return code >= 0 && code <= EHWPOISON ? strerror(code) : "unknown error";
+    }
+}
+
+void async_set_uncaught_handler(void (*function)(const struct async_error *error, void *context),
+                                void *context)
+{
+    pthread_mutex_lock(&handler_lock);
+    handler = (struct handler){function, context};
+    pthread_mutex_unlock(&handler_lock);
+}
+
+static void report(const struct async_error *error)
+{
+    pthread_mutex_lock(&handler_lock);
+    struct handler chosen = handler;
+    pthread_mutex_unlock(&handler_lock);
+
+    /* A failure that the handler itself drops must not call it again without end. */
+    if (!chosen.function || async__self.reporting) {
+        (void)fprintf(stderr, "asyncgen: uncaught error in %s: %s (%d)\n", error->function,
+                      error->message, error->code);
+        return;
+    }
+    async__self.reporting = true;
+    chosen.function(error, chosen.context);
+    async__self.reporting = false;
+}
+
+/* With room for `*text_size` bytes after it, or as many as the reserve has. NULL if there is none.
+ */
+static struct failure *allocate(struct async_error error, size_t *text_size, bool read)
+{
+    struct block block = block_take(sizeof(struct failure) + *text_size, alignof(struct failure));
+    if (!block.memory) {
+        block = async__block_take_reserved();
+        *text_size = BLOCK_RESERVED_SIZE - sizeof(struct failure);
+    }
+    struct failure *failure = block.memory;
+    if (failure)
+        *failure = (struct failure){error, 1, read, block.source};
+    return failure;
+}
+
+struct failure *async__failure_v(int code, const char *function, const char *format,
+                                 va_list arguments)
+{
+    int saved_errno = errno; /* for %m */
+    struct async_error error = {code ? code : ASYNC_EFAILED, NULL, function};
+    char brief[BLOCK_RESERVED_SIZE];
+    va_list again;
+    va_copy(again, arguments);
+    int length = format ? vsnprintf(brief, sizeof brief, format, arguments) : -1;
+    error.message = length < 0 ? async_strerror(error.code) : brief;
+
+    size_t size = length < 0 ? 0 : (size_t)length + 1;
+    struct failure *failure = allocate(error, &size, false);
+    if (!failure) {
+        report(&error);
+        failure = async__failure_retain(&async__failure_of_last_resort);
+    } else if (length >= 0) {
+        char *text = (char *)(failure + 1);
+        errno = saved_errno;
+        (void)vsnprintf(text, size, format, again);
+        failure->error.message = text;
+    }
+    va_end(again);
+    return failure;
+}
+
+struct failure *async__failure(int code, const char *function, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct failure *failure = async__failure_v(code, function, format, arguments);
+    va_end(arguments);
+    return failure;
+}
+
+struct failure *async__failure_quiet(int code, const char *function)
+{
+    size_t size = 0;
+    struct failure *failure =
+        allocate((struct async_error){code, async_strerror(code), function}, &size, true);
+    return failure ? failure : async__failure_retain(&async__failure_of_last_resort);
+}
+
+struct failure *async__failure_retain(struct failure *failure)
+{
+    atomic_fetch_add(&failure->references, 1);
+    return failure;
+}
+
+void async__failure_release(struct failure *failure)
+{
+    if (atomic_fetch_sub(&failure->references, 1) != 1)
+        return;
+    if (!PEEK(&failure->read))
+        report(&failure->error);
+    block_give((struct block){failure, failure->source});
+}
+
+void async__failure_raise(struct failure *failure)
+{
+    struct call *call = async__self.call;
+    if (!call) {
+        async__failure_release(failure);
+    } else if (!call->failure) {
+        call->failure = failure;
+    } else {
+        failure_read(failure);
+        async__failure_release(failure);
+    }
+}
+
+void async_fail(int code, const char *format, ...)
+{
+    int saved_errno = errno;
+    const struct call *call = async__self.call;
+    if (call && call->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    async__failure_raise(
+        async__failure_v(code, call ? call->function : "async_fail", format, arguments));
+    va_end(arguments);
+    errno = saved_errno;
+}
+
+static void lock_for_fork(void)
+{
+    pthread_mutex_lock(&handler_lock);
+}
+
+static void unlock_after_fork(void)
+{
+    pthread_mutex_unlock(&handler_lock);
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
+}

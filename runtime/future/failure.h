@@ -1,0 +1,47 @@
+/*
+ * A failure is shared by every future that it passes through. If nobody has read it when the last
+ * reference goes, it is sent to the uncaught-error handler.
+ */
+#ifndef ASYNCGEN_FUTURE_FAILURE_H
+#define ASYNCGEN_FUTURE_FAILURE_H
+
+#include "os/machine.h"
+
+#include <asyncgen/future.h>
+
+#include <stdarg.h>
+
+struct failure {
+    struct async_error error;
+    _Atomic size_t references;
+    atomic_bool read;
+    uint8_t source; /* of its block */
+};
+
+/*
+ * These never return NULL. With no memory at all they return a shared ASYNC_ENOMEM that counts as
+ * read; a loud failure then goes to the handler at once, so hold no lock. `function` must be
+ * static.
+ */
+struct failure *async__failure(int code, const char *function, const char *format, ...)
+    ASYNC_PRINTF(3, 4);
+struct failure *async__failure_v(int code, const char *function, const char *format,
+                                 va_list arguments) ASYNC_PRINTF(3, 0);
+/* For what the user asked for, such as a cancel. It is never reported. */
+struct failure *async__failure_quiet(int code, const char *function);
+
+struct failure *async__failure_retain(struct failure *failure);
+void async__failure_release(struct failure *failure);
+/* Fails the innermost call with it, or else releases it. Consumes the reference. */
+void async__failure_raise(struct failure *failure);
+/* The shared failure that stands in when there is no memory for another. */
+extern struct failure async__failure_of_last_resort;
+
+static inline const struct async_error *failure_read(struct failure *failure)
+{
+    /* The release of the reader's reference publishes this. */
+    POKE(&failure->read, true);
+    return &failure->error;
+}
+
+#endif

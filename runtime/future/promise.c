@@ -1,0 +1,158 @@
+/* The public calls that make, settle and inspect a future without waiting for it. */
+#include "future/promise.h"
+
+#include "future/value.h"
+
+static struct async_function promise_function = {.name = "async_promise"};
+static struct async_function completed_function = {.name = "async_completed"};
+
+async_future *async_future_retain(async_future *future)
+{
+    return future ? future_retain(future) : NULL;
+}
+
+void async_future_release(async_future *future)
+{
+    if (future && future->traits & IS_PROMISE)
+        async__promise_release(future, true);
+    else if (future)
+        future_drop_reference(future);
+}
+
+bool async_future_is_done(async_future *future)
+{
+    return future_settled(future);
+}
+
+const struct async_error *async_future_error(async_future *future)
+{
+    struct failure *failure = future_settled(future) ? future_failure(future) : NULL;
+    return failure ? failure_read(failure) : NULL;
+}
+
+const char *async_future_message(async_future *future)
+{
+    const struct async_error *error = async_future_error(future);
+    return error ? error->message : "";
+}
+
+async_future *async_future_completed(const void *value, size_t size, size_t align)
+{
+    struct shape shape = {sizeof(async_future), size, align, 0};
+    async_future *future =
+        future_new(&completed_function, shape, SETTLED | CLAIMED | STARTED | REFERENCE, 0);
+    if (!future)
+        return async__future_out_of_memory(completed_function.name);
+    if (size)
+        value_copy(future_frame(future), value, size);
+    return future;
+}
+
+/* A failure made by hand inside a body began in that body. */
+static const char *origin(const char *otherwise)
+{
+    return async__self.call ? async__self.call->function : otherwise;
+}
+
+async_future *async_future_failed(int code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct failure *failure = async__failure_v(code, origin("async_failed"), format, arguments);
+    va_end(arguments);
+    return async__future_failed(failure);
+}
+
+struct promise *async__promise_new(size_t size, size_t align)
+{
+    struct shape shape = {sizeof(struct promise), size, align, 0};
+    struct promise *promise =
+        (struct promise *)future_new(&promise_function, shape, HAS_LINKS | REFERENCE, IS_PROMISE);
+    if (promise) {
+        atomic_init(&promise->countdown, 0);
+        promise->behind = NULL;
+        promise->consumers = 0;
+        promise->released = promise->counts_down = false;
+    }
+    return promise;
+}
+
+async_future *async_future_promise(size_t size, size_t align)
+{
+    struct promise *promise = async__promise_new(size, align);
+    return promise ? &promise->future : async__future_out_of_memory(promise_function.name);
+}
+
+/* On success the caller has a reference to settle with. */
+static bool claim_promise(async_future *future)
+{
+    if (!(future->traits & IS_PROMISE) || ((struct promise *)future)->behind ||
+        future_settled(future) || !future_claim(future, STARTED))
+        return false;
+    future_retain(future);
+    return true;
+}
+
+bool async_future_complete(async_future *promise, const void *value, size_t size,
+                           void (*destroy)(void *pointer))
+{
+    void *pointer = NULL;
+    if (destroy)
+        memcpy(&pointer, value, sizeof pointer);
+    if (!claim_promise(promise)) {
+        if (pointer)
+            destroy(pointer);
+        return false;
+    }
+    if (size)
+        value_copy(future_frame(promise), value, size);
+    async__settle(promise, pointer ? async__value_owning(pointer, destroy, promise_function.name)
+                                   : OWN_VALUE);
+    return true;
+}
+
+bool async_future_complete_error(async_future *promise, int code, const char *format, ...)
+{
+    if (!claim_promise(promise))
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    struct failure *failure =
+        async__failure_v(code, origin(promise_function.name), format, arguments);
+    va_end(arguments);
+    async__settle(promise, outcome_failed(failure));
+    return true;
+}
+
+async_future *async_future_countdown(size_t count)
+{
+    struct promise *promise = async__promise_new(0, 1);
+    if (!promise)
+        return async__future_out_of_memory("async_countdown");
+    promise->counts_down = true;
+    atomic_init(&promise->countdown, count);
+    if (count == 0)
+        async_future_complete(&promise->future, NULL, 0, NULL);
+    return &promise->future;
+}
+
+/* NULL for anything else, such as the failed future that stands in for one. */
+static struct promise *as_countdown(async_future *future)
+{
+    struct promise *promise = (struct promise *)future;
+    return future->traits & IS_PROMISE && promise->counts_down ? promise : NULL;
+}
+
+void async_future_count_up(async_future *countdown, size_t more)
+{
+    struct promise *promise = as_countdown(countdown);
+    if (promise)
+        atomic_fetch_add(&promise->countdown, more);
+}
+
+void async_future_count_down(async_future *countdown)
+{
+    struct promise *promise = as_countdown(countdown);
+    if (promise && atomic_fetch_sub(&promise->countdown, 1) == 1)
+        async_future_complete(countdown, NULL, 0, NULL);
+}

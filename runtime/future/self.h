@@ -1,0 +1,31 @@
+/* What the runtime knows about the current thread. */
+#ifndef ASYNCGEN_FUTURE_SELF_H
+#define ASYNCGEN_FUTURE_SELF_H
+
+#include "os/machine.h"
+
+#include <asyncgen/base.h>
+
+/* A body in progress, on its thread's stack. */
+struct call {
+    struct call *outer;
+    async_future *future;
+    const char *function;
+    struct failure *failure;        /* from async_fail */
+    void (*destroy)(void *pointer); /* from async_own_result */
+    unsigned stops;                 /* how often its executor had been stopped when it began */
+};
+
+struct self {
+    struct call *call;     /* the innermost, or NULL */
+    struct firing *firing; /* the innermost loop that is firing links, or NULL */
+    bool deferring;        /* links that become due join that loop, and do not start another */
+    bool reporting;        /* inside the uncaught-error handler */
+    bool exiting;          /* this thread has done the drain at exit */
+    struct member *member; /* set on an executor's thread */
+    uint64_t runner;       /* identifies it to the loops that it has run; 0 if there are none */
+};
+
+extern THREAD_LOCAL struct self async__self;
+
+#endif

@@ -1,0 +1,51 @@
+/* Monotonic time in nanoseconds. */
+#ifndef ASYNCGEN_OS_CLOCK_H
+#define ASYNCGEN_OS_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define NEVER INT64_MAX
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+static inline int64_t clock_read(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static inline int64_t clock_now(void)
+{
+    return clock_read(CLOCK_MONOTONIC);
+}
+
+/* Several times cheaper, and right to a few milliseconds. */
+static inline int64_t clock_roughly(void)
+{
+    return clock_read(CLOCK_MONOTONIC_COARSE);
+}
+
+static inline int64_t clock_add(int64_t time, int64_t span)
+{
+    return span > NEVER - time ? NEVER : time + span;
+}
+
+static inline int64_t clock_after(int64_t span)
+{
+    return span == NEVER ? NEVER : clock_add(clock_now(), span > 0 ? span : 0);
+}
+
+static inline int64_t clock_earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline struct timespec clock_timespec(int64_t time)
+{
+    return (struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND};
+}
+
+#endif

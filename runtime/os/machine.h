@@ -1,0 +1,60 @@
+/* Hints to the compiler and the processor. */
+#ifndef ASYNCGEN_OS_MACHINE_H
+#define ASYNCGEN_OS_MACHINE_H
+
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <unistd.h>
+
+enum {
+    CACHE_LINE = 64,
+    APART = 128 /* keeps two fields out of each other's way, given adjacent-line prefetch */
+};
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define OUT_OF_LINE __attribute__((noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define CONTAINER_OF(pointer, type, member) \
+    ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
+
+/* glibc keeps room for a little initial-exec storage in libraries that dlopen loads; musl has none.
+ */
+#ifdef __GLIBC__
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define THREAD_LOCAL _Thread_local
+#endif
+
+/* For a value that publishes nothing else: a statistic, a hint, or a field that a lock orders. */
+#define PEEK(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+#define POKE(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
+
+static inline size_t align_up(size_t size, size_t align)
+{
+    return (size + align - 1) & ~(align - 1);
+}
+
+static inline void cpu_relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+static inline void prefetch_to_write(const void *address)
+{
+#if defined(__x86_64__)
+    /* The builtin gives a read prefetch unless the build names a processor. */
+    __asm__("prefetchw (%0)" : : "r"(address));
+#else
+    __builtin_prefetch(address, 1);
+#endif
+}
+
+#endif

@@ -1,0 +1,28 @@
+/* A growing array, and a map from addresses to numbers. Start each zeroed; free `items` or
+ * `entries`. */
+#ifndef ASYNCGEN_OS_TABLE_H
+#define ASYNCGEN_OS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct array {
+    void *items;
+    size_t count, room;
+};
+
+/* Counts one more item of `size` bytes and returns it, or returns NULL if there is no memory. */
+void *async__array_add(struct array *array, size_t size);
+
+struct map {
+    struct map_entry {
+        const void *key;
+        size_t value;
+    } * entries;
+    size_t count, room;
+};
+
+/* The value's place, which holds 0 if the key is new. NULL if there is no memory. */
+size_t *async__map_at(struct map *map, const void *key);
+
+#endif

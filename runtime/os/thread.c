@@ -1,0 +1,110 @@
+#include "os/thread.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* From the kernel's ABI; musl ships no linux/membarrier.h. */
+enum {
+    MEMBARRIER_PRIVATE_EXPEDITED = 1 << 3,
+    MEMBARRIER_REGISTER_PRIVATE_EXPEDITED = 1 << 4
+};
+enum {
+    KERNEL_NAME_BYTES = 15
+};
+
+static sigset_t program_mask;
+
+int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size)
+{
+    pthread_attr_t attributes;
+    int error = pthread_attr_init(&attributes);
+    if (error)
+        return error;
+    error = pthread_attr_setstacksize(&attributes, stack_size);
+    if (!error) {
+        sigset_t all, before;
+        pthread_t thread;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before);
+        error = pthread_create(&thread, &attributes, run, argument);
+        pthread_sigmask(SIG_SETMASK, &before, NULL);
+    }
+    pthread_attr_destroy(&attributes);
+    return error;
+}
+
+struct departed async__thread_depart(struct departed *last)
+{
+    struct departed before = *last;
+    *last = (struct departed){pthread_self(), true};
+    return before;
+}
+
+void async__thread_join(struct departed departed)
+{
+    /* The last thread of a process runs the exit handlers, and so may meet itself here. */
+    if (departed.present && !pthread_equal(departed.thread, pthread_self()))
+        pthread_join(departed.thread, NULL);
+}
+
+void async__thread_remember_signals(void)
+{
+    pthread_sigmask(SIG_SETMASK, NULL, &program_mask);
+}
+
+void async__thread_unblock(void)
+{
+    pthread_sigmask(SIG_SETMASK, &program_mask, NULL);
+}
+
+void async__thread_set_name(const char *prefix, unsigned number)
+{
+    char digits[KERNEL_NAME_BYTES + 1] = "", name[KERNEL_NAME_BYTES + 1];
+    if (number)
+        (void)snprintf(digits, sizeof digits, "%u", number);
+    size_t kept = strnlen(prefix, KERNEL_NAME_BYTES - strlen(digits));
+    while (kept > 0 && ((unsigned char)prefix[kept] & 0xC0) == 0x80)
+        kept--; /* not in the middle of a UTF-8 character */
+    memcpy(name, prefix, kept);
+    memcpy(name + kept, digits, strlen(digits) + 1);
+    pthread_setname_np(pthread_self(), name);
+}
+
+int async__thread_id(void)
+{
+    return (int)syscall(SYS_gettid);
+}
+
+int async__thread_set_nice(int nice)
+{
+    /* On Linux the nice value belongs to a thread. */
+    return setpriority(PRIO_PROCESS, (id_t)async__thread_id(), nice) == 0 ? 0 : errno;
+}
+
+bool async__barrier_prepare(void)
+{
+    return syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
+}
+
+void async__barrier(void)
+{
+    syscall(SYS_membarrier, MEMBARRIER_PRIVATE_EXPEDITED, 0, 0);
+}
+
+void async__pin_object(const void *address)
+{
+    Dl_info object, program;
+    if (!dladdr(address, &object) || (dladdr((const void *)getauxval(AT_PHDR), &program) &&
+                                      program.dli_fbase == object.dli_fbase))
+        return;
+    void *handle = dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    if (handle)
+        dlclose(handle);
+}

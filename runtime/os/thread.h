@@ -1,0 +1,43 @@
+/* Starting, naming and joining threads, and the process-wide barrier. */
+#ifndef ASYNCGEN_OS_THREAD_H
+#define ASYNCGEN_OS_THREAD_H
+
+#include <pthread.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/*
+ * The last thread of a group to have ended. Each thread that ends joins the one before it, so
+ * joining this one accounts for them all. The group's lock guards it.
+ */
+struct departed {
+    pthread_t thread;
+    bool present;
+};
+
+/* Starts a joinable thread with every signal blocked. Returns 0 or an errno value. */
+int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size);
+/* Puts the caller in `last`, and returns what was there. */
+struct departed async__thread_depart(struct departed *last);
+/* With no lock held. Does nothing if the thread is absent or is the caller. */
+void async__thread_join(struct departed departed);
+
+/* Keeps the caller's signal mask, which async__thread_unblock gives to threads that run user code.
+ */
+void async__thread_remember_signals(void);
+void async__thread_unblock(void);
+/* The kernel keeps 15 bytes; the prefix gives way to the number. */
+void async__thread_set_name(const char *prefix, unsigned number);
+/* Returns 0 or an errno value. */
+int async__thread_set_nice(int nice);
+int async__thread_id(void);
+
+/* Whether async__barrier works here. Call it before the first one. */
+bool async__barrier_prepare(void);
+/* Acts as a full fence on every running thread of the process. */
+void async__barrier(void);
+
+/* Keeps the shared object that holds `address` loaded for the life of the process. */
+void async__pin_object(const void *address);
+
+#endif
