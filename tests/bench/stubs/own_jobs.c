@@ -158,11 +158,21 @@ static long traced_calls(void)
     return slices;
 }
 
+static void restart(void)
+{
+    expect("async_shutdown's error", async_shutdown(), 0);
+    expect("async_init's error", async_init(), 0);
+}
+
 /* The cost of recording. Writing the file at shutdown is not timed. */
 static double job_traced(const struct options *options)
 {
+    setenv("ASYNC_TRACE", TRACE_FILE, 1);
+    set_number("ASYNC_TRACE_LIMIT", options->size);
+    restart();
     double cost = job_fire(options);
-    expect("async_shutdown's error", async_shutdown(), 0);
+    unsetenv("ASYNC_TRACE");
+    restart();
     expect("the number of traced calls", traced_calls(), options->size);
     remove(TRACE_FILE);
     return cost;
@@ -184,8 +194,4 @@ void own_jobs_prepare(const struct options *options)
 {
     if (strcmp(options->job, "queued") == 0 || strcmp(options->job, "kept") == 0)
         setenv("ASYNC_DEFAULT_QUEUE_CAPACITY", "unbounded", 1);
-    if (strcmp(options->job, "traced") == 0) {
-        setenv("ASYNC_TRACE", TRACE_FILE, 1);
-        set_number("ASYNC_TRACE_LIMIT", 2 * options->size);
-    }
 }
