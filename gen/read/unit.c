@@ -142,7 +142,10 @@ const char *unit_text_at(const struct unit *unit, CXSourceLocation location)
 
 static void suggest_cure(const struct unit *unit, CXDiagnostic diagnostic, const char *message)
 {
-    const char *text = unit_text_at(unit, clang_getDiagnosticLocation(diagnostic));
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, &offset);
+    const char *text = unit_text_at(unit, clang_getLocationForOffset(unit->tu, file, offset));
     if (strstr(message, "file not found"))
         report_cure("give its folder with -I, after --");
     else if (strstr(message, "unknown type name 'ASYNC"))
