@@ -77,8 +77,8 @@ ASYNC_API void async_own_result(void (*destroy)(void *pointer));
 
 /*
  * A future that the program settles by hand. Keep a reference for that: give stages
- * async_retain(promise). If the program releases its last reference first, the stages fail with
- * ASYNC_EABANDONED.
+ * async_retain(promise). If async_release then leaves only stages holding it, unsettled, they fail
+ * with ASYNC_EABANDONED.
  */
 #define async_promise(T) ((ASYNC_FUTURE(T))async_future_promise(ASYNC__SIZE(T), ASYNC__ALIGN(T)))
 /*

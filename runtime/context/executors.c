@@ -128,23 +128,36 @@ size_t async_executor_stop(async_executor *executor)
     return async__halt(executor, GATE_DRAINING | GATE_STOPPED, ASYNC_ECANCELLED);
 }
 
+/* From when the calling thread counts as one of the executor's own, if ever. */
+static int64_t own_thread_from(const async_executor *executor)
+{
+    if (async__executor_is_current(executor))
+        return 0;
+    int64_t from = NEVER;
+    async_executor *loop = async_loop_fd(executor) >= 0 ? async__runner_loop(&from) : NULL;
+    if (loop)
+        executor_release(loop);
+    return loop == executor ? from : NEVER;
+}
+
 static int await(async_executor *executor, bool (*done)(async_executor *executor),
                  async_duration limit)
 {
-    async_executor *loop = async__runner_loop();
-    if (loop)
-        executor_release(loop);
-    bool own = async__executor_is_current(executor) || loop == executor;
+    int64_t deadline = clock_after(limit.ns);
     async__fire_pending(NULL);
-    pthread_mutex_lock(&executor->lock);
-    bool reached = async__executor_await(executor, done, own ? 0 : clock_after(limit.ns));
-    pthread_mutex_unlock(&executor->lock);
-    if (reached)
-        return 0;
-    if (own)
-        return async__explain(ASYNC_EDEADLOCK, "a thread of executor \"%s\" cannot wait for it",
-                              executor->name);
-    return async__explain(ASYNC_ETIMEOUT, "executor \"%s\" is still busy", executor->name);
+    for (;;) {
+        int64_t own_from = own_thread_from(executor), now = clock_now();
+        pthread_mutex_lock(&executor->lock);
+        bool reached = async__executor_await(executor, done, clock_earlier(deadline, own_from));
+        pthread_mutex_unlock(&executor->lock);
+        if (reached)
+            return 0;
+        if (own_from <= now)
+            return async__explain(ASYNC_EDEADLOCK, "a thread of executor \"%s\" cannot wait for it",
+                                  executor->name);
+        if (deadline <= own_from)
+            return async__explain(ASYNC_ETIMEOUT, "executor \"%s\" is still busy", executor->name);
+    }
 }
 
 int async_executor_await_idle(async_executor *executor, async_duration limit)

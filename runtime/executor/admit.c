@@ -29,11 +29,13 @@ static void drop(async_executor *executor, async_future *task, int code)
         code = ASYNC_ECANCELLED;
     atomic_fetch_add(code == ASYNC_ECANCELLED ? &executor->cancelled : &executor->rejected, 1);
     struct failure *failure;
-    if (code == ASYNC_ECANCELLED || code == ASYNC_EDISCARDED)
+    if (code == ASYNC_ECANCELLED)
         failure = async__failure_quiet(code, function);
     else
         failure = async__failure(code, function, "executor \"%s\" did not run %s: %s",
                                  executor->name, function, why);
+    if (code == ASYNC_EDISCARDED)
+        failure_read(failure); /* the user asked for it, so it is only counted */
     async__task_drop(task, outcome_failed(failure));
 }
 

@@ -110,7 +110,8 @@ struct async_executor {
     async_executor *next_blocked; /* likewise */
     bool stalled;                 /* likewise: all of them were, at the last look */
 
-    uint64_t runner; /* of a loop: the thread that last ran it; runner.c's, under its lock */
+    uint64_t runner;     /* of a loop: the thread that last ran it; runner.c's, under its lock */
+    int64_t runner_from; /* likewise: see runner.h */
     async_executor *next_run; /* likewise */
 
     /* The registry's, under its lock. */

@@ -15,8 +15,6 @@ struct external {
     /* Guarded by the executor's lock. */
     struct host host;
     bool loosened;
-    bool has_run;
-    pthread_t opener;
 };
 
 static int offer_sync(async_executor *executor, async_future *task, bool force)
@@ -34,24 +32,12 @@ async_executor *async__sync_new(const char *name, const struct async_config *con
     return executor;
 }
 
-/* Before the first run nobody is known to be the loop's thread, but its opener may well be. */
-static bool only_this_thread_could_make_room(struct external *loop)
-{
-    pthread_mutex_lock(&loop->executor.lock);
-    bool only = !loop->has_run && pthread_equal(loop->opener, pthread_self()) &&
-                loop->executor.config.rejection_policy[0] == ASYNC_POLICY_BLOCK &&
-                loop->executor.config.block_timeout.ns == NEVER;
-    pthread_mutex_unlock(&loop->executor.lock);
-    return only;
-}
-
 static int offer_to_loop(struct external *loop, async_future *task, bool force)
 {
     async_executor *executor = &loop->executor;
     int answer = async__fifo_push(&executor->queue, task,
                                   force ? ASYNC_UNBOUNDED : PEEK(&executor->capacity));
-    if (answer == ASYNC_EREJECTED && only_this_thread_could_make_room(loop))
-        answer = async__fifo_push(&executor->queue, task, ASYNC_UNBOUNDED);
+
     if (answer)
         return answer;
     if (!atomic_load(&loop->signalled) && !atomic_exchange(&loop->signalled, true)) {
@@ -116,13 +102,14 @@ int async__external_host(async_executor *executor, struct host host)
         error = errno;
     if (!error) {
         external->host = host;
-        external->loosened = external->has_run = false;
-        external->opener = pthread_self();
+        external->loosened = false;
         atomic_store(&external->signalled, false);
         atomic_store(&executor->offer_runs_user_code, host.execute != NULL);
         atomic_store(&external->descriptor, descriptor);
     }
     pthread_mutex_unlock(&executor->lock);
+    if (descriptor >= 0)
+        async__runner_set(executor, RUNNER_OPENS);
     if (!error && atomic_load(&executor->gate) & GATE_DRAINING)
         async__executor_set_gate(executor, 0, GATE_DRAINING | GATE_CLOSED | GATE_STOPPED);
     return error;
@@ -148,11 +135,11 @@ size_t async_loop_run(async_executor *executor)
     struct external *loop = (struct external *)executor;
     if (async_loop_fd(executor) < 0)
         return 0;
-    async__runner_set(executor, true);
+    async__runner_set(executor, RUNNER_RUNS);
     pthread_mutex_lock(&executor->lock);
     eventfd_t ignored;
     eventfd_read(atomic_load(&loop->descriptor), &ignored);
-    loop->has_run = true;
+
     executor->guests++;
     executor->activity++;
     pthread_mutex_unlock(&executor->lock);
@@ -176,7 +163,7 @@ void async_loop_close(async_executor *loop)
 {
     if (async_loop_fd(loop) < 0)
         return;
-    async__runner_set(loop, false);
+    async__runner_set(loop, RUNNER_NONE);
     async__halt(loop, GATE_DRAINING, ASYNC_ESHUTDOWN);
     pthread_mutex_lock(&loop->lock);
     int descriptor = atomic_exchange(&((struct external *)loop)->descriptor, -1);

@@ -28,7 +28,7 @@ async_executor *async_current_executor(void)
 {
     if (async__self.member)
         return async__self.member->executor->hidden ? NULL : async__self.member->executor;
-    async_executor *loop = async__runner_loop();
+    async_executor *loop = async__runner_loop(NULL);
     if (loop)
         executor_release(loop);
     return loop;

@@ -150,7 +150,15 @@ uint32_t async__block(struct waiter *waiter, int64_t deadline)
 {
     const struct member *member = async__self.member;
     bool serving = member && member->serving;
-    async_executor *loop = serving ? NULL : async__runner_loop();
+    int64_t from = 0;
+    async_executor *loop = serving ? NULL : async__runner_loop(&from);
+    if (loop && clock_now() < from) {
+        executor_release(loop);
+        uint32_t early = async__event_wait(&waiter->sleeper.event, clock_earlier(from, deadline));
+        if (early || deadline <= from)
+            return early;
+        loop = async__runner_loop(&from);
+    }
     waiter->home = serving ? member->executor : loop;
     waiter->calls = async__self.call;
     if (!waiter->home && !waiter->calls)
