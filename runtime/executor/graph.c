@@ -9,9 +9,8 @@
  *   2. Awaited tasks are run on spare threads of their own pool.
  *   3. Where that would break an executor's order, its thread's wait fails.
  *
- * The first two do no harm, so they are judged GENEROUSLY: a race counts as needing all its
- * inputs, since what it awaits ought to run. The third is judged STRICTLY. Time limits are ignored:
- * a wait that can only run out is as stuck as one with no limit.
+ * The first two do no harm, so they are judged GENEROUSLY: a race or a timeout counts as needing
+ * all its inputs, since what it awaits ought to run. The third is judged STRICTLY.
  *
  * Futures stay pinned until the end, so the graph is true all at once.
  */
@@ -123,8 +122,10 @@ static void add_inputs(struct graph *graph, size_t number, struct node *node)
     size_t pending = 0;
     for (uint32_t i = 0; i < node->count; i++)
         pending += depend(graph, number, pending_future(graph, node->links[i].input));
-    if (node->kind->needs != NEEDS_ANY)
+    if (node->kind->needs == NEEDS_ALL)
         set_needs(graph, number, pending, pending);
+    else if (node->kind->needs == NEEDS_ONE_OR_TIME)
+        set_needs(graph, number, pending, 0);
     else if (atomic_load(&((struct race *)node)->outstanding) <= pending)
         set_needs(graph, number, pending, pending > 0);
 }
