@@ -36,6 +36,25 @@ void memory_release(void)
     }
 }
 
+struct block *memory_mark(void)
+{
+    allocate(0);
+    return newest;
+}
+
+void memory_release_between(struct block *first, struct block *last)
+{
+    struct block **link = &newest;
+    const struct block *end = first->older;
+    while (*link != last)
+        link = &(*link)->older;
+    while (*link != end) {
+        struct block *block = *link;
+        *link = block->older;
+        free(block);
+    }
+}
+
 char *copy_text(const char *text, size_t length)
 {
     return memcpy(allocate(length + 1), text, length);

@@ -15,6 +15,10 @@
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *allocate(size_t size);
 void memory_release(void);
+/* A moment in the order of allocation. */
+struct block *memory_mark(void);
+/* Frees what was allocated between two marks, and the marks. */
+void memory_release_between(struct block *first, struct block *last);
 
 __attribute__((returns_nonnull)) char *copy_text(const char *text, size_t length);
 __attribute__((returns_nonnull)) char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
