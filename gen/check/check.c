@@ -1,0 +1,155 @@
+#include "check/check.h"
+
+#include "check/arguments.h"
+#include "check/findings.h"
+#include "options.h"
+#include "read/database.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char help[] =
+    "Usage: asyncgen check [--werror] SOURCE... [-- FLAGS]\n"
+    "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
+    "\n"
+    "Reports each use of a marked function that silently runs on the caller. Run it\n"
+    "after generating. FLAGS are the compiler flags, such as -I and -D, that the sources\n"
+    "need; with a database they are added to every command.\n"
+    "\n"
+    "      --werror  findings are errors, and the exit status is 1\n"
+    "  -h, --help    print this text\n"
+    "\n"
+    "A source that cannot be read or does not compile is always an error.\n";
+
+struct request {
+    bool werror, help;
+    struct list files, flags;
+};
+
+/* Returns what is wrong with the command line, or NULL. */
+static const char *parse_request(int argc, char **argv, struct request *request)
+{
+    int at = 1;
+    for (; at < argc && strcmp(argv[at], "--") != 0; at++) {
+        if (strcmp(argv[at], "--werror") == 0)
+            request->werror = true;
+        else if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0)
+            request->help = true;
+        else if (*argv[at] == '-')
+            return format("unknown option '%s'; compiler flags go after --", argv[at]);
+        else
+            list_add(&request->files, argv[at]);
+    }
+    while (++at < argc)
+        list_add(&request->flags, argv[at]);
+    return request->files.count || request->help ? NULL : "check needs a source, or " DATABASE_NAME;
+}
+
+static bool is_readable(const char *path)
+{
+    struct stat status;
+    const char *cause = NULL;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        cause = strerror(errno);
+    else if (!S_ISREG(status.st_mode))
+        cause = "not a regular file";
+    if (cause)
+        report_error(IN_FILE(path), "cannot read it: %s", cause);
+    return !cause;
+}
+
+/* False if the build has not made the source yet. It leaves the working folder changed. */
+static bool add_command(struct program *program, struct command *command, struct list more_flags)
+{
+    const char *path = *command->source == '/'
+                           ? command->source
+                           : format("%s/%s", command->directory, command->source);
+    if (access(path, F_OK) != 0 && errno == ENOENT) {
+        report_note(IN_FILE(path), "not checked, because it does not exist");
+        return false;
+    }
+    if (!is_readable(path))
+        return true;
+    if (chdir(command->directory) != 0) {
+        report_error(IN_FILE(command->directory), "cannot enter it: %s", strerror(errno));
+        return true;
+    }
+    for (size_t i = 0; i < more_flags.count; i++)
+        list_add(&command->arguments, more_flags.items[i]);
+    unsigned errors_before = report_error_count();
+    program_add_source(program, command->source, parsing_flags(command->arguments));
+    if (report_error_count() != errors_before)
+        report_note(IN_FILE(command->directory), "%s is compiled in this folder", command->source);
+    return true;
+}
+
+static void add_database(struct program *program, const char *path, struct list more_flags)
+{
+    struct list commands = read_database(path);
+    int home = open(".", O_PATH | O_CLOEXEC);
+    bool is_home = home >= 0;
+    size_t found = 0;
+    for (size_t i = 0; i < commands.count && is_home; i++) {
+        struct command *command = commands.items[i];
+        if (is_source_name(command->source))
+            found += add_command(program, command, more_flags);
+        is_home = fchdir(home) == 0;
+    }
+    if (!is_home)
+        report_error(NOWHERE, "cannot open the working folder: %s", strerror(errno));
+    else if (commands.count && !found)
+        report_error(IN_FILE(path), "it names no C or C++ source that exists");
+    if (home >= 0)
+        close(home);
+}
+
+static bool is_database(const char *path)
+{
+    return fnmatch("*.json", path, 0) == 0;
+}
+
+static void report_finding(const struct finding *finding, bool werror)
+{
+    (werror ? report_error : report_warning)(finding->place, "%s [%s]", finding->cause,
+                                             finding->tag);
+    if (finding->remark)
+        report_note(finding->remark_place, "%s", finding->remark);
+    report_cure("%s", finding->cure);
+}
+
+int check_command(int argc, char **argv)
+{
+    struct request request = {0};
+    const char *mistake = parse_request(argc, argv, &request);
+    if (mistake)
+        return usage_error(mistake);
+    if (request.help) {
+        (void)fputs(help, stdout);
+        return EXIT_SUCCESS;
+    }
+
+    struct program program = {0};
+    struct flags flags = parsing_flags(request.flags);
+    for (size_t i = 0; i < request.files.count; i++)
+        program.shows_real_paths |= is_database(request.files.items[i]);
+    for (size_t i = 0; i < request.files.count; i++) {
+        const char *path = request.files.items[i];
+        if (!is_readable(path))
+            continue;
+        if (is_database(path))
+            add_database(&program, path, request.flags);
+        else
+            program_add_source(&program, path, flags);
+    }
+
+    struct list findings = find_pitfalls(&program, report_error_count() == 0);
+    for (size_t i = 0; i < findings.count; i++)
+        report_finding(findings.items[i], request.werror);
+    return report_error_count() ? EXIT_FAILURE : EXIT_SUCCESS;
+}
