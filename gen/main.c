@@ -1,4 +1,5 @@
 #include "base/report.h"
+#include "check/check.h"
 #include "commands.h"
 
 #include <asyncgen/base.h>
@@ -12,6 +13,7 @@ static const char help[] =
     "Usage: asyncgen -o DIR [OPTION]... HEADER... [-- FLAGS]\n"
     "       asyncgen list [--settings FILE] [--stubs-only] HEADER... [-- FLAGS]\n"
     "       asyncgen check [--werror] SOURCE... [-- FLAGS]\n"
+    "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
     "       asyncgen settings FILE\n"
     "\n"
     "Writes NAME.async.h, NAME.async.c and NAME.impl.h for the marked functions of each\n"
@@ -31,6 +33,9 @@ static const char help[] =
 static int dispatch(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
+    if (strcmp(word, "check") == 0)
+        return check_command(argc - 1, argv + 1);
+
     int (*command)(const struct options *) = generate_command;
     if (strcmp(word, "list") == 0)
         command = list_command;
