@@ -1,0 +1,28 @@
+# `make demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
+include tests/support/support.mk
+TEST_PACKAGES += libsqlite3-dev libuv1-dev zlib1g-dev
+
+DEMO_PATHS ?= include runtime gen
+
+.PHONY: demo examples
+demo: $(BUILD)/examples/demo
+	$< $(DEMO_PATHS)
+
+# $(call example_program,NAME,FOLDER[,LIBRARIES]): links a folder's sources with its header's stubs.
+define example_program
+examples: $(BUILD)/examples/$1
+$(BUILD)/examples/$1: $(call objects,$(wildcard $2/*.c)) $(call stub_objects,$(wildcard $2/*.h)) $(STATIC_LIB)
+	@mkdir -p $$(@D)
+	$$(LINK) $$^ $3 $$(INIH_LIBS) -o $$@
+endef
+
+# $(call example,NAME[,LIBRARIES[,ASYNCGEN_OPTIONS]])
+example = $(eval $(call example_program,$1,examples/$1,$2)) \
+	$(call stubs,$(wildcard examples/$1/*.h),examples/$1/async.ini,$(wildcard examples/$1/*.c),$3)
+
+$(foreach name,demo pitfall admission shutdown copier dinner sum sort sleeps,$(call example,$(name)))
+$(call example,catalogue,-lsqlite3)
+$(call example,compress,-lz,--stubs-only)
+$(call example,loop,-luv)
+# The build-* projects share this one, and tests/build/build.mk has the rules for its stubs.
+$(eval $(call example_program,mail,examples/build-sources))
