@@ -1,0 +1,7 @@
+# Runs every example, and compares what it does with other tools and known answers.
+TEST_PACKAGES += sqlite3
+TESTS += test-examples
+SANITIZED_TESTS += test-examples
+
+test-examples: examples
+	@BUILD='$(abspath $(BUILD))' ASYNCGEN='$(abspath $(ASYNCGEN))' sh tests/examples/examples.sh
