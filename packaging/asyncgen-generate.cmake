@@ -19,7 +19,7 @@ function(asyncgen_generate target)
 
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${target}.asyncgen")
   set(options "")
-  set(suffixes .async.c .async.h)
+  set(suffixes .async.h .async.c) # Ninja wants the order that the depfile has
   if(arg_STUBS_ONLY)
     list(APPEND options --stubs-only)
   else()
@@ -46,9 +46,13 @@ function(asyncgen_generate target)
 
   _asyncgen_flags(flags ${target})
   list(APPEND flags ${arg_FLAGS})
+  # The Makefile generators only add to their cache of a depfile, so a header that was removed
+  # would make every later build generate again.
+  set(cache "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
   add_custom_command(OUTPUT ${outputs}
     COMMAND "${ASYNCGEN_EXECUTABLE}" -o "${folder}" --depfile "${folder}/${stem}.d" ${options}
       ${headers} -- "${flags}"
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${cache}"
     DEPENDS ${headers} ${arg_SETTINGS} "${ASYNCGEN_EXECUTABLE}"
     DEPFILE "${folder}/${stem}.d"
     COMMENT "Generating asynchronous calls for ${target}"

@@ -11,7 +11,7 @@ flags = ['-I' + source, '-I' + meson.current_build_dir()]
 
 stubs = custom_target(
   input: files(source / 'async.ini', source / 'mail.h'),
-  output: ['mail.async.c', 'mail.async.h', 'mail.impl.h'],
+  output: ['mail.async.h', 'mail.async.c', 'mail.impl.h'],
   depfile: 'mail.d',
   command: [asyncgen, '-o', '@OUTDIR@', '--depfile', '@DEPFILE@', '--settings', '@INPUT@', '--', flags],
 )
@@ -21,8 +21,7 @@ custom_target(
   input: sources,
   output: 'checked',
   depends: stubs,
-  command: [asyncgen, 'check', '@INPUT@', '--', flags],
-  capture: true,
+  command: ['sh', '-c', '"$@" && touch "$0"', '@OUTPUT@', asyncgen, 'check', '@INPUT@', '--', flags],
   build_by_default: true,
 )
 

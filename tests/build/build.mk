@@ -1,0 +1,34 @@
+# Installing, packaging and the three build systems.
+include tests/support/support.mk
+TEST_PACKAGES += cmake meson ninja-build
+
+BUILD_SYSTEMS := make cmake-make cmake-ninja meson
+BUILD_SCRIPTS := install libraries deps
+build_script = @BUILD='$(BUILD)' VERSION=$(VERSION) sh tests/build/$1
+
+TESTS += test-build
+.PHONY: $(addprefix test-build-,$(BUILD_SYSTEMS) $(BUILD_SCRIPTS) release)
+test-build: $(addprefix test-build-,$(BUILD_SYSTEMS) $(BUILD_SCRIPTS))
+
+$(BUILD_SCRIPTS:%=test-build-%): test-build-%: runtime generator
+	$(call build_script,$*.sh)
+
+$(BUILD_SYSTEMS:%=test-build-%): test-build-%: runtime generator
+	$(call build_script,systems.sh $*)
+
+CI_TESTS += test-build-release
+CI_PACKAGES += git
+test-build-release:
+	$(call build_script,release.sh)
+
+# The tests of everything that uses libclang, against each supported version.
+LLVM_VERSIONS := 14 19
+CI_TESTS += $(LLVM_VERSIONS:%=test-llvm-%)
+CI_PACKAGES += $(LLVM_VERSIONS:%=libclang-%-dev)
+.PHONY: $(LLVM_VERSIONS:%=test-llvm-%)
+$(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%:
+	$(MAKE) --no-print-directory BUILD=$(BUILD)/llvm-$* LLVM_DIR=/usr/lib/llvm-$* test-gen test-check
+	readelf -d $(BUILD)/llvm-$*/bin/asyncgen | grep 'NEEDED.*libclang-$*'
+
+# For the linters.
+$(call stubs,examples/build-sources/mail.h,examples/build-sources/async.ini,$(wildcard examples/build-sources/*.c))

@@ -1,0 +1,97 @@
+#!/bin/sh
+# `make deps`, with mock package tools on a PATH that holds no real ones.
+. tests/build/lib.sh
+mkdir tools
+for tool in cat dirname env find grep ls make mkdir sed sh sort touch; do
+    ln -s "$(command -v $tool)" tools/
+done
+
+mock() {
+    printf '#!/bin/sh\n%s\n' "$2" >"$WORK/tools/$1"
+    chmod +x "$WORK/tools/$1"
+}
+
+# machine USER_ID MISSING_PACKAGE...
+machine() {
+    mock id "echo $1"
+    shift
+    printf '%s\n' "$@" >"$WORK/missing"
+    : >"$WORK/calls"
+    mock dpkg-query "if grep -qx -- \"\$3\" $WORK/missing; then exit 1; fi; echo ' installed '"
+    mock apt-get "echo \"apt-get \$*\" >>$WORK/calls; case \$* in *install*) : >$WORK/missing ;; esac"
+    mock sudo "echo sudo >>$WORK/calls; exec \"\$@\""
+}
+
+# The goal `probe` passes only if nothing was missing when make read its files.
+cat >probe.mk <<-END
+	MISSING_WHEN_READ := \$(shell cat $WORK/missing)
+	probe: ; @test -z '\$(MISSING_WHEN_READ)'
+END
+
+mocked_make() {
+    PATH=$WORK/tools make -s -C "$ROOT" -f Makefile -f "$WORK/probe.mk" BUILD="$WORK/build" "$@"
+}
+
+installs() {
+    cat calls
+    [ "$(sed -n 's/.*--no-install-recommends //p' calls)" = "$1" ]
+}
+
+installs_what_is_missing() {
+    machine 0 m4 libcunit1-dev clang-tidy
+    mocked_make deps && installs "libcunit1-dev m4" && ! grep sudo calls
+}
+
+installs_nothing_twice() {
+    machine 1000
+    mocked_make deps deps-ci deps-bench && [ ! -s calls ]
+}
+
+uses_sudo() {
+    machine 1000 clang-tidy
+    mocked_make deps-ci && installs clang-tidy && grep -q sudo calls
+}
+
+explains_a_missing_sudo() {
+    machine 1000 m4
+    rm tools/sudo
+    says 2 "As root, run: apt-get install m4" mocked_make deps
+}
+
+installs_before_other_goals() {
+    machine 0 m4 cmake
+    mocked_make -j8 probe deps && installs "cmake m4"
+}
+
+installs_less_for_the_runtime() {
+    machine 0 libinih-dev m4 cmake
+    mocked_make -o runtime deps runtime && installs libinih-dev
+}
+
+stops_if_apt_fails() {
+    machine 0 m4
+    mock apt-get "exit 100"
+    ! mocked_make -j8 -o runtime deps runtime clean && [ -d build ]
+}
+
+installs_only_when_asked() {
+    machine 0 m4
+    mocked_make -n deps probe && ! mocked_make probe && [ ! -s calls ]
+}
+
+names_the_packages_elsewhere() {
+    machine 0
+    rm tools/apt-get
+    says 0 "libinih-dev" mocked_make deps
+}
+
+check "only what is missing is installed" installs_what_is_missing
+check "with nothing missing, neither apt-get nor sudo runs" installs_nothing_twice
+check "a user goes through sudo" uses_sudo
+check "without sudo, the command is shown" explains_a_missing_sudo
+check "other goals are planned after the installation" installs_before_other_goals
+check "the runtime alone needs neither libclang nor m4" installs_less_for_the_runtime
+check "a failed installation stops the other goals" stops_if_apt_fails
+check "a dry run and other goals install nothing" installs_only_when_asked
+check "another system is told the packages" names_the_packages_elsewhere
+finish
