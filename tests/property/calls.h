@@ -1,0 +1,38 @@
+/* The marked functions of the ledger test. Each body does what its ticket's dice say. */
+#ifndef TESTS_CALLS_H
+#define TESTS_CALLS_H
+
+#include "ledger.h"
+
+#define TICKET ASYNC_OWN(ticket_drop) struct ticket *
+#define RESULT ASYNC_OWN(ticket_destroy) struct ticket *
+
+ASYNC_BEGIN("left")
+void fire_left(TICKET ticket);
+RESULT call_left(TICKET ticket);
+RESULT stage_left(RESULT input, TICKET ticket);
+/* `text` is a copy of LABEL. */
+RESULT carry_left(const char *text,
+                  ASYNC_SHARED(ticket_retain, ticket_release) struct ticket *shared, TICKET ticket);
+ASYNC_END
+
+ASYNC_BEGIN("right")
+void fire_right(TICKET ticket);
+RESULT call_right(TICKET ticket);
+RESULT both_right(RESULT first, RESULT second, TICKET ticket);
+ticket_future adopt_right(TICKET ticket);
+ASYNC_END
+
+ASYNC_BEGIN("steal")
+RESULT call_steal(TICKET ticket);
+RESULT stage_steal(RESULT input, TICKET ticket);
+/* Forks and joins a binary tree of that height. */
+void split(TICKET ticket, unsigned height);
+ASYNC_END
+
+#define LABEL "a string that is long enough to move its call to a larger block of the task pool"
+
+/* The same body as a callback. */
+void call_back(struct ticket **result, void *ticket);
+
+#endif

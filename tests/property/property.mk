@@ -1,0 +1,23 @@
+# The ledger test. rounds.c lists the variables that choose and replay rounds.
+include tests/support/support.mk
+
+PROPERTY := $(BUILD)/tests/property/rounds
+PROPERTY_SOURCES := $(wildcard tests/property/*.c)
+SOAK_CALLS ?= 100000000
+
+$(call stubs,tests/property/calls.h,tests/property/property.ini,$(PROPERTY_SOURCES))
+
+$(PROPERTY): $(call objects,$(PROPERTY_SOURCES)) $(call stub_objects,tests/property/calls.h) \
+		$(SUPPORT) $(HARNESS) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+
+.PHONY: test-property soak
+test-property: $(PROPERTY)
+	$(RUN) $<
+
+soak: $(PROPERTY)
+	PROPERTY_CALLS=$(SOAK_CALLS) $(RUN) $<
+
+TESTS += test-property
+SANITIZED_TESTS += test-property

@@ -1,0 +1,60 @@
+/* The executors of one round, with random types and settings, and what the round may do to them. */
+#ifndef TESTS_WORLD_H
+#define TESTS_WORLD_H
+
+#include "dice.h"
+
+#include <asyncgen/async.h>
+
+/* A round enables a random few, for some faults show only when other things stay out of the way. */
+enum feature {
+    STAGES = 1 << 0,
+    CANCELS = 1 << 1,
+    TIMEOUTS = 1 << 2,
+    TIMERS = 1 << 3,
+    RESIZES = 1 << 4,
+    SHUTDOWNS = 1 << 5,
+    NESTING = 1 << 6, /* bodies make calls, and wait for them */
+    FORKS = 1 << 7,
+    COMBINATORS = 1 << 8,
+    PROMISES = 1 << 9,
+    BURSTS = 1 << 10,
+    POLICIES = 1 << 11, /* other than the default one */
+    FORWARDS = 1 << 12,
+    REPEATS = 1 << 13,
+    INSPECTION = 1 << 14,
+    FEATURES = 15
+};
+
+enum {
+    LEFT,
+    RIGHT,
+    STEAL,
+    MADE_IN_CODE,
+    EXECUTORS
+};
+
+extern struct world {
+    unsigned features;
+    async_executor *executors[EXECUTORS];
+    bool has_loop;
+    char description[2048]; /* as the round began */
+} world;
+
+static inline bool enabled(enum feature feature)
+{
+    return world.features & feature;
+}
+
+/* What the executors have counted in this round. */
+struct counts {
+    uint64_t ran, refused;
+};
+
+void world_begin(uint64_t seed, struct dice *dice);
+/* From any thread: gives one executor new sizes and policies. */
+void world_resize(struct dice *dice);
+/* Drains the runtime. */
+struct counts world_end(void);
+
+#endif
