@@ -106,10 +106,10 @@ static void conclude(async_future *task, outcome result)
         return;
     }
     if (result.word && task->traits & IS_ERRAND)
-        failure_read((struct failure *)result.word);
+        failure_read(outcome_failure(result));
     future_free(task);
     if (result.word)
-        async__failure_release((struct failure *)result.word);
+        async__failure_release(outcome_failure(result));
 }
 
 void async__task_drop(async_future *task, outcome result)

@@ -37,7 +37,7 @@ static struct link *close_links(async_future *future, outcome result)
         if (word & LINKS_LOCKED)
             async__back_off(&spin);
         else if (atomic_compare_exchange_weak(&future->links, &word, result.word | LINKS_CLOSED))
-            return (struct link *)word;
+            return pointer_of(word);
     }
 }
 
@@ -70,7 +70,7 @@ bool async__link_attach(struct link *link)
         return false;
     }
     /* The list is a ring, so that its last link is at hand. */
-    struct link *first = word ? (struct link *)word : link;
+    struct link *first = word ? pointer_of(word) : link;
     struct link *last = word ? first->previous : link;
     link->next = first;
     link->previous = last;
@@ -86,7 +86,7 @@ bool async__link_detach(struct link *link)
     uintptr_t word = lock_links(link->input);
     if (word & LINKS_CLOSED)
         return false;
-    struct link *first = (struct link *)word;
+    struct link *first = pointer_of(word);
     link->previous->next = link->next;
     link->next->previous = link->previous;
     if (first == link)
@@ -179,9 +179,8 @@ void async__link_follow(struct link *link)
 
 static OUT_OF_LINE void settle_and_fire(async_future *future, outcome result, uint64_t seen)
 {
-    int code = result.word && !(result.word & OUTCOME_IS_FUTURE)
-                   ? ((struct failure *)result.word)->error.code
-                   : 0;
+    const struct failure *failure = outcome_failure(result);
+    int code = failure ? failure->error.code : 0;
     struct link *links = close_links(future, result);
     uint64_t dropped = seen & LINK_REFERENCE ? 2 * REFERENCE : REFERENCE;
     uint64_t before = atomic_fetch_add(&future->state, SETTLED - dropped);
@@ -282,7 +281,7 @@ void async__promise_release(async_future *future, bool by_program)
     bool abandoned =
         promise->released && promise->consumers && references == promise->consumers + 1;
     bool last = !abandoned && atomic_fetch_sub(&future->state, REFERENCE) < 2 * REFERENCE;
-    unlock_links(future, (struct link *)word);
+    unlock_links(future, pointer_of(word));
 
     if (abandoned && future_claim(future, 0))
         async__settle(

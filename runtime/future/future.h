@@ -187,7 +187,7 @@ async_future *async__future_out_of_memory(const char *function);
 void async__future_destroy(async_future *future);
 /* Fails a pending future that was inherited through fork, and forgets what waited for it. */
 void async__future_disown(async_future *future);
-void async__promise_release(async_future *promise, bool by_program);
+void async__promise_release(async_future *future, bool by_program);
 
 static inline bool future_inherited(const async_future *future)
 {
@@ -270,6 +270,18 @@ static inline void future_unpin(async_future *future)
     atomic_fetch_and(&future->state, ~PINNED);
 }
 
+/* What a word of `links`, or an outcome, points to. */
+static inline void *pointer_of(uintptr_t word)
+{
+    return (void *)(word & ~(uintptr_t)LINKS_TAGS); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+/* NULL for a success. */
+static inline struct failure *outcome_failure(outcome result)
+{
+    return result.word & OUTCOME_IS_FUTURE ? NULL : pointer_of(result.word);
+}
+
 static inline outcome outcome_failed(struct failure *failure)
 {
     return (outcome){(uintptr_t)failure};
@@ -286,15 +298,14 @@ static inline outcome future_outcome(async_future *future)
 /* Of a settled future: NULL if it succeeded. */
 static inline struct failure *future_failure(async_future *future)
 {
-    uintptr_t word = future_outcome(future).word;
-    return word & OUTCOME_IS_FUTURE ? NULL : (struct failure *)word;
+    return outcome_failure(future_outcome(future));
 }
 
 /* Of a future that succeeded: the one whose frame has the value. */
 static inline async_future *future_holder(async_future *future)
 {
     uintptr_t word = future_outcome(future).word;
-    return word ? (async_future *)(word - OUTCOME_IS_FUTURE) : future;
+    return word ? pointer_of(word) : future;
 }
 
 /* A new reference to a settled future's outcome, for another future to settle with. */

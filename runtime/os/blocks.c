@@ -95,7 +95,7 @@ static void *take_from_chunk(unsigned source)
         chunk->uncut += size_of(source);
     }
     chunk->out++;
-    if (!chunk->returned && chunk->uncut == CHUNK_BYTES)
+    if (chunk->back && !chunk->returned && chunk->uncut == CHUNK_BYTES)
         unlist_chunk(chunk);
     return memory;
 }

@@ -100,9 +100,12 @@ void async__barrier(void)
 
 void async__pin_object(const void *address)
 {
+    /* The program itself needs no pin, and dlopen would search the disk for its name. */
+    const void *in_program =
+        (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
     Dl_info object, program;
-    if (!dladdr(address, &object) || (dladdr((const void *)getauxval(AT_PHDR), &program) &&
-                                      program.dli_fbase == object.dli_fbase))
+    if (!dladdr(address, &object) ||
+        (dladdr(in_program, &program) && program.dli_fbase == object.dli_fbase))
         return;
     void *handle = dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     if (handle)
