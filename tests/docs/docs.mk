@@ -1,0 +1,6 @@
+# The manual's programs, built and run as its pages say. page.sh gives the convention.
+DOC_PAGES ?= $(wildcard README.md docs/*.md)
+TESTS += test-docs
+
+test-docs: runtime generator
+	@BUILD='$(BUILD)' sh tests/docs/docs.sh $(DOC_PAGES)
