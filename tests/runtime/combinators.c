@@ -144,13 +144,16 @@ TEST(any_does_not_cancel_the_losers)
 
 TEST(any_ignores_an_abandoned_promise_unless_all_are)
 {
-    ASYNC_FUTURE(int) race[] = {async_promise(int), hold_async(4)};
-    ASYNC_FUTURE(int) winner = async_any(race, 2);
-    gate_open(&gate);
+    ASYNC_FUTURE(int) kept[4], given[4];
+    make_promises(kept, given, 4);
+    ASYNC_FUTURE(int) winner = async_any(&given[0], 2), nobody = async_any(&given[2], 2);
+    async_release(kept[0]);
+    settle(kept[1], 4);
     CHECK_GIVES(winner, 4);
-    CHECK_UNCAUGHT(0);
-    ASYNC_FUTURE(int) nobody[] = {async_promise(int), async_promise(int)};
-    CHECK_ENDS(async_any(nobody, 2), ASYNC_EABANDONED);
+    async_release(kept[2]);
+    CHECK(!async_is_done(nobody));
+    async_release(kept[3]);
+    CHECK_ENDS(nobody, ASYNC_EABANDONED);
 }
 
 TEST(a_combinator_can_be_cancelled_and_leaves_its_inputs_alone)

@@ -226,7 +226,9 @@ TEST(promise3_unread_refusals_timeouts_and_abandonments_are_reported)
     async_executor_shutdown(pool);
     tick();
     CHECK_EQ(uncaught_await(1).code, ASYNC_ESHUTDOWN);
-    async_release(async_then(async_promise(int), NULL, int, add_one, NULL));
+    ASYNC_FUTURE(int) forgotten = async_promise(int);
+    async_release(async_then(async_retain(forgotten), NULL, int, add_one, NULL));
+    async_release(forgotten);
     CHECK_EQ(uncaught_await(2).code, ASYNC_EABANDONED);
     ASYNC_FUTURE(int) never = async_promise(int);
     async_release(async_timeout(async_retain(never), async_millis(1)));

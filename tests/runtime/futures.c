@@ -272,7 +272,6 @@ TEST(promise1_an_abandoned_promise_fails_its_stages)
     ASYNC_FUTURE(int) stage = twice_then(async_retain(promise));
     async_release(promise);
     CHECK_ENDS(stage, ASYNC_EABANDONED);
-    CHECK_ENDS(twice_then(async_promise(int)), ASYNC_EABANDONED);
 }
 
 TEST(a_countdown_succeeds_at_zero_or_fails_early)

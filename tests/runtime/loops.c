@@ -117,6 +117,7 @@ static int wait_for_the_loop(void *unused)
 TEST(promise6_a_loops_own_thread_gets_edeadlock_for_waiting_on_it)
 {
     async_executor *loop = async_loop_open("outside");
+    CHECK_EQ(async_loop_run(loop), 0); /* which makes this thread the loop's */
     ASYNC_FUTURE(int) direct = on_outside_async(answer, NULL);
     CHECK_EQ(async_get(direct, NULL), ASYNC_EDEADLOCK);
     ASYNC_FUTURE(int) through_a_pool = on_back_async(wait_for_the_loop, NULL);
@@ -201,11 +202,15 @@ TEST(promise1_a_loop_that_is_not_being_run_does_not_hang_a_drain)
     pthread_join(owner, NULL);
 }
 
-TEST(promise1_a_drain_on_the_loops_own_thread_runs_its_calls)
+TEST(promise1_a_drain_on_the_loops_own_thread_fails_its_calls_and_leaves_it_open)
 {
     async_executor *loop = async_loop_open("outside");
     ASYNC_FUTURE(int) worker = on_back_async(wait_for_the_loop, NULL);
     CHECK_EQ(async_shutdown(), 0);
-    CHECK_GIVES(worker, 42);
+    CHECK_GIVES(worker, ASYNC_ESHUTDOWN);
+    ASYNC_FUTURE(int) later = on_outside_async(answer, NULL);
+    CHECK(is_readable(loop, 0));
+    CHECK_EQ(async_loop_run(loop), 1);
+    CHECK_GIVES(later, 42);
     async_loop_close(loop);
 }

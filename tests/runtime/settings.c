@@ -106,8 +106,9 @@ TEST(without_init_bad_variables_are_reported_and_the_file_still_applies)
 TEST(force_sync_runs_every_call_on_its_caller_with_the_same_ownership)
 {
     set_variable("ASYNC_FORCE_SYNC", "1");
+    start("[front]\ntype=external\n");
     CHECK_EQ(place_of(where_mail_async()).thread_id, gettid());
-    CHECK_GIVES(on_outside_async(thread_id, NULL), gettid());
+    CHECK_GIVES(on_front_async(thread_id, NULL), gettid());
     CHECK_GIVES(on_back_then_run(async_done(), thread_id, NULL), gettid());
     use_one_thread();
     tick();

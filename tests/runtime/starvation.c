@@ -170,6 +170,8 @@ static void check_routes(const char *name, struct async_config config, async_dur
                          int expected)
 {
     for (size_t i = 0; i < COUNT(routes); i++, reset()) {
+        if (expected == ASYNC_EDEADLOCK && routes[i].make == by_a_timeout)
+            continue; /* the timeout will end the wait */
         label("%s, %s", name, routes[i].name);
         use(config);
         struct trial trial = {&routes[i], LATCH(config.max_pool_size), limit};
@@ -203,6 +205,18 @@ TEST(promise6_awaited_calls_get_run_for_a_timed_wait)
 TEST(promise6_single_gives_edeadlock_by_every_route)
 {
     check_routes("single", async_config_of(ASYNC_TYPE_SINGLE), ASYNC_FOREVER, ASYNC_EDEADLOCK);
+}
+
+static int wait_with_a_short_timeout(void *unused)
+{
+    (void)unused;
+    return outcome(async_timeout(directly(), MOMENT));
+}
+
+TEST(promise6_on_single_a_timeout_ends_a_wait_that_nothing_else_can)
+{
+    use(async_config_of(ASYNC_TYPE_SINGLE));
+    CHECK_GIVES(run_async(wait_with_a_short_timeout, NULL), ASYNC_ETIMEOUT);
 }
 
 static int wait_for_promise_or_call(void *promise)
@@ -347,8 +361,7 @@ static int count_leaves(void *depth)
     if (below < 0)
         return 1;
     ASYNC_FUTURE(int)
-    left = run_async(count_leaves, &below),
-    right = run_async(count_leaves, &below);
+    left = run_async(count_leaves, &below), right = run_async(count_leaves, &below);
     return outcome(left) + outcome(right);
 }
 

@@ -27,13 +27,14 @@ static void end_trace(void)
 static bool holds(const char *expression)
 {
     char program[1024];
-    (void)snprintf(program, sizeof program,
-                   "def events(ph): [.traceEvents[] | select(.ph == ph)];"
-                   "def slices(name): [events(\"X\")[] | select(.name == name)];"
-                   "def thread(tid): events(\"M\")[] | select(.name == \"thread_name\" and .tid == "
-                   "tid) | .args.name;"
-                   "if %s then halt else \"\" | halt_error end",
-                   expression);
+    (void)snprintf(
+        program, sizeof program,
+        "def events(ph): [.traceEvents[] | select(.ph == ph)];"
+        "def slices(name): [events(\"X\")[] | select(.name == name)];"
+        "def thread($tid): events(\"M\")[] | select(.name == \"thread_name\" and .tid == "
+        "$tid) | .args.name;"
+        "if %s then halt else \"\" | halt_error end",
+        expression);
     char *arguments[] = {"jq", program, trace.path, NULL};
     char *text = read_file(trace.path);
     bool written = *text != '\0'; /* jq succeeds on an empty file */
