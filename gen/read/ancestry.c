@@ -74,21 +74,27 @@ static bool is_typeof_operand(const struct level *parent, CXCursor child)
     }
 }
 
-/* Nothing but the text before it sets the operand of decltype apart from an initializer. */
-static bool is_decltype_operand(const struct unit *unit, CXCursor child)
+/* This sees what the shape of the tree does not, such as decltype, but not inside a macro. */
+static bool follows_type_keyword(const struct unit *unit, CXCursor child)
 {
-    static const char keyword[] = "decltype";
-    const size_t length = sizeof keyword - 1;
+    static const char *const keywords[] = {"typeof", "__typeof", "__typeof__", "typeof_unqual",
+                                           "decltype"};
     CXFile file;
     unsigned end;
     clang_getFileLocation(clang_getRangeStart(clang_getCursorExtent(child)), &file, NULL, NULL,
                           &end);
     const char *text = file ? clang_getFileContents(unit->tu, file, NULL) : NULL;
-    if (!text)
+    if (!text || !clang_isExpression(child.kind))
         return false;
-    while (end && (text[end - 1] == '(' || isspace((unsigned char)text[end - 1])))
+    while (end && (text[end - 1] == '(' || text[end - 1] == ' '))
         end--;
-    return end >= length && memcmp(text + end - length, keyword, length) == 0;
+    unsigned start = end;
+    while (start && (isalnum((unsigned char)text[start - 1]) || text[start - 1] == '_'))
+        start--;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (strlen(keywords[i]) == end - start && starts_with(text + start, keywords[i]))
+            return true;
+    return false;
 }
 
 /* An implicit conversion is unexposed too, but begins where its operand does. */
@@ -99,7 +105,7 @@ static bool is_constant_builtin(CXCursor around, CXCursor child)
            is_constant(around);
 }
 
-static bool evaluates(const struct unit *unit, const struct level *parent, CXCursor child)
+static bool evaluates(const struct level *parent, CXCursor child)
 {
     CXCursor around = parent->cursor;
     switch (around.kind) {
@@ -112,8 +118,7 @@ static bool evaluates(const struct unit *unit, const struct level *parent, CXCur
     case CXCursor_GenericSelectionExpr: /* libclang does not say which branch is chosen */
         return parent->children > 1 && clang_equalTypes(type_of(around), type_of(child));
     default:
-        return !clang_isExpression(child.kind) ||
-               !(is_typeof_operand(parent, child) || is_decltype_operand(unit, child));
+        return !is_typeof_operand(parent, child);
     }
 }
 
@@ -136,9 +141,11 @@ bool is_evaluated(const struct unit *unit, const struct ancestry *ancestry)
     if (user && user->cursor.kind == CXCursor_CStyleCastExpr &&
         type_of(user->cursor).kind == CXType_Void)
         return false;
-    for (size_t depth = 1; depth < ancestry->depth; depth++)
-        if (!evaluates(unit, level_at(ancestry, depth - 1), level_at(ancestry, depth)->cursor))
+    for (size_t depth = 1; depth < ancestry->depth; depth++) {
+        CXCursor child = level_at(ancestry, depth)->cursor;
+        if (!evaluates(level_at(ancestry, depth - 1), child) || follows_type_keyword(unit, child))
             return false;
+    }
     return true;
 }
 

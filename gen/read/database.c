@@ -4,7 +4,13 @@
 #include "read/unit.h"
 
 #include <clang-c/CXCompilationDatabase.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+
+#define LAST_SOURCE "/<end of the database>"
 
 static struct command *read_command(CXCompileCommand entry, const char *folder)
 {
@@ -17,29 +23,78 @@ static struct command *read_command(CXCompileCommand entry, const char *folder)
     return command;
 }
 
-struct list read_database(const char *path)
+/* NULL, with errno, if it cannot be read. */
+static const char *read_text(const char *path)
+{
+    FILE *in = fopen(path, "re");
+    if (!in)
+        return NULL;
+    struct text text = {0};
+    char piece[BUFSIZ];
+    while (!feof(in) && !ferror(in))
+        text_add(&text, piece, fread(piece, 1, sizeof piece, in));
+    bool is_read = !ferror(in);
+    return fclose(in) == 0 && is_read ? text_string(&text) : NULL;
+}
+
+/* Writes the database with one more entry at its end. False, with errno, if it cannot. */
+static bool copy_with_last_entry(const char *path, const char *copy)
+{
+    static const char entry[] =
+        ",{\"directory\":\"/\",\"file\":\"" LAST_SOURCE "\",\"command\":\"cc\"}]";
+    const char *text = read_text(path);
+    FILE *out = text ? fopen(copy, "wxe") : NULL;
+    if (!out)
+        return false;
+    const char *end = strrchr(text, ']');
+    if (end && strchr(text, '{') && !strchr(end, '{'))
+        text = format("%.*s%s", (int)(end - text), text, entry);
+    bool is_written = fputs(text, out) >= 0;
+    return fclose(out) == 0 && is_written;
+}
+
+static struct list read_commands(const char *copy_folder, const char *folder)
 {
     struct list commands = {0};
-    const char *name = base_name(path);
-    if (strcmp(name, DATABASE_NAME) != 0) {
-        report_error(IN_FILE(path), "a compilation database must be named " DATABASE_NAME);
-        return commands;
-    }
-    const char *folder = name == path ? "." : copy_text(path, (size_t)(name - path));
     /* A command names its target by its compiler's prefix only once an index has existed. */
     clang_disposeIndex(clang_createIndex(0, 0));
     CXCompilationDatabase_Error error;
-    CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(folder, &error);
-    if (error != CXCompilationDatabase_NoError) {
-        report_error(IN_FILE(path), "it is not a compilation database");
+    CXCompilationDatabase database = clang_CompilationDatabase_fromDirectory(copy_folder, &error);
+    if (error != CXCompilationDatabase_NoError)
         return commands;
-    }
     CXCompileCommands all = clang_CompilationDatabase_getAllCompileCommands(database);
     for (unsigned i = 0; i < clang_CompileCommands_getSize(all); i++)
         list_add(&commands, read_command(clang_CompileCommands_getCommand(all, i), folder));
     clang_CompileCommands_dispose(all);
     clang_CompilationDatabase_dispose(database);
-    if (!commands.count)
-        report_error(IN_FILE(path), "libclang finds no command in it");
+    return commands;
+}
+
+/*
+ * libclang takes only a folder, prefers any compile_flags.txt in it, and succeeds with the entries
+ * before a syntax error. So it gets a copy in an empty folder, and must reach an entry of ours.
+ */
+struct list read_database(const char *path)
+{
+    const char *temporary = getenv("TMPDIR");
+    char *scratch = format("%s/asyncgen-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+    struct list commands = {0};
+    if (!mkdtemp(scratch)) {
+        report_error(IN_FILE(scratch), "cannot make this folder: %s", strerror(errno));
+        return commands;
+    }
+    const char *copy = format("%s/" DATABASE_NAME, scratch);
+    if (copy_with_last_entry(path, copy)) {
+        commands = read_commands(scratch, format("%.*s.", (int)(base_name(path) - path), path));
+        const struct command *last = commands.count ? commands.items[--commands.count] : NULL;
+        if (!last || strcmp(last->source, LAST_SOURCE) != 0) {
+            report_error(IN_FILE(path), "it is not a compilation database, or it is empty");
+            commands.count = 0;
+        }
+    } else {
+        report_error(IN_FILE(path), "cannot copy it to %s: %s", scratch, strerror(errno));
+    }
+    (void)unlink(copy);
+    (void)rmdir(scratch);
     return commands;
 }

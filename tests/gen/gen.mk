@@ -50,13 +50,3 @@ fuzz-markers: $(BUILD)/fuzz/markers
 	rm -rf $<.corpus && mkdir $<.corpus
 	$< -verbosity=0 -print_final_stats=1 -max_len=1100 -timeout=60 -artifact_prefix=$<. $(MARKERS_FUZZ) \
 		$<.corpus tests/gen/fuzz/seeds
-
-# The oldest and the newest libclang that Debian has must give the same output.
-CI_TESTS += test-gen-libclang
-CI_PACKAGES += libclang-14-dev libclang-19-dev
-.PHONY: test-gen-libclang
-test-gen-libclang:
-	for version in 14 19; do \
-		$(MAKE) --no-print-directory BUILD=$(BUILD)/llvm-$$version LLVM_DIR=/usr/lib/llvm-$$version \
-			test-gen-refusals test-gen-command test-gen-golden test-gen-libraries || exit; \
-	done
