@@ -12,5 +12,6 @@ sanitize-address:
 	ASAN_OPTIONS=detect_leaks=1 UBSAN_OPTIONS=print_stacktrace=1 \
 		$(MAKE) --no-print-directory BUILD=$(BUILD)/asan SANITIZE=address,undefined $(SANITIZED_TESTS)
 
+# One at a time, since some start builds of their own that share folders.
 test-ci:
-	@$(MAKE) --no-print-directory $(CI_TESTS)
+	@for goal in $(CI_TESTS); do $(MAKE) --no-print-directory $$goal || exit; done
