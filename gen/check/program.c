@@ -6,13 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A source's files, and what it knows of a marked function. Both go when the source is done. */
+/* A source's files. */
 struct view {
     const struct source *source;
     struct table real_paths; /* by the name that libclang gave */
     struct table inclusions; /* a real path to its first slot in source->inclusions */
 };
 
+/* What one source knows of a marked function. */
 struct binding {
     const struct function *function;
     const char *header; /* its real path */
@@ -65,9 +66,8 @@ static const char *stubs_of(const struct view *view, const struct function *func
 {
     const struct place *stub =
         table_get(&view->source->marks.names, format("%s_async", function->name));
-    enum origin origin = stub ? origin_in(view, stub->file) : ORIGIN_USER;
-    return origin == ORIGIN_GENERATED || origin == ORIGIN_STUBS_ONLY ? real_path(view, stub->file)
-                                                                     : NULL;
+    return stub && origin_is_generated(origin_in(view, stub->file)) ? real_path(view, stub->file)
+                                                                    : NULL;
 }
 
 static enum generation generation_in(const struct view *view, const struct function *function)
@@ -78,8 +78,7 @@ static enum generation generation_in(const struct view *view, const struct funct
     const char *name = format("%s.async.h", header_stem(function->place.file));
     for (size_t i = 0; i < view->source->inclusions.count; i++) {
         const struct inclusion *inclusion = view->source->inclusions.items[i];
-        if (strcmp(base_name(inclusion->path), name) == 0 &&
-            origin_in(view, inclusion->path) != ORIGIN_USER)
+        if (strcmp(base_name(inclusion->path), name) == 0 && origin_is_generated(inclusion->origin))
             return GENERATION_STALE;
     }
     return GENERATION_NONE;
@@ -250,10 +249,16 @@ static void keep_reading(struct program *program, const struct reading *reading)
 
 void program_add_source(struct program *program, const char *path, struct flags flags)
 {
+    /* Reading takes megabytes and there may be thousands of sources, so only the facts stay. */
+    struct block *first = memory_mark();
     const struct source *source = read_source(path, flags);
-    if (!source)
+    if (!source) {
+        memory_release_between(first, memory_mark());
         return;
+    }
     struct reading reading = start_reading(source);
     find_stubs(program, &reading, path, flags);
+    struct block *last = memory_mark();
     keep_reading(program, &reading);
+    memory_release_between(first, last);
 }

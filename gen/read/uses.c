@@ -11,10 +11,17 @@
 struct walk {
     const struct unit *unit;
     struct source *source;
-    struct table marked; /* symbol to struct function */
-    struct table named;  /* the static functions that something refers to */
+    struct table marked;       /* symbol to struct function */
+    struct table named;        /* the static functions that something refers to */
+    struct table declarations; /* a marked function's symbol to its CXCursor, once it is passed */
+    struct table generated;    /* the names of generated files */
     struct ancestry ancestry;
 };
+
+bool origin_is_generated(enum origin origin)
+{
+    return origin == ORIGIN_GENERATED || origin == ORIGIN_STUBS_ONLY;
+}
 
 static enum origin origin_of(const struct unit *unit, CXFile file)
 {
@@ -36,6 +43,8 @@ static void see_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, 
     inclusion->origin = origin_of(walk->unit, file);
     inclusion->from = depth ? place_of(stack[0]) : NOWHERE;
     list_add(&walk->source->inclusions, inclusion);
+    if (origin_is_generated(inclusion->origin))
+        table_put(&walk->generated, inclusion->path, inclusion);
 }
 
 static const char *signature_of(CXCursor function)
@@ -84,34 +93,39 @@ static void note_inline_function(const struct walk *walk, struct use *use)
     }
 }
 
-static void add_use(struct walk *walk, enum use_kind kind, CXCursor at, CXCursor function)
+/* NULL if the function cannot be a marked one. */
+static struct use *add_use(struct walk *walk, enum use_kind kind, CXCursor at, CXCursor function)
 {
     const char *symbol = cursor_name(function);
     if (!has_c_linkage(function, symbol)) {
         if (kind != USE_DEFINITION)
             table_put(&walk->named, symbol, walk);
-        return;
+        return NULL;
     }
     bool is_marked = table_get(&walk->marked, symbol) != NULL;
     if (!is_marked && clang_Location_isInSystemHeader(clang_getCursorLocation(function)))
-        return;
+        return NULL;
     struct use *use = allocate(sizeof *use);
     use->kind = kind;
     use->symbol = symbol;
     use->signature = signature_of(function);
-    use->precedes_marker = is_marked && !table_get(&walk->source->signatures, symbol);
+    use->precedes_marker = is_marked && !table_get(&walk->declarations, symbol);
     locate(walk, at, use);
     if (kind != USE_DEFINITION)
         note_inline_function(walk, use);
     list_add(&walk->source->uses, use);
+    return use;
 }
 
 static void see_declaration(struct walk *walk, CXCursor cursor)
 {
     const struct function *function = table_get(&walk->marked, cursor_name(cursor));
     if (function && strcmp(cursor_place(cursor).file, function->place.file) == 0 &&
-        !table_get(&walk->source->signatures, function->symbol))
+        !table_get(&walk->declarations, function->symbol)) {
+        table_put(&walk->declarations, function->symbol,
+                  memcpy(allocate(sizeof cursor), &cursor, sizeof cursor));
         table_put(&walk->source->signatures, function->symbol, (void *)signature_of(cursor));
+    }
     if (clang_isCursorDefinition(cursor))
         add_use(walk, USE_DEFINITION, cursor, cursor);
 }
@@ -126,13 +140,21 @@ static void see_reference(struct walk *walk, CXCursor cursor)
         add_use(walk, is_called(&walk->ancestry) ? USE_CALL : USE_ADDRESS, cursor, target);
 }
 
-static bool is_generated(const struct walk *walk, CXCursor cursor)
+/* libclang shows the function of a cleanup attribute only when it prints the variable. */
+static void see_cleanup(struct walk *walk, CXCursor variable)
 {
-    if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
-        !clang_isCursorDefinition(cursor))
-        return false;
-    enum origin origin = origin_of(walk->unit, cursor_file(cursor));
-    return origin == ORIGIN_GENERATED || origin == ORIGIN_STUBS_ONLY;
+    static const char opening[] = "cleanup(";
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(variable);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
+    const char *name = strstr(keep_string(clang_getCursorPrettyPrinted(variable, policy)), opening);
+    clang_PrintingPolicy_dispose(policy);
+    if (!name)
+        return;
+    name += sizeof opening - 1;
+    const CXCursor *function = table_get(&walk->declarations, copy_text(name, word_length(name)));
+    struct use *use = function ? add_use(walk, USE_CALL, variable, *function) : NULL;
+    if (use)
+        use->macro = NULL;
 }
 
 static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -144,14 +166,16 @@ static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientDat
     /* Generated headers wrap the marked one in extern "C". */
     if (cursor.kind == CXCursor_LinkageSpec || cursor.kind == CXCursor_UnexposedDecl)
         return CXChildVisit_Recurse;
-    if (clang_isDeclaration(cursor.kind) && !clang_isStatement(parent.kind) &&
-        is_generated(walk, cursor))
+    if (clang_isDeclaration(cursor.kind) &&
+        table_get(&walk->generated, file_name(cursor_file(cursor))))
         return CXChildVisit_Continue;
 
     if (cursor.kind == CXCursor_FunctionDecl)
         see_declaration(walk, cursor);
     else if (cursor.kind == CXCursor_DeclRefExpr)
         see_reference(walk, cursor);
+    else if (cursor.kind == CXCursor_UnexposedAttr && parent.kind == CXCursor_VarDecl)
+        see_cleanup(walk, parent);
     return CXChildVisit_Recurse;
 }
 

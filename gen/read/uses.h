@@ -30,6 +30,8 @@ enum origin {
     ORIGIN_STUBS_ONLY
 };
 
+bool origin_is_generated(enum origin origin);
+
 struct inclusion {
     const char *path;
     enum origin origin;

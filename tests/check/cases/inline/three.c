@@ -1,0 +1,6 @@
+#include "helpers.h"
+
+void three(void)
+{
+    used_by_others();
+}

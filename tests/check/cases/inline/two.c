@@ -1,0 +1,1 @@
+#include "../inline/notes.h"

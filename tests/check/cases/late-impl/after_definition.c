@@ -1,0 +1,3 @@
+void flush_queue(void) {}
+
+#include "mail.impl.h" /* 10 late-impl */

@@ -1,0 +1,2 @@
+#include "common.h"
+#include "store.impl.h" /* 10 late-impl */

@@ -1,0 +1,6 @@
+#include "mail.impl.h"
+
+void again(void)
+{
+#include "steps.inc"
+}

@@ -1,0 +1,1 @@
+NOTIFY(); /* 1 self-call */

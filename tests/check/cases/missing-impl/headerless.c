@@ -1,0 +1,1 @@
+void flush_queue(void) {} /* 6 missing-impl */

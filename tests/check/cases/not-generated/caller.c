@@ -1,0 +1,7 @@
+#include "forgotten.h"
+
+int call(void)
+{
+    first();
+    return second();
+}

@@ -1,0 +1,3 @@
+#include "forgotten.h"
+
+void first(void) {}

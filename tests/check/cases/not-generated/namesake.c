@@ -1,0 +1,1 @@
+#include "other/mail.h"

@@ -1,0 +1,5 @@
+void vendor_step(int n)
+{
+    if (n)
+        vendor_step(n - 1);
+}

@@ -1,0 +1,6 @@
+/* Generated with --stubs-only. */
+#include <asyncgen/async.h>
+#include <stdio.h>
+
+ASYNC int remove(const char *path);
+ASYNC void vendor_step(int n);
