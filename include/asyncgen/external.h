@@ -26,7 +26,11 @@ ASYNC_API void async_task_forward(async_task *task, async_executor *executor);
 /* The name of the function that the task calls. */
 ASYNC_API const char *async_task_function(const async_task *task);
 
-/* Opens an executor that runs its calls in order, inside async_loop_run, on the calling thread. */
+/*
+ * Opens an executor whose calls run in order, inside async_loop_run. The thread that runs it gets
+ * ASYNC_EDEADLOCK if it waits for one of them. So does its opener, after a second, if it has never
+ * run.
+ */
 ASYNC_API async_executor *async_loop_open(const char *name);
 /* A descriptor that polls readable while calls are pending. Do not read or close it. */
 ASYNC_API int async_loop_fd(const async_executor *loop);

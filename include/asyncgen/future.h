@@ -29,7 +29,8 @@ struct async_error {
     ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_get, limit)
 /*
  * Waits, moves the value to `out` and releases the future, whatever the outcome. One taker gets an
- * owned result; later readers get ASYNC_ETAKEN. With a NULL `out` nothing is moved.
+ * owned result; later readers get ASYNC_ETAKEN. With a NULL `out` nothing is moved. After a
+ * failure, async_last_error() has its text.
  */
 #define async_take(future, out) \
     ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_take, ASYNC_FOREVER)
@@ -62,6 +63,8 @@ struct async_error {
  * failure goes to the uncaught-error handler. errno is preserved.
  */
 ASYNC_API void async_fail(int code, const char *format, ...) ASYNC_PRINTF(2, 3);
+/* In a body: whether its call has failed so far, as in a function that it called or a join. */
+ASYNC_API bool async_has_failed(void);
 /* In a body: whether its call was cancelled, timed out, or had its executor stopped. */
 ASYNC_API bool async_cancel_requested(void);
 /*

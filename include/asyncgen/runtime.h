@@ -24,7 +24,10 @@ ASYNC_API int async_shutdown(void);
  * changes.
  */
 ASYNC_API int async_reload(const char *path);
-/* Why this thread's last call to configure the runtime or an executor failed. Never NULL. */
+/*
+ * Why this thread's last failed async_take, or call to configure the runtime or an executor,
+ * failed. Never NULL. Valid until the next such failure on this thread.
+ */
 ASYNC_API const char *async_last_error(void);
 
 /* Sends calls for "default" to `executor`. NULL restores the one from the settings. */

@@ -1,7 +1,7 @@
 #include "context/drain.h"
 
 #include "context/registry.h"
-#include "executor/hosted.h"
+
 #include "executor/report.h"
 #include "executor/schedule.h"
 #include "executor/timer.h"
@@ -13,6 +13,7 @@
 struct drain {
     int64_t start, next_notice;
     int code;
+    bool exiting;
 };
 
 static bool is_at_rest(async_executor *executor)
@@ -45,6 +46,11 @@ static uint64_t await(struct drain *drain, async_executor *executor,
             return activity;
         if (clock_now() < deadline) {
             announce("still waiting for", executor);
+            /* From 2.41, glibc holds a second exit back until the first is over. */
+            if (drain->exiting)
+                (void)fputs(
+                    "  (the process is exiting, so a body that calls exit may itself be waiting)\n",
+                    stderr);
             drain->next_notice = clock_after(NOTICE_INTERVAL);
         } else if (!busy) {
             /* The limit is on calls, and these threads are only on their way to rest. */
@@ -71,10 +77,10 @@ static void await_rest(struct drain *drain)
     } while (after != before);
 }
 
-int async__drain(void)
+int async__drain(bool exiting)
 {
     int64_t start = clock_now();
-    struct drain drain = {start, start + FIRST_NOTICE, 0};
+    struct drain drain = {start, start + FIRST_NOTICE, 0, exiting};
     pthread_mutex_lock(&async__registry_lock);
     async__registry_set_gates(GATE_PAUSED, 0);
     pthread_mutex_unlock(&async__registry_lock);
@@ -91,8 +97,9 @@ int async__drain(void)
     async__timers_set_closed(true);
     await_rest(&drain);
 
-    FOR_EACH_EXECUTOR (executor, true)
-        async__executor_set_gate(executor, GATE_CLOSED, 0);
+    pthread_mutex_lock(&async__registry_lock);
+    async__registry_set_gates(GATE_CLOSED, 0);
+    pthread_mutex_unlock(&async__registry_lock);
     FOR_EACH_EXECUTOR (executor, true) {
         await(&drain, executor, async__executor_has_ended);
         if (executor->kind->reap)
@@ -105,15 +112,7 @@ void async__reopen(void)
 {
     async__schedule_set_horizon(NEVER);
     async__timers_set_closed(false);
-    FOR_EACH_EXECUTOR (executor, true) {
-        /* What the program itself shut down starts afresh only if the settings declare it. */
-        bool declared =
-            !executor->mortal && async_executor_config(executor).type != ASYNC_TYPE_EXTERNAL;
-        if (declared || !(atomic_load(&executor->gate) & GATE_DRAINING))
-            async__executor_set_gate(executor, 0, GATE_DRAINING | GATE_CLOSED | GATE_STOPPED);
-        async__external_loosen(executor);
-        executor->abandoned = false;
-    }
+    async__registry_reopen();
 }
 
 void async__report_abandoned(const char *exiting_function)

@@ -1,10 +1,10 @@
 /* The public calls that find, make, retune and end one executor. */
-#include "context/last_error.h"
 #include "context/lifecycle.h"
 #include "context/registry.h"
 #include "executor/hosted.h"
 #include "executor/runner.h"
 #include "executor/schedule.h"
+#include "future/last_error.h"
 #include "os/cpus.h"
 
 #include <errno.h>
@@ -144,7 +144,7 @@ static int await(async_executor *executor, bool (*done)(async_executor *executor
                  async_duration limit)
 {
     int64_t deadline = clock_after(limit.ns);
-    async__fire_pending(NULL);
+
     for (;;) {
         int64_t own_from = own_thread_from(executor), now = clock_now();
         pthread_mutex_lock(&executor->lock);

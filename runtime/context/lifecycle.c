@@ -1,7 +1,6 @@
 #include "context/lifecycle.h"
 
 #include "context/drain.h"
-#include "context/last_error.h"
 #include "context/layers.h"
 #include "context/registry.h"
 #include "executor/deque.h"
@@ -10,6 +9,8 @@
 #include "executor/schedule.h"
 #include "executor/starvation.h"
 #include "executor/timer.h"
+#include "future/last_error.h"
+#include "os/priority.h"
 #include "os/thread.h"
 #include "record/trace.h"
 
@@ -28,16 +29,9 @@ static struct settings_errors start_errors;
 static pthread_key_t main_thread_end;
 static bool watches_main_thread;
 
-static bool is_inside_runtime(void)
-{
-    return async__self.call || async__self.member;
-}
-
 static int shut_down(bool exiting)
 {
-    bool deferring = async__self.deferring;
-    async__self.deferring = false;
-    async__fire_pending(NULL);
+
     pthread_mutex_lock(&async__registry_lock);
     while (draining)
         async__condition_wait(&drained, &async__registry_lock, NEVER);
@@ -47,23 +41,25 @@ static int shut_down(bool exiting)
 
     int code = 0;
     if (due) {
-        code = async__drain();
+        struct hold hold;
+        hold_begin(&hold, NULL);
+        code = async__drain(exiting);
+        hold_end(&hold);
         async__trace_write();
-        if (!exiting)
-            async__reopen();
+
         pthread_mutex_lock(&async__registry_lock);
         if (!exiting) {
             atomic_store(&started, false);
             async__registry_unbind();
             async__layers_reset();
-            async__registry_set_gates(0, GATE_PAUSED);
+            async__reopen();
         }
         exited = exiting;
         draining = false;
         pthread_cond_broadcast(&drained);
         pthread_mutex_unlock(&async__registry_lock);
     }
-    async__self.deferring = deferring;
+
     return code;
 }
 
@@ -72,9 +68,9 @@ static void on_exit_called(void)
 {
     if (async__self.exiting)
         return;
-    if (is_inside_runtime()) {
+    if (is_insider()) {
         async__report_abandoned(async__self.call ? async__self.call->function
-                                                 : async_thread_name());
+                                                 : "a handler or a hook");
         async__trace_write();
     } else {
         shut_down(true);
@@ -111,6 +107,9 @@ static void after_fork_in_parent(void)
 static void after_fork_in_child(void)
 {
     async__self.call = NULL;
+    async__self.hold = NULL;
+    async__self.firing = NULL;
+    async__self.deferring = false;
     async__self.member = NULL;
     for (struct async_fork *record = async_stub_forks.newest; record; record = record->older)
         record->task = NULL;
@@ -121,6 +120,7 @@ static void after_fork_in_child(void)
     async__schedule_set_horizon(NEVER);
     async__starvation_forget();
     async__runner_forget();
+    async__priority_forget();
     async__trace_forget();
     async__extras_enable(EXTRA_TRACE, false);
     async__registry_forget();
@@ -242,7 +242,7 @@ int async_reload(const char *path)
 
 int async_shutdown(void)
 {
-    if (is_inside_runtime())
+    if (is_insider())
         return async__explain(
             ASYNC_EDEADLOCK,
             "async_shutdown was called from a body or a stage, which it would wait for");

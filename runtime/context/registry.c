@@ -1,8 +1,8 @@
 #include "context/registry.h"
 
-#include "context/last_error.h"
 #include "executor/hosted.h"
 #include "executor/pool.h"
+#include "future/last_error.h"
 
 #include <stdlib.h>
 #include <strings.h>
@@ -44,7 +44,7 @@ static void list(async_executor *executor)
     executor->serial = ++serials;
     executor->listed = true;
     executor->orphaned = orphaned;
-    atomic_store(&executor->gate, common_gate);
+    async__executor_set_gate(executor, common_gate, 0);
 }
 
 async_executor *async__registry_add(const char *name, const struct async_config *config,
@@ -156,6 +156,21 @@ void async__registry_set_gates(unsigned set, unsigned clear)
                                  clear);
 }
 
+void async__registry_reopen(void)
+{
+    common_gate &= GATE_SYNC;
+    for (async_executor *executor = executors; executor; executor = executor->next) {
+        /* What the program itself shut down starts afresh only if the settings declare it. */
+        bool declared = !executor->mortal && executor->config.type != ASYNC_TYPE_EXTERNAL;
+        unsigned clear = GATE_PAUSED | (declared ? GATE_DRAINING : 0);
+        if (declared || !(atomic_load(&executor->gate) & GATE_DRAINING))
+            clear |= GATE_CLOSED | GATE_STOPPED;
+        async__executor_set_gate(executor, 0, clear);
+        async__external_loosen(executor);
+        executor->abandoned = false;
+    }
+}
+
 void async__registry_orphan(void)
 {
     orphaned = true;
@@ -198,7 +213,7 @@ void async__registry_unbind(void)
 void async__registry_forget(void)
 {
     orphaned = false;
-    common_gate &= ~(unsigned)GATE_PAUSED;
+    common_gate &= GATE_SYNC;
     for (async_executor *executor = executors; executor; executor = executor->next) {
         /* Undoes whatever a drain in the parent had done so far. */
         unsigned gate = atomic_load(&executor->gate) & ~(unsigned)GATE_PAUSED;

@@ -26,6 +26,8 @@ bool async__registry_remove(async_executor *executor);
 int async__registry_apply(const struct settings *settings, enum occasion occasion);
 /* Changes bits of every gate, now and in executors to come. GATE_SYNC spares the hidden ones. */
 void async__registry_set_gates(unsigned set, unsigned clear);
+/* Opens the gates that a drain has closed. */
+void async__registry_reopen(void);
 /* From now on no idle thread stays. */
 void async__registry_orphan(void);
 void async__registry_set_default(async_executor *executor);

@@ -10,7 +10,11 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
     async_future *task = job->executor ? async__task_new(job, (struct housing){0}, &failure) : NULL;
     bool detached = job->traits & IS_DETACHED;
     if (task) {
-        admit_call(job->executor, task);
+        /* A detached task has no reference to keep its executor alive under the submitter. */
+        if (detached && job->executor->mortal)
+            async__admit(job->executor, task, ENTRY_CALL);
+        else
+            admit_call(job->executor, task);
         return detached ? NULL : task;
     }
     if (!detached)

@@ -6,8 +6,7 @@
 int async__gate_check(async_executor *executor, enum entry entry)
 {
     unsigned gate = atomic_load(&executor->gate);
-    bool insider =
-        entry != ENTRY_CALL || async__self.call || async__self.member || async__self.firing;
+    bool insider = entry != ENTRY_CALL || is_insider();
     if (gate & GATE_CLOSED || (gate & GATE_PAUSED && !insider) ||
         (gate & GATE_DRAINING && entry != ENTRY_TIMER && !async__executor_is_current(executor)))
         return ASYNC_ESHUTDOWN;
@@ -47,10 +46,13 @@ void async__refuse(async_executor *executor, async_future *task, int code)
 
 void async__serve_as_guest(async_executor *executor, async_future *task)
 {
+    struct hold hold;
+    hold_begin(&hold, executor);
     if (atomic_load(&executor->gate) & GATE_STOPPED)
         async__refuse(executor, task, ASYNC_ECANCELLED);
     else
         async__task_serve(task);
+    hold_end(&hold);
     async__executor_leave(executor);
 }
 
@@ -77,8 +79,11 @@ size_t async__evict_all(async_executor *executor, int code)
     pthread_mutex_lock(&executor->lock);
     executor->guests++;
     pthread_mutex_unlock(&executor->lock);
+    struct hold hold;
+    hold_begin(&hold, executor);
     for (; evict(executor, code, true); count++)
         executor_note_room(executor);
+    hold_end(&hold);
     async__executor_leave(executor);
     return count;
 }
@@ -121,7 +126,7 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
 {
     int64_t deadline = clock_after(limit);
     int answer = ASYNC_EREJECTED;
-    async__fire_pending(NULL);
+
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
         answer = try_offer(executor, task, ENTRY_CALL, false);
 
@@ -135,6 +140,9 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
             break;
         answer = try_offer(executor, task, ENTRY_CALL, woken & WAITER_OVERFLOW);
     }
+    /* It may have been woken for a place that it could not use. */
+    if (answer && answer != ASYNC_EREJECTED)
+        executor_note_room(executor);
     return answer;
 }
 
@@ -150,6 +158,23 @@ static int discard_oldest(async_executor *executor, async_future *task)
 {
     /* One out and one in, whoever else is pushing, so there is nothing to repeat. */
     return try_offer(executor, task, ENTRY_CALL, evict(executor, ASYNC_EDISCARDED, false));
+}
+
+static int ask_program(const struct async_config *config, async_executor *executor,
+                       async_future *task)
+{
+    if (!async__executor_enter(executor))
+        return ASYNC_ESHUTDOWN;
+    struct hold hold;
+    atomic_fetch_or(&task->state, HELD);
+    hold_begin(&hold, executor);
+    bool taken = config->on_rejection(executor, (async_task *)task, config->context);
+    hold_end(&hold);
+    if (taken)
+        return 0;
+    atomic_fetch_and(&task->state, ~HELD);
+    async__executor_leave(executor);
+    return ASYNC_EREJECTED;
 }
 
 /* Returns 0 if the policy has placed the task, ASYNC_EREJECTED to pass it on, or how to fail it. */
@@ -173,14 +198,7 @@ static int apply(enum async_policy policy, const struct async_config *config,
                    ? 0
                    : ASYNC_EREJECTED;
     case ASYNC_POLICY_CALLBACK:
-        if (!config->on_rejection)
-            return ASYNC_EREJECTED;
-        if (!async__executor_enter(executor))
-            return ASYNC_ESHUTDOWN;
-        if (config->on_rejection(executor, (async_task *)task, config->context))
-            return 0;
-        async__executor_leave(executor);
-        return ASYNC_EREJECTED;
+        return config->on_rejection ? ask_program(config, executor, task) : ASYNC_EREJECTED;
     case ASYNC_POLICY_END:
     case ASYNC_POLICY_ABORT:
         break;
@@ -217,7 +235,7 @@ void async__admit(async_executor *executor, async_future *task, enum entry entry
 {
     /* No worker will start again after the drain at exit, but later exit handlers may still call.
      */
-    if (async__self.exiting) {
+    if (async__self.exiting && atomic_load(&executor->gate) & GATE_CLOSED) {
         async__task_serve(task);
         return;
     }

@@ -224,7 +224,8 @@ static void take_records(struct deque *deque)
     if (deque_size(deque) || !has_records(deque))
         return;
     set_attention(deque, attention_of(deque) | ATTEND_THIEF);
-    async__barrier();
+    if (!async__barrier())
+        return; /* the owner will publish them at its next fork or join */
     deque->floor = newest_record(deque);
     promote(deque, deque->floor, NULL);
 }
@@ -238,6 +239,13 @@ async_future *async__deque_steal(struct deque *deque)
     return task;
 }
 
+/* Its forker still has its future, or it has been run and only needs clearing away. */
+static bool may_be_joined(const async_future *task)
+{
+    uint64_t state = atomic_load(&task->state);
+    return state & CLAIMED || state >= 2 * REFERENCE;
+}
+
 async_future *async__deque_steal_for(struct deque *deque, async_future *awaited, bool *running)
 {
     async_future *task = NULL;
@@ -248,7 +256,8 @@ async_future *async__deque_steal_for(struct deque *deque, async_future *awaited,
     if (origin && !(atomic_load(&awaited->state) & SETTLED)) {
         *running = true;
         take_records(deque);
-        if (deque_size(deque) && PEEK(&deque->top) >= origin->base)
+        if (deque_size(deque) && PEEK(&deque->top) >= origin->base &&
+            may_be_joined(*slot(deque, PEEK(&deque->top))))
             task = take(deque, true);
     }
     pthread_mutex_unlock(&deque->lock);

@@ -68,7 +68,8 @@ void async__deque_run(struct deque *deque, async_future *task, bool claimed, boo
 
 /* For anyone: the oldest task. */
 async_future *async__deque_steal(struct deque *deque);
-/* As steal, but only one that `awaited` has forked. Sets `*running` if the owner is running that.
+/* As steal, but only one that `awaited` has forked and may join. Sets `*running` if the owner is
+ * running that.
  */
 async_future *async__deque_steal_for(struct deque *deque, async_future *awaited, bool *running);
 /* Asks to be woken at the next fork. True if records may have escaped the request so far. */

@@ -196,6 +196,9 @@ bool async__executor_is_current(const async_executor *executor)
 {
     if (async__self.member && async__self.member->executor == executor)
         return true;
+    for (const struct hold *hold = async__self.hold; hold; hold = hold->outer)
+        if (hold->executor == executor)
+            return true;
     for (const struct call *call = async__self.call; call; call = call->outer)
         if (call->future->executor == executor)
             return true;

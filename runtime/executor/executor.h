@@ -189,6 +189,7 @@ struct waiter {
     struct sleeper sleeper; /* link.input is the future, or NULL */
     async_executor *room;   /* or NULL */
     struct waiter *next_for_room;
+    bool timed;    /* by its caller */
     bool may_fail; /* it can be told WAITER_DEADLOCKED */
     /* starvation.c's */
     async_executor *home;

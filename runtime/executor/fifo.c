@@ -209,19 +209,69 @@ void async__fifo_set_closed(struct fifo *fifo, bool closed)
         atomic_fetch_and(&fifo->tail.word, ~(uint64_t)CLOSED);
 }
 
-void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
-                       void *context)
+/* Holds consumers off. Returns the head's word, which the caller stores to let them go on. */
+static uint64_t hold_head(struct fifo *fifo)
 {
     struct spin spin = {0};
     uint64_t word;
     while ((word = atomic_fetch_or(&fifo->head.word, BUSY)) & BUSY)
         async__back_off(&spin);
-    struct segment *segment = atomic_load(&fifo->head.segment);
-    uint64_t tail = atomic_load(&fifo->tail.word) / STEP;
-    for (uint64_t position = word / STEP; position < tail; position++) {
-        visit(await_slot(segment, position % FIFO_SLOTS), context);
-        if (position % FIFO_SLOTS == FIFO_SLOTS - 1)
-            segment = atomic_load(&segment->next);
-    }
+    return word;
+}
+
+struct cursor {
+    struct segment *segment;
+    uint64_t position;
+};
+
+/* The slot must have been filled. Returns the segment that it has left behind, or NULL. */
+static struct segment *advance(struct cursor *cursor)
+{
+    struct segment *segment = cursor->segment;
+    if (++cursor->position % FIFO_SLOTS != 0)
+        return NULL;
+    cursor->segment = atomic_load(&segment->next);
+    return segment;
+}
+
+static async_future *task_at(struct cursor cursor)
+{
+    return await_slot(cursor.segment, cursor.position % FIFO_SLOTS);
+}
+
+void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
+                       void *context)
+{
+    uint64_t word = hold_head(fifo), tail = atomic_load(&fifo->tail.word) / STEP;
+    for (struct cursor at = {atomic_load(&fifo->head.segment), word / STEP}; at.position < tail;
+         advance(&at))
+        visit(task_at(at), context);
     atomic_store(&fifo->head.word, word);
+}
+
+async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_future *task),
+                                size_t *count)
+{
+    uint64_t word = hold_head(fifo);
+    struct cursor head = {atomic_load(&fifo->head.segment), word / STEP}, at = head;
+    size_t size = atomic_load(&fifo->tail.word) / STEP - head.position, removed = 0, kept = 0;
+    /* Those removed fill it from the front, and those kept from the back. */
+    async_future **tasks = calloc(size + 1, sizeof(async_future *));
+    for (; tasks && removed + kept < size; advance(&at)) {
+        async_future *task = task_at(at);
+        tasks[unwanted(task) ? removed++ : size - ++kept] = task;
+    }
+    for (size_t i = 0; i < removed; i++) {
+        atomic_store(&head.segment->slots[head.position % FIFO_SLOTS], CONSUMED);
+        struct segment *passed = advance(&head);
+        if (passed)
+            retire(fifo, passed);
+    }
+    at = head;
+    for (size_t i = 1; i <= kept; i++, advance(&at))
+        atomic_store(&at.segment->slots[at.position % FIFO_SLOTS], tasks[size - i]);
+    atomic_store(&fifo->head.segment, head.segment);
+    atomic_store(&fifo->head.word, head.position * STEP);
+    *count = removed;
+    return tasks;
 }

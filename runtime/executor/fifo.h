@@ -50,4 +50,11 @@ void async__fifo_set_closed(struct fifo *fifo, bool closed);
 void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
                        void *context);
 
+/*
+ * Removes the unwanted tasks, and keeps the rest in order. Returns an array that begins with the
+ * `*count` removed, for the caller to free. With no memory it removes none.
+ */
+async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_future *task),
+                                size_t *count);
+
 #endif

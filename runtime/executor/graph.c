@@ -10,7 +10,8 @@
  *   3. Where that would break an executor's order, its thread's wait fails.
  *
  * The first two do no harm, so they are judged GENEROUSLY: a race or a timeout counts as needing
- * all its inputs, since what it awaits ought to run. The third is judged STRICTLY.
+ * all its inputs, since what it awaits ought to run. So does a promise count as stuck,
+ * since a stuck thread may be the one to settle it. The third is judged STRICTLY.
  *
  * Futures stay pinned until the end, so the graph is true all at once.
  */
@@ -141,8 +142,10 @@ static void add_future(struct graph *graph, size_t number)
         need_one(graph, number, pending_future(graph, behind));
     else if (state & (WAITING | ADOPTING))
         add_inputs(graph, number, (struct node *)future);
-    else if (state)
+    else if (state && !(state & HELD))
         need_one(graph, number, executor);
+    else if (future->traits & IS_PROMISE && !behind)
+        set_needs(graph, number, 1, 0);
 }
 
 static void build(struct graph *graph, struct waiter *waiters)
@@ -249,14 +252,20 @@ static async_future *rescue_tasks(struct graph *graph, const struct vertex *stal
     return doomed;
 }
 
-/* The executor's own thread if its wait can fail, or else any on a cycle whose wait can. */
+/* Best a wait that would only run out anyway, then that of the executor's own thread. */
+static int fitness_to_fail(const struct waiter *waiter, const async_executor *executor)
+{
+    return waiter->may_fail ? 1 + 2 * waiter->timed + (waiter->home == executor) : 0;
+}
+
 static void fail_one_wait(struct graph *graph, const async_executor *executor)
 {
     struct waiter *victim = NULL;
     for (size_t number = 1; number <= graph->vertices.count; number++) {
         struct waiter *waiter = vertex_at(graph, number)->subject;
-        if (vertex_at(graph, number)->sort == THREAD && waiter->may_fail &&
-            (!victim || waiter->home == executor) && on_cycle(graph, number, STRICTLY))
+        if (vertex_at(graph, number)->sort == THREAD &&
+            fitness_to_fail(waiter, executor) > (victim ? fitness_to_fail(victim, executor) : 0) &&
+            on_cycle(graph, number, STRICTLY))
             victim = waiter;
     }
     if (victim)

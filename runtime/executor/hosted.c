@@ -61,7 +61,11 @@ static int offer_external(async_executor *executor, async_future *task, bool for
     pthread_mutex_lock(&executor->lock);
     struct host host = external->host;
     pthread_mutex_unlock(&executor->lock);
-    if (host.execute && host.execute((async_task *)task, host.context))
+    struct hold hold;
+    hold_begin(&hold, executor);
+    bool taken = host.execute && host.execute((async_task *)task, host.context);
+    hold_end(&hold);
+    if (taken)
         return 0;
     async__executor_leave(executor);
     return OFFER_DECLINED;
@@ -147,6 +151,8 @@ size_t async_loop_run(async_executor *executor)
     atomic_store(&loop->signalled, false);
 
     size_t ran = 0;
+    struct hold hold;
+    hold_begin(&hold, executor);
     for (size_t pending = async__fifo_size(&executor->queue);
          pending && !(atomic_load(&executor->gate) & GATE_STOPPED); pending--) {
         async_future *task = async__fifo_pop(&executor->queue);
@@ -155,6 +161,7 @@ size_t async_loop_run(async_executor *executor)
         executor_note_room(executor);
         ran += async__task_serve(task);
     }
+    hold_end(&hold);
     async__executor_leave(executor);
     return ran;
 }
@@ -180,7 +187,10 @@ static void run_held(async_future *task)
 static void reject_held(async_future *task)
 {
     async_executor *executor = task->executor;
+    struct hold hold;
+    hold_begin(&hold, executor);
     async__refuse(executor, task, OFFER_DECLINED);
+    hold_end(&hold);
     async__executor_leave(executor);
 }
 

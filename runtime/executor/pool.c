@@ -6,8 +6,7 @@
 #include <stdlib.h>
 
 enum {
-    /* Claimed tasks free their places in the queue up to this many, which bounds their memory. */
-    DEAD_ALLOWANCE = 65536,
+
     LEAST_LOCAL_CAPACITY = 1024
 };
 
@@ -117,8 +116,7 @@ static int push(async_executor *executor, async_future *task)
     ptrdiff_t dead = atomic_load(&executor->dead);
     if (dead <= 0)
         return answer;
-    return async__fifo_push(&executor->queue, task,
-                            capacity + (dead < DEAD_ALLOWANCE ? (size_t)dead : DEAD_ALLOWANCE));
+    return async__fifo_push(&executor->queue, task, capacity + (size_t)dead);
 }
 
 /* ThreadPoolExecutor's order: a core thread, the queue, a further thread. Needs the lock. */

@@ -32,28 +32,34 @@ static struct delayed *delayed_of(const struct timer *timer)
     return CONTAINER_OF(timer, struct delayed, timer);
 }
 
-/* Does `action`, and only then lets the executor think that the call is off its hands. */
-static void hand_on(async_future *task, void (*action)(async_future *task))
+/*
+ * For a call whose timer has gone: admits it, refuses it with `code`, or if it was cancelled lets
+ * it go. Only then may the executor think that the call is off its hands.
+ */
+static void hand_on(async_future *task, bool due, int code)
 {
     async_executor *executor = executor_retain(task->executor);
-    action(task);
+    struct hold hold;
+    hold_begin(&hold, executor);
+    if (!due)
+        future_drop_reference(task);
+    else if (code)
+        async__refuse(executor, task, code);
+    else
+        async__admit(executor, task, ENTRY_TIMER);
+    hold_end(&hold);
     async__executor_count_delayed(executor, false);
     executor_release(executor);
 }
 
-static void admit_due(async_future *task)
-{
-    async__admit(task->executor, task, ENTRY_TIMER);
-}
-
 static void relayed_admit(async_future *task)
 {
-    hand_on(task, admit_due);
+    hand_on(task, true, 0);
 }
 
 static void relayed_release(async_future *task)
 {
-    hand_on(task, future_drop_reference);
+    hand_on(task, false, 0);
 }
 
 /* Queues the call directly where that runs no user code, which also keeps due calls in order. */
@@ -75,19 +81,13 @@ static void expire(struct timer *timer)
 static void revoke_call(struct timer *timer, int code)
 {
     async_future *task = &delayed_of(timer)->node.future;
-    async_executor *executor = executor_retain(task->executor);
-    if (async__stage_make_due(task))
-        async__refuse(executor, task, code);
-    else
-        future_drop_reference(task);
-    async__executor_count_delayed(executor, false);
-    executor_release(executor);
+    hand_on(task, async__stage_make_due(task), code);
 }
 
 static void withdraw(struct node *node)
 {
     if (async__timer_disarm(&((struct delayed *)node)->timer))
-        hand_on(&node->future, future_drop_reference);
+        hand_on(&node->future, false, 0);
 }
 
 static const struct timer_kind call_timer = {expire, revoke_call};

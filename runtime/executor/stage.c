@@ -80,7 +80,14 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
         [ON_EITHER] = {.fire = fire_on_either, .needs = NEEDS_ALL}};
     struct housing housing = {sizeof(struct node), count, count == 2 ? &both : &kinds[trigger]};
     struct failure *failure;
-    struct node *node = (struct node *)async__task_new(job, housing, &failure);
+    struct node *node = NULL;
+    /* Or an outside thread could keep a drain from ever ending. */
+    if (UNLIKELY(job->executor && PEEK(&job->executor->gate) & GATE_PAUSED) && !is_insider() &&
+        !async__self.exiting)
+        failure =
+            async__failure(ASYNC_ESHUTDOWN, job->function->name, "the runtime is shutting down");
+    else
+        node = (struct node *)async__task_new(job, housing, &failure);
     if (!node) {
         async__futures_release(inputs, count);
         return async__job_abandon(job, failure);

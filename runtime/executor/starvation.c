@@ -95,6 +95,8 @@ static bool examine(async_future **doomed)
 static void fail_for_want_of_a_thread(async_future *task)
 {
     const char *function = task->function->name;
+    bool deferring = async__self.deferring;
+    async__self.deferring = false; /* its stages cannot wait until this thread wakes */
     if (async__task_snatch(task, 0)) {
         atomic_fetch_add(&task->executor->rejected, 1);
         async__task_drop(
@@ -104,6 +106,7 @@ static void fail_for_want_of_a_thread(async_future *task)
                                                 task->executor->name, function)));
     }
     future_drop_reference(task);
+    async__self.deferring = deferring;
 }
 
 static uint32_t watch(struct waiter *waiter, int64_t deadline)
@@ -121,7 +124,6 @@ static uint32_t watch(struct waiter *waiter, int64_t deadline)
             unlist(waiter);
             pthread_mutex_unlock(&lock);
             fail_for_want_of_a_thread(doomed);
-            async__fire_pending(NULL);
             pthread_mutex_lock(&lock);
             list(waiter);
             continue;

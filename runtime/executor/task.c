@@ -3,6 +3,12 @@
 #include "future/node.h"
 #include "future/value.h"
 
+#include <stdlib.h>
+
+enum {
+    LEAST_SWEEP = 1024
+};
+
 static void fire_adopter(struct link *link)
 {
     struct node *node = link->owner;
@@ -291,6 +297,28 @@ bool async__task_snatch(async_future *task, uint64_t also)
     return true;
 }
 
+static bool is_dead(const async_future *task)
+{
+    return atomic_load(&task->state) & CLAIMED;
+}
+
+void async__sweep(async_executor *executor)
+{
+    ptrdiff_t dead = atomic_load(&executor->dead);
+    if (dead < LEAST_SWEEP || (size_t)dead <= async__fifo_size(&executor->queue) / 2)
+        return;
+    size_t count;
+    async_future **tasks = async__fifo_sift(&executor->queue, is_dead, &count);
+    atomic_fetch_sub(&executor->dead, (ptrdiff_t)count);
+    pthread_mutex_lock(&executor->lock);
+    async__executor_offer_room(executor, true);
+    async__executor_review(executor);
+    pthread_mutex_unlock(&executor->lock);
+    for (size_t i = 0; i < count; i++)
+        future_drop_reference(tasks[i]);
+    free(tasks);
+}
+
 /* Returns whether no body of this future will start. Sets `*next` to an input to cancel in turn. */
 static bool cancel_one(async_future *future, async_future **next)
 {
@@ -303,6 +331,8 @@ static bool cancel_one(async_future *future, async_future **next)
             *next = future_retain(node->links[0].input);
         async__task_drop(
             future, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name)));
+        if (future->executor)
+            async__sweep(future->executor);
         return true;
     }
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);

@@ -63,6 +63,10 @@ bool async__task_seize(async_future *task);
 /* Claims a task that is in its executor's hands, and adds the reference to run or drop it with. */
 bool async__task_snatch(async_future *task, uint64_t also);
 
+/* After running or dropping a snatched task: if the queue is now mostly dead tasks, removes them.
+ */
+void async__sweep(async_executor *executor);
+
 /*
  * Makes a claimed node wait for `inner`, consuming both references. `kind` handles its outcome, and
  * must begin with async__adoption_end.

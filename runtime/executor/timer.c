@@ -1,5 +1,6 @@
 #include "executor/timer.h"
 
+#include "os/priority.h"
 #include "os/thread.h"
 
 #include <stdlib.h>
@@ -116,7 +117,7 @@ static int prepare(void)
         return ASYNC_ESHUTDOWN;
     if (timers.count + 1 >= timers.room && !resize(timers.room ? 2 * timers.room : LEAST_ROOM))
         return ASYNC_ENOMEM;
-    if (!timers.running && async__thread_start(keep_time, NULL, STACK_SIZE) != 0)
+    if (!timers.running && async__start_at_usual_priority(keep_time, NULL, STACK_SIZE) != 0)
         return ASYNC_ENOTHREAD;
     timers.running = true;
     return 0;

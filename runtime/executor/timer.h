@@ -1,4 +1,7 @@
-/* One thread and one heap of deadlines, for every executor. The thread runs no user code. */
+/*
+ * One thread and one heap of deadlines, for every executor. The thread runs no user code, unless
+ * there is no memory or no other thread to do it with.
+ */
 #ifndef ASYNCGEN_EXECUTOR_TIMER_H
 #define ASYNCGEN_EXECUTOR_TIMER_H
 

@@ -2,6 +2,8 @@
 
 #include "executor/pool.h"
 #include "executor/starvation.h"
+#include "future/last_error.h"
+#include "future/overdue.h"
 #include "future/value.h"
 #include "os/table.h"
 
@@ -41,6 +43,7 @@ static bool run_if_queued(struct member *member, async_future *task)
         async__deque_run(deque, task, true, false);
     else
         async__task_run(task);
+    async__sweep(member->executor);
     return true;
 }
 
@@ -123,9 +126,9 @@ static bool run_fork_of(struct member *member, async_future *awaited, bool *more
     return task != NULL;
 }
 
-static int sleep_until(async_future *future, int64_t deadline, bool may_fail)
+static int sleep_until(async_future *future, int64_t deadline, bool timed, bool may_fail)
 {
-    struct waiter waiter = {.sleeper.link.input = future, .may_fail = may_fail};
+    struct waiter waiter = {.sleeper.link.input = future, .timed = timed, .may_fail = may_fail};
     struct event *event = &waiter.sleeper.event;
     if (!async__link_attach(&waiter.sleeper.link))
         return 0;
@@ -139,7 +142,7 @@ static int sleep_until(async_future *future, int64_t deadline, bool may_fail)
     return 0;
 }
 
-static int join(struct member *member, async_future *future)
+static int join(struct member *member, async_future *future, bool may_fail)
 {
     int64_t nap = FIRST_NAP;
     struct spin spin = {0};
@@ -149,7 +152,9 @@ static int join(struct member *member, async_future *future)
             nap = FIRST_NAP;
             spin = (struct spin){0};
         } else if (!async__spin(&spin)) {
-            sleep_until(future, more || nap == FIRST_NAP ? clock_after(nap) : NEVER, false);
+            int64_t deadline = more || nap == FIRST_NAP ? clock_after(nap) : NEVER;
+            if (sleep_until(future, deadline, false, may_fail) == ASYNC_EDEADLOCK)
+                return ASYNC_EDEADLOCK;
             nap = clock_earlier(2 * nap, LAST_NAP);
         }
     }
@@ -164,7 +169,7 @@ static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may
         async__deque_publish(worker->deque, NULL);
         async__pool_signal_local(worker->executor);
     }
-    async__fire_pending(future);
+    async__fire_overdue(future);
     if (limit <= 0)
         return future_settled(future) ? 0 : ASYNC_ETIMEOUT;
 
@@ -175,11 +180,11 @@ static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may
         if (!future_settled(future) && future->traits & IS_NODE)
             run_prerequisites(member, future);
         if (member->deque)
-            return join(member, future);
+            return join(member, future, may_fail);
     }
     for (struct spin spin = {0}; !future_settled(future);)
         if (!async__spin(&spin))
-            return sleep_until(future, deadline, may_fail);
+            return sleep_until(future, deadline, deadline != NEVER, may_fail);
     return 0;
 }
 
@@ -217,6 +222,13 @@ int async_future_get(async_future *future, void *out, size_t size, async_duratio
 int async_future_take(async_future *future, void *out, size_t size, async_duration limit)
 {
     int code = read_future(future, out, size, limit.ns, READ_TAKE);
+    if (UNLIKELY(code)) {
+        const struct failure *failure =
+            future && future_settled(future) ? future_failure(future) : NULL;
+        async__explain(code, "%s",
+                       failure && failure->error.code == code ? failure->error.message
+                                                              : async_strerror(code));
+    }
     async_future_release(future);
     return code;
 }

@@ -2,6 +2,7 @@
 #include "executor/admit.h"
 #include "executor/pool.h"
 #include "executor/starvation.h"
+#include "os/priority.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -278,9 +279,11 @@ static bool work_as_spare(struct worker *worker, async_future *first)
 {
     if (first && !serve(worker, first, false))
         return false;
-    for (async_future *task; (task = next_rescue(worker));)
+    for (async_future *task; (task = next_rescue(worker));) {
         if (!serve(worker, task, true))
             return false;
+        async__sweep(&worker->pool->executor);
+    }
     return true;
 }
 
@@ -333,7 +336,7 @@ static void *work(void *argument)
     worker->member.stack_floor = (const char *)__builtin_frame_address(0) - config->stack_size / 2;
     async__self.member = &worker->member;
     async__thread_set_name(config->thread_name_prefix, worker->number);
-    int error = config->thread_priority ? async__thread_set_nice(config->thread_priority) : 0;
+    int error = config->thread_priority ? async__priority_enter(config->thread_priority) : 0;
     if (error && worker->number == 1)
         (void)fprintf(stderr, "asyncgen: executor \"%s\" cannot have thread-priority %d: %s\n",
                       worker->pool->executor.name, config->thread_priority, async_strerror(error));
@@ -343,13 +346,18 @@ static void *work(void *argument)
         POKE(&worker->pool->has_barrier, async__barrier_prepare());
     }
 
-    if (config->on_thread_start)
+    if (config->on_thread_start) {
+        /* A hook may be slow, and nobody else is woken while this thread counts as searching. */
+        if (stop_searching(worker) && work_remains(worker, true))
+            pool_signal(worker->pool);
         config->on_thread_start(config->context);
+    }
     if (!(worker->spare ? work_as_spare(worker, first) : work_as_regular(worker, first)))
         return NULL;
     hand_over(worker);
     if (config->on_thread_stop)
         config->on_thread_stop(config->context);
+    async__priority_leave();
     depart(worker);
     return NULL;
 }
@@ -407,7 +415,7 @@ bool async__worker_start(struct pool *pool, async_future *first, bool spare)
                    executor->config.thread_name_prefix, worker->number);
 
     atomic_fetch_add(&pool->searching, searches);
-    if (async__thread_start(work, worker, executor->config.stack_size) != 0) {
+    if (async__start_at_usual_priority(work, worker, executor->config.stack_size) != 0) {
         atomic_fetch_sub(&pool->searching, searches);
         free(worker);
         return false;

@@ -169,6 +169,11 @@ void async__failure_raise(struct failure *failure)
     }
 }
 
+bool async_has_failed(void)
+{
+    return async__self.call && async__self.call->failure;
+}
+
 void async_fail(int code, const char *format, ...)
 {
     int saved_errno = errno;

@@ -129,22 +129,6 @@ static void run_firing(struct firing *firing)
     async__self.deferring = deferring;
 }
 
-void async__fire_pending(async_future *until)
-{
-    struct firing *innermost = async__self.firing;
-    for (struct firing *firing = innermost; firing; firing = firing->outer) {
-        /* One at a time, so that a nested wait can see the rest. Stages that all wait nest here. */
-        while (firing->first && innermost->depth < 4 * MAX_NESTED_FIRING &&
-               !(until && future_settled(until))) {
-            struct link *link = firing->first;
-            struct firing nested = {0};
-            firing->first = link->next;
-            add_due(&nested, link, link->code);
-            run_firing(&nested);
-        }
-    }
-}
-
 static void fire_all(struct link *first, int code)
 {
     struct firing own = {0};

@@ -41,6 +41,7 @@
 #define HAS_LINKS (UINT64_C(1) << 8)
 #define LINK_REFERENCE (UINT64_C(1) << 9)
 #define WANTED (UINT64_C(1) << 10) /* a starved pool's worker is known to be waiting for it */
+#define HELD (UINT64_C(1) << 11)   /* a rejection callback has it, so it is in no queue */
 #define REFERENCE (UINT64_C(1) << 16)
 
 /* Fixed before any other thread sees the future. */
@@ -333,9 +334,5 @@ struct firing {
     struct firing *outer;
     unsigned depth;
 };
-
-/* Before blocking: fires what this thread's loops have yet to fire, until `until` (if any) settles.
- */
-void async__fire_pending(async_future *until);
 
 #endif

@@ -16,8 +16,15 @@ struct call {
     unsigned stops;                 /* how often its executor had been stopped when it began */
 };
 
+/* This thread keeps an executor busy, outside any body, or with NULL is draining them all. */
+struct hold {
+    const async_executor *executor;
+    struct hold *outer;
+};
+
 struct self {
     struct call *call;     /* the innermost, or NULL */
+    struct hold *hold;     /* likewise */
     struct firing *firing; /* the innermost loop that is firing links, or NULL */
     bool deferring;        /* links that become due join that loop, and do not start another */
     bool reporting;        /* inside the uncaught-error handler */
@@ -27,5 +34,24 @@ struct self {
 };
 
 extern THREAD_LOCAL struct self async__self;
+
+/* Whether a drain would have to wait for what this thread is doing. */
+static inline bool is_insider(void)
+{
+    return async__self.call || async__self.member || async__self.hold || async__self.firing;
+}
+
+/* User code that runs between these two must not wait for the executor, for it would wait for
+ * itself. */
+static inline void hold_begin(struct hold *hold, const async_executor *executor)
+{
+    *hold = (struct hold){executor, async__self.hold};
+    async__self.hold = hold;
+}
+
+static inline void hold_end(const struct hold *hold)
+{
+    async__self.hold = hold->outer;
+}
 
 #endif

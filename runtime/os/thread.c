@@ -1,12 +1,12 @@
 #include "os/thread.h"
 
 #include <dlfcn.h>
-#include <errno.h>
+
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <sys/resource.h>
+
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -27,7 +27,8 @@ int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size)
     int error = pthread_attr_init(&attributes);
     if (error)
         return error;
-    error = pthread_attr_setstacksize(&attributes, stack_size);
+    size_t least = (size_t)sysconf(_SC_THREAD_STACK_MIN);
+    error = pthread_attr_setstacksize(&attributes, stack_size > least ? stack_size : least);
     if (!error) {
         sigset_t all, before;
         pthread_t thread;
@@ -82,20 +83,14 @@ int async__thread_id(void)
     return (int)syscall(SYS_gettid);
 }
 
-int async__thread_set_nice(int nice)
-{
-    /* On Linux the nice value belongs to a thread. */
-    return setpriority(PRIO_PROCESS, (id_t)async__thread_id(), nice) == 0 ? 0 : errno;
-}
-
 bool async__barrier_prepare(void)
 {
     return syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
-void async__barrier(void)
+bool async__barrier(void)
 {
-    syscall(SYS_membarrier, MEMBARRIER_PRIVATE_EXPEDITED, 0, 0);
+    return syscall(SYS_membarrier, MEMBARRIER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
 void async__pin_object(const void *address)

@@ -28,14 +28,13 @@ void async__thread_remember_signals(void);
 void async__thread_unblock(void);
 /* The kernel keeps 15 bytes; the prefix gives way to the number. */
 void async__thread_set_name(const char *prefix, unsigned number);
-/* Returns 0 or an errno value. */
-int async__thread_set_nice(int nice);
+
 int async__thread_id(void);
 
 /* Whether async__barrier works here. Call it before the first one. */
 bool async__barrier_prepare(void);
-/* Acts as a full fence on every running thread of the process. */
-void async__barrier(void);
+/* Acts as a full fence on every running thread of the process, unless it returns false. */
+bool async__barrier(void);
 
 /* Keeps the shared object that holds `address` loaded for the life of the process. */
 void async__pin_object(const void *address);

@@ -1,13 +1,17 @@
-#include "context/last_error.h"
+#include "future/last_error.h"
 
 #include "os/machine.h"
-#include "settings/settings.h"
 
 #include <asyncgen/runtime.h>
 
 #include <pthread.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
+
+struct buffer {
+    char text[4096];
+};
 
 /* The buffer is on the heap, because a library that dlopen loads gets little thread-local storage.
  */
@@ -22,7 +26,7 @@ __attribute__((constructor(101))) static void set_up(void)
 
 int async__explain(int code, const char *format, ...)
 {
-    struct settings_errors *buffer = has_key ? pthread_getspecific(buffers) : NULL;
+    struct buffer *buffer = has_key ? pthread_getspecific(buffers) : NULL;
     if (has_key && !buffer && (buffer = malloc(sizeof *buffer)) &&
         pthread_setspecific(buffers, buffer) != 0) {
         free(buffer);
@@ -40,6 +44,6 @@ int async__explain(int code, const char *format, ...)
 
 const char *async_last_error(void)
 {
-    const struct settings_errors *buffer = has_key ? pthread_getspecific(buffers) : NULL;
+    const struct buffer *buffer = has_key ? pthread_getspecific(buffers) : NULL;
     return buffer ? buffer->text : last_code ? async_strerror(last_code) : "";
 }

@@ -1,6 +1,6 @@
 /* The text behind async_last_error. */
-#ifndef ASYNCGEN_CONTEXT_LAST_ERROR_H
-#define ASYNCGEN_CONTEXT_LAST_ERROR_H
+#ifndef ASYNCGEN_FUTURE_LAST_ERROR_H
+#define ASYNCGEN_FUTURE_LAST_ERROR_H
 
 #include <asyncgen/base.h>
 

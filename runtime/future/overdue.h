@@ -1,0 +1,13 @@
+/* Links that this thread has yet to fire, when it is about to wait. */
+#ifndef ASYNCGEN_FUTURE_OVERDUE_H
+#define ASYNCGEN_FUTURE_OVERDUE_H
+
+#include "future/future.h"
+
+/*
+ * Fires, out of turn, those that `goal` depends on. The others keep their turn: run on top of the
+ * wait, they could need something that the waiter holds.
+ */
+void async__fire_overdue(async_future *goal);
+
+#endif
