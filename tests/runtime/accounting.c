@@ -198,7 +198,7 @@ TEST(promise2_default_settings_of_every_type_lose_no_call)
         label("%s", types[i]);
         start("[default]\ntype=%s\n", types[i]);
         bool queues = async_executor_config(async_executor_find("default")).queue_capacity > 0;
-        long each = queues ? 40000 : 100;
+        long each = queues ? SCALED(40000) : 100;
         pthread_t other = spawn(fire_many, &each);
         fire_many(&each);
         pthread_join(other, NULL);

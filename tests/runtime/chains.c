@@ -3,8 +3,8 @@
 
 enum {
     STACK = 256 * 1024,
-    MILLION = 1000000,
-    LONG = 100000
+    MILLION = SCALED(1000000),
+    LONG = SCALED(100000)
 };
 
 enum ending {

@@ -17,6 +17,12 @@
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
+/* The size of a long loop, which ThreadSanitizer makes many times slower. */
+#ifdef TESTS_UNDER_TSAN
+#define SCALED(count) ((count) / 10)
+#else
+#define SCALED(count) (count)
+#endif
 #define HOUR async_seconds(3600)
 /* How long to watch for something that must not happen. Too short can only miss a fault. */
 #define MOMENT async_millis(20)

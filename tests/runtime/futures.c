@@ -274,6 +274,15 @@ TEST(promise1_an_abandoned_promise_fails_its_stages)
     CHECK_ENDS(stage, ASYNC_EABANDONED);
 }
 
+TEST(a_promise_handed_to_a_stage_can_still_be_settled)
+{
+    ASYNC_FUTURE(int) promise = async_promise(int);
+    ASYNC_FUTURE(int) stage = twice_then(promise);
+    CHECK(async_complete(promise, 4));
+    CHECK_GIVES(stage, 8);
+    CHECK_ENDS(async_timeout(async_promise(int), async_millis(1)), ASYNC_ETIMEOUT);
+}
+
 TEST(a_countdown_succeeds_at_zero_or_fails_early)
 {
     CHECK_ENDS(async_countdown(0), 0);

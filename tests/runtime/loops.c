@@ -214,3 +214,35 @@ TEST(promise1_a_drain_on_the_loops_own_thread_fails_its_calls_and_leaves_it_open
     CHECK_GIVES(later, 42);
     async_loop_close(loop);
 }
+
+TEST(promise6_the_opener_of_a_loop_that_nobody_runs_gets_edeadlock_in_the_end)
+{
+    async_executor *loop = async_loop_open("outside");
+    ASYNC_FUTURE(int) call = on_outside_async(answer, NULL);
+    CHECK_EQ(async_get(call, NULL), ASYNC_EDEADLOCK);
+    CHECK_EQ(async_loop_run(loop), 1);
+    CHECK_GIVES(call, 42);
+    async_loop_close(loop);
+}
+
+static void *run_two_calls(void *loop)
+{
+    size_t ran = async_loop_run(loop);
+    gate_arrive(&gate);
+    for (; ran < 2; ran += async_loop_run(loop))
+        is_readable(loop, -1);
+    async_loop_close(loop);
+    return NULL;
+}
+
+TEST(a_loop_can_be_opened_for_another_thread)
+{
+    async_executor *loop = async_loop_open("outside");
+    ASYNC_FUTURE(int) early = on_outside_async(thread_id, NULL);
+    pthread_t runner = spawn(run_two_calls, loop);
+    gate_await(&gate, 1);
+    int runner_id = outcome(early);
+    CHECK(runner_id > 0 && runner_id != gettid());
+    CHECK_GIVES(on_outside_async(thread_id, NULL), runner_id);
+    pthread_join(runner, NULL);
+}

@@ -134,6 +134,7 @@ TEST(timing_can_be_switched_on_by_the_environment)
     CHECK_GIVES(subtract_async(2, 1), 1);
     async_shutdown();
     unsetenv("ASYNC_TIMING");
+    CHECK_GIVES(subtract_async(2, 1), 1);
     CHECK_EQ(timing_of("subtract").calls, before + 1);
 }
 

@@ -51,7 +51,7 @@ static void check_dropped(ASYNC_FUTURE(int) future, int code)
     const struct async_error *error = async_error_of(future);
     CU_ASSERT_PTR_NOT_NULL_FATAL(error);
     CHECK_TEXT(error->function, "consume");
-    CHECK_CONTAINS(error->message, code == ASYNC_EREJECTED ? "default" : "discard");
+    CHECK_CONTAINS(error->message, "default");
     CHECK_ENDS(future, code);
 }
 

@@ -9,6 +9,7 @@ SUITE_WORK := $(call objects,tests/runtime/work.c) $(call stub_objects,tests/run
 $(call stubs,tests/runtime/work.h,tests/runtime/runtime.ini,$(SUITE_SOURCES))
 $(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,tests/runtime/forks.c tests/runtime/fork_join.c)
 $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
+$(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE)),-DTESTS_UNDER_TSAN)
 
 $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
 	$(call stub_objects,tests/runtime/forks.h)
