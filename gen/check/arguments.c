@@ -55,16 +55,17 @@ struct flags parsing_flags(struct list arguments)
     struct list kept = {0};
     for (size_t i = 0; i < arguments.count; i++) {
         const char *flag = arguments.items[i];
-        const char *value = i + 1 < arguments.count ? arguments.items[i + 1] : NULL;
-        if (value && strcmp(flag, "-Xclang") == 0 && strcmp(value, "-include-pch") == 0) {
+        bool has_next = i + 1 < arguments.count;
+        if (has_next && strcmp(flag, "-Xclang") == 0 &&
+            strcmp(arguments.items[i + 1], "-include-pch") == 0) {
             i += 3;
-        } else if (value && strcmp(flag, "-include") == 0) {
+        } else if (has_next && strcmp(flag, "-include") == 0) {
             /* Past the driver, which would load gcc's precompiled header in its place. */
             add(&kept, "-Xclang");
             add(&kept, flag);
             add(&kept, "-Xclang");
             add(&kept, arguments.items[++i]);
-        } else if (value && MATCHES(flag, with_value)) {
+        } else if (has_next && MATCHES(flag, with_value)) {
             add(&kept, flag);
             add(&kept, arguments.items[++i]);
         } else if (!is_dropped(flag)) {

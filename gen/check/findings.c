@@ -144,6 +144,9 @@ static void judge_use(struct judge *judge, const struct sighting *sighting,
             ? "call %s_async to submit it, or %s_direct if you mean to run it here"
             : "point to a function that calls %s_async, or to %s_direct if you mean the body",
         marked->name, marked->name);
+    if (use->place.file == marked->place.file)
+        finding.cure = format("%s; move it to a file that can include %s.async.h", finding.cure,
+                              header_stem(marked->place.file));
     if (use->macro)
         finding.remark = format("the name is inside the macro '%s'", use->macro);
     add(judge, marked->name, finding);

@@ -84,7 +84,7 @@ static bool follows_type_keyword(const struct unit *unit, CXCursor child)
     clang_getFileLocation(clang_getRangeStart(clang_getCursorExtent(child)), &file, NULL, NULL,
                           &end);
     const char *text = file ? clang_getFileContents(unit->tu, file, NULL) : NULL;
-    if (!text || !clang_isExpression(child.kind))
+    if (!text)
         return false;
     while (end && (text[end - 1] == '(' || text[end - 1] == ' '))
         end--;
@@ -105,20 +105,23 @@ static bool is_constant_builtin(CXCursor around, CXCursor child)
            is_constant(around);
 }
 
-static bool evaluates(const struct level *parent, CXCursor child)
+static bool evaluates(const struct unit *unit, const struct level *parent, CXCursor child)
 {
     CXCursor around = parent->cursor;
     switch (around.kind) {
     case CXCursor_UnaryExpr: /* sizeof evaluates only the bound of a variable-length array */
         return !is_constant(around);
     case CXCursor_UnexposedExpr:
-        return !is_constant_builtin(around, child);
+        return !is_constant_builtin(around, child) && !follows_type_keyword(unit, child);
     case CXCursor_CallExpr:
         return strcmp(cursor_name(around), "__builtin_constant_p") != 0;
     case CXCursor_GenericSelectionExpr: /* libclang does not say which branch is chosen */
         return parent->children > 1 && clang_equalTypes(type_of(around), type_of(child));
+    case CXCursor_BinaryOperator: /* finding where a long chain begins is slow */
+        return true;
     default:
-        return !is_typeof_operand(parent, child);
+        return !clang_isExpression(child.kind) ||
+               !(is_typeof_operand(parent, child) || follows_type_keyword(unit, child));
     }
 }
 
@@ -141,11 +144,9 @@ bool is_evaluated(const struct unit *unit, const struct ancestry *ancestry)
     if (user && user->cursor.kind == CXCursor_CStyleCastExpr &&
         type_of(user->cursor).kind == CXType_Void)
         return false;
-    for (size_t depth = 1; depth < ancestry->depth; depth++) {
-        CXCursor child = level_at(ancestry, depth)->cursor;
-        if (!evaluates(level_at(ancestry, depth - 1), child) || follows_type_keyword(unit, child))
+    for (size_t depth = 1; depth < ancestry->depth; depth++)
+        if (!evaluates(unit, level_at(ancestry, depth - 1), level_at(ancestry, depth)->cursor))
             return false;
-    }
     return true;
 }
 
