@@ -148,3 +148,29 @@ SCENARIO(a_single_thread_waits_for_its_own_queue)
 {
     run_on("serial", wait_out_of_order);
 }
+
+static void *call_and_wait(void *executor)
+{
+    GIVES(async_submit(executor, int, give_answer, NULL), 42);
+    return NULL;
+}
+
+/* One that is woken for a place, and then cannot use it, must pass the wake on. */
+SCENARIO(many_callers_wait_for_room)
+{
+    async_executor *each = executor_named("each");
+    struct gate gate = GATE;
+    pthread_t callers[4];
+    inject_pause(true);
+    ASYNC_FUTURE(int)
+    held[] = {async_submit(each, int, pass_gate, &gate), async_submit(each, int, pass_gate, &gate)};
+    for (size_t i = 0; i < COUNT(callers); i++)
+        REQUIRE(pthread_create(&callers[i], NULL, call_and_wait, each) == 0);
+    inject_pause(false);
+    sleep_micros(5000); /* nothing shows that they are in line; too short can only miss a fault */
+    gate_open(&gate);
+    for (size_t i = 0; i < COUNT(callers); i++)
+        pthread_join(callers[i], NULL);
+    for (size_t i = 0; i < COUNT(held); i++)
+        GIVES(held[i], 42);
+}

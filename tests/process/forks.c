@@ -1,0 +1,130 @@
+/* fork, with calls in every state. Counts are in shared memory, so a call that ran twice shows. */
+#include "scene.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+
+static atomic_long *shared_count(void)
+{
+    void *page =
+        mmap(NULL, sizeof(atomic_long), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(page != MAP_FAILED);
+    return page;
+}
+
+static void await_success(pid_t child)
+{
+    int status;
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void use_a_fresh_runtime(void)
+{
+    static const char *const names[] = {"default", "serial", "steal"};
+    for (size_t i = 0; i < COUNT(names); i++) {
+        struct async_stats stats = async_executor_stats(async_executor_find(names[i]));
+        REQUIRE(stats.threads == 0 && stats.active == 0 && stats.queued == 0);
+    }
+    atomic_long count = 0;
+    long leaves;
+    REQUIRE(outcome(twice_then(twice_after(async_micros(1), 1))) == 4);
+    REQUIRE(outcome(add_in_turn_async(&count)) == 1);
+    REQUIRE(async_take(count_leaves_async(6, &count), &leaves) == 0 && leaves == 64);
+    REQUIRE(outcome(async_timeout(async_promise(int), async_micros(1))) == ASYNC_ETIMEOUT);
+}
+
+SCENE(fork_with_calls_pending)
+{
+    static struct gate gate = GATE;
+    atomic_long *count = shared_count();
+    ASYNC_FUTURE(int) settled = twice_async(21), promise = async_promise(int);
+    REQUIRE(async_get(settled, NULL) == 0);
+    ASYNC_FUTURE(int) running = hold_async(&gate);
+    gate_await(&gate, 1);
+    ASYNC_FUTURE(int) distant = add_to_after(HOUR, count);
+    ASYNC_FUTURE(int)
+    pending[] = {running, add_in_turn_async(count), add_to_then_run(async_retain(running), count),
+                 add_to_then_run(async_retain(promise), count),
+                 async_timeout(add_in_turn_async(count), HOUR)};
+    async_release(add_in_turn_async(count));
+
+    pid_t child = fork();
+    if (child == 0) {
+        REQUIRE(outcome(settled) == 42);
+        REQUIRE(outcome(twice_then(async_retain(running))) == ASYNC_EFORKED);
+        REQUIRE(!async_complete(promise, 1));
+        async_cancel(distant);
+        REQUIRE(outcome(distant) == ASYNC_EFORKED && outcome(promise) == ASYNC_EFORKED);
+        for (size_t i = 0; i < COUNT(pending); i++)
+            REQUIRE(outcome(pending[i]) == ASYNC_EFORKED);
+        use_a_fresh_runtime();
+        return; /* to a drain, which must find nothing of the parent's */
+    }
+    await_success(child);
+    REQUIRE(*count == 0 && !async_is_done(distant) && async_cancel(distant));
+    REQUIRE(async_complete(promise, 1));
+    gate_open(&gate);
+    for (size_t i = 0; i < COUNT(pending); i++)
+        REQUIRE(outcome(pending[i]) == 1);
+    REQUIRE(async_shutdown() == 0 && *count == 5);
+}
+
+static atomic_bool stopping;
+static atomic_long submitted;
+
+/* Keeps every lock of the runtime in use. */
+static void *keep_busy(void *count)
+{
+    for (unsigned turn = 0; !stopping; turn++, submitted += 3) {
+        ASYNC_FUTURE(int) first = async_timeout(add_to_async(count), HOUR);
+        ASYNC_FUTURE(int) second = add_to_after(async_micros(10), count);
+        REQUIRE(outcome(add_in_turn_then_run(first, count)) == 1 && outcome(second) == 1);
+        atomic_long visits = 0;
+        REQUIRE(async_take(count_leaves_async(4, &visits), NULL) == 0);
+        if (turn % 16 == 0)
+            REQUIRE(async_reload(NULL) == 0);
+    }
+    return NULL;
+}
+
+SCENE(fork_under_load)
+{
+    atomic_long *count = shared_count();
+    pthread_t threads[] = {spawn(keep_busy, count), spawn(keep_busy, count)};
+    AWAIT(submitted > 0);
+    for (long round = 0; round < scene_number; round++) {
+        pid_t child = fork();
+        if (child == 0) {
+            use_a_fresh_runtime();
+            return;
+        }
+        await_success(child);
+    }
+    stopping = true;
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    REQUIRE(*count == submitted);
+}
+
+static int fork_and_wait(void *gate)
+{
+    gate_pass(gate);
+    pid_t child = fork();
+    if (child == 0) {
+        use_a_fresh_runtime();
+        exit(EXIT_SUCCESS);
+    }
+    await_success(child);
+    return 1;
+}
+
+SCENE(fork_in_a_body)
+{
+    static struct gate gate = GATE;
+    atomic_long *count = shared_count();
+    ASYNC_FUTURE(int) stage = add_to_then_run(run_in_turn_async(fork_and_wait, &gate), count);
+    ASYNC_FUTURE(int) behind = add_in_turn_async(count);
+    gate_open(&gate);
+    REQUIRE(outcome(stage) == 1 && outcome(behind) == 1 && *count == 2);
+}
