@@ -38,6 +38,32 @@ TEST(a_failed_read_leaves_the_destination_alone)
     CHECK_EQ(value, 5);
 }
 
+TEST(a_take_leaves_the_failures_text_as_the_last_error)
+{
+    CHECK_ENDS(twice_then(full_disk()), ENOSPC);
+    CHECK_CONTAINS(async_last_error(), "100%s full");
+    CHECK_GIVES(twice_async(1), 2);
+    CHECK_CONTAINS(async_last_error(), "100%s full");
+}
+
+static int note_whether_failed(void *unused)
+{
+    (void)unused;
+    (void)outcome(full_disk());
+    note_direct(async_has_failed() ? 'y' : 'n');
+    fail_unseen_direct(EIO);
+    note_direct(async_has_failed() ? 'y' : 'n');
+    return 0;
+}
+
+TEST(a_body_can_ask_whether_its_own_call_has_failed)
+{
+    use_one_thread();
+    CHECK_ENDS(run_async(note_whether_failed, NULL), EIO);
+    CHECK_TEXT(notes(), "ny");
+    CHECK(!async_has_failed());
+}
+
 TEST(code_zero_still_fails)
 {
     CHECK_ENDS(fail_with_async(0, "zero"), ASYNC_EFAILED);

@@ -239,6 +239,45 @@ TEST(other_threads_are_refused_during_a_drain_and_two_drains_both_wait)
     CHECK_GIVES(body, 42);
 }
 
+TEST(an_outside_thread_cannot_prolong_a_drain_with_stages)
+{
+    occupy(1);
+    int result = -1;
+    pthread_t drain = spawn(shut_down, &result);
+    AWAIT(outcome(twice_async(1)) == ASYNC_ESHUTDOWN);
+    CHECK_ENDS(twice_then(async_completed(int, 1)), ASYNC_ESHUTDOWN);
+    CHECK_ENDS(async_then(async_completed(int, 1), async_executor_find("back"), int, add_one, NULL),
+               ASYNC_ESHUTDOWN);
+    CHECK_ENDS(consume_after(async_millis(1), counted_new(1)), ASYNC_ESHUTDOWN);
+    gate_open(&gate);
+    pthread_join(drain, NULL);
+    CHECK_EQ(result, 0);
+}
+
+static void hold_worker(void *unused)
+{
+    (void)unused;
+    hold_direct(0);
+}
+
+TEST(an_executor_made_in_the_last_moments_of_a_drain_does_not_hang_it)
+{
+    struct async_config config = async_config_of(ASYNC_TYPE_SINGLE);
+    config.on_thread_stop = hold_worker;
+    use(config);
+    tick();
+    int result = -1;
+    pthread_t drain = spawn(shut_down, &result);
+    gate_await(&gate, 1);
+    config.on_thread_stop = NULL;
+    config.prestart = true;
+    async_executor *late = create("late", config);
+    gate_open(&gate);
+    pthread_join(drain, NULL);
+    CHECK_EQ(result, 0);
+    CHECK_GIVES(async_submit(late, int, give_answer, NULL), 42);
+}
+
 TEST(the_runtime_starts_again_after_a_shutdown)
 {
     async_executor *made = create("made", async_config_of(ASYNC_TYPE_SINGLE));

@@ -218,6 +218,12 @@ TEST(the_stack_is_8_megabytes_or_as_set)
     CHECK(outcome(run_async(stack_kilobytes, NULL)) > 40000);
 }
 
+TEST(the_smallest_stack_that_the_settings_allow_works)
+{
+    start("[default]\nstack-size=64KB\n");
+    CHECK_GIVES(twice_async(1), 2);
+}
+
 static int niceness(void *unused)
 {
     (void)unused;
@@ -231,6 +237,38 @@ TEST(thread_priority_applies_to_that_pools_workers_alone)
     CHECK_GIVES(on_front_async(niceness, NULL), 19);
     CHECK_GIVES(on_back_async(niceness, NULL), usual);
     CHECK_EQ(niceness(NULL), usual);
+}
+
+static void give_niceness(int *result, const struct async_error *error, void *unused)
+{
+    (void)error;
+    *result = niceness(unused);
+}
+
+/* Makes the first use of another pool, of the timer and of the threads that settle timeouts. */
+static int start_other_threads(void *seen)
+{
+    int *values = seen;
+    values[0] = outcome(on_back_async(niceness, NULL));
+    values[1] = outcome(run_after(async_millis(1), niceness, NULL));
+    ASYNC_FUTURE(int) never = async_promise(int);
+    ASYNC_FUTURE(int) limited = async_timeout(async_retain(never), async_millis(50));
+    ASYNC_FUTURE(int) relayed = async_recover(limited, NULL, give_niceness, NULL);
+    /* After a long stall the stage has run here instead. */
+    bool ran_here = async_is_done(relayed);
+    values[2] = outcome(relayed);
+    async_release(never);
+    return ran_here;
+}
+
+TEST(threads_started_from_a_low_priority_worker_keep_the_usual_priority)
+{
+    int usual = niceness(NULL), seen[3];
+    do
+        start("[front]\nthread-priority=19\n");
+    while (outcome(on_front_async(start_other_threads, seen)));
+    for (size_t i = 0; i < COUNT(seen); i++)
+        CHECK_EQ(seen[i], usual);
 }
 
 struct hooks {
@@ -275,5 +313,31 @@ TEST(hooks_run_on_each_worker_around_its_calls)
         async_executor_shutdown(pool);
         CHECK_EQ(async_executor_await_termination(pool, ASYNC_FOREVER), 0);
         CHECK_EQ(hooks.stopped, hooks.started);
+    }
+}
+
+static void hold_the_first_worker(void *started)
+{
+    if ((*(atomic_int *)started)++ == 0)
+        gate_pass(&gate);
+}
+
+TEST(a_slow_start_hook_holds_up_no_other_worker)
+{
+    struct async_config configs[] = {async_config_of(ASYNC_TYPE_FIXED),
+                                     async_config_of(ASYNC_TYPE_FORK_JOIN)};
+    for (size_t i = 0; i < COUNT(configs); i++, reset()) {
+        static atomic_int started;
+        started = 0;
+        configs[i].core_pool_size = configs[i].max_pool_size = 3;
+        configs[i].prestart = true;
+        configs[i].on_thread_start = hold_the_first_worker;
+        configs[i].context = &started;
+        use(configs[i]);
+        AWAIT(started == 3);
+        for (int call = 0; call < 3; call++) {
+            sleep_micros(5000); /* lets the others fall asleep */
+            CHECK_GIVES(twice_async(1), 2);
+        }
     }
 }

@@ -243,3 +243,23 @@ TEST(unlike_jdk_a_stage_is_queued_past_capacity_and_not_rejected)
     CHECK_ENDS(second, 0);
     CHECK_TEXT(notes(), "q12");
 }
+
+TEST(cancelled_calls_give_up_their_places_and_the_rest_keep_their_order)
+{
+    start("[default]\ntype=single\nqueue-capacity=30\nrejection-policy=abort\n");
+    occupy(1);
+    int refused = 0;
+    for (int letter = 'a'; letter <= 'z'; letter++) {
+        note((char)letter);
+        for (int i = 0; i < SCALED(6000); i++) {
+            ASYNC_FUTURE(int) call = twice_async(i);
+            (void)async_cancel(call);
+            refused += outcome(call) != ASYNC_ECANCELLED;
+        }
+    }
+    CHECK_EQ(refused, 0);
+    CHECK_EQ(stats_of("default").queued, 26);
+    gate_open(&gate);
+    async_shutdown();
+    CHECK_TEXT(notes(), "abcdefghijklmnopqrstuvwxyz");
+}

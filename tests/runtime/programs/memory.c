@@ -108,6 +108,19 @@ TEST(cancelled_timers_leave_memory_flat)
     check_flat(cancel_a_timer);
 }
 
+static int cancel_a_queued_call(void)
+{
+    ASYNC_FUTURE(int) call = twice_async(1);
+    return async_cancel(call) + (outcome(call) == ASYNC_ECANCELLED);
+}
+
+TEST(calls_cancelled_in_the_queue_of_a_stuck_pool_leave_memory_flat)
+{
+    start("[default]\ntype=single\nqueue-capacity=100\n");
+    occupy(1);
+    check_flat(cancel_a_queued_call);
+}
+
 static int fire_a_call(void)
 {
     tick();
