@@ -1,20 +1,12 @@
-/*
- * Plain callbacks, as calls and as stages. The typed macros have checked each callback's type; here
- * its object pointers are passed as pointers to void, which every supported ABI passes alike.
- */
+/* Plain callbacks, as calls and as stages. */
 #include "context/lifecycle.h"
 #include "context/submit.h"
+#include "executor/chain.h"
 #include "executor/schedule.h"
 #include "executor/stage.h"
 #include "executor/timeout.h"
 #include "future/node.h"
 #include "future/value.h"
-
-#ifdef __clang__
-#define CALLS_BY_CAST __attribute__((no_sanitize("function", "cfi-icall")))
-#else
-#define CALLS_BY_CAST
-#endif
 
 static void run_action(void *frame)
 {
@@ -154,10 +146,10 @@ static struct {
     [ASYNC_STAGE_OBSERVE] = {CALLBACK("async_observe", run_observe, ASYNC_CARRY_FUTURE), ON_EITHER},
     [ASYNC_STAGE_BOTH] = {CALLBACK("async_both", run_both, ASYNC_CARRY_VALUE), ON_SUCCESS}};
 
-async_future *async_future_stage(enum async_stage_kind kind, async_future *first,
-                                 async_future *second, async_executor *executor,
-                                 async__callback callback, void *context, size_t result_size,
-                                 size_t result_align)
+static OUT_OF_LINE async_future *any_stage(enum async_stage_kind kind, async_future *first,
+                                           async_future *second, async_executor *executor,
+                                           async__callback callback, void *context,
+                                           size_t result_size, size_t result_align)
 {
     async_future *const inputs[] = {first, second};
     bool adopts = stages[kind].function.result.carry == ASYNC_CARRY_FUTURE;
@@ -167,6 +159,20 @@ async_future *async_future_stage(enum async_stage_kind kind, async_future *first
                       .align = adopts ? alignof(async_future *) : result_align,
                       .callback = {callback, context}};
     return async__stage(&job, stages[kind].trigger, inputs, kind == ASYNC_STAGE_BOTH ? 2 : 1);
+}
+
+async_future *async_future_stage(enum async_stage_kind kind, async_future *first,
+                                 async_future *second, async_executor *executor,
+                                 async__callback callback, void *context, size_t result_size,
+                                 size_t result_align)
+{
+    async_future *stage = kind == ASYNC_STAGE_THEN && !executor
+                              ? async__chain(first, &stages[kind].function, callback, context,
+                                             result_size, result_align)
+                              : NULL;
+    return stage ? stage
+                 : any_stage(kind, first, second, executor, callback, context, result_size,
+                             result_align);
 }
 
 void async_own_result(void (*destroy)(void *pointer))

@@ -69,7 +69,7 @@ static void on_exit_called(void)
     if (async__self.exiting)
         return;
     if (is_insider()) {
-        async__report_abandoned(async__self.call ? async__self.call->function
+        async__report_abandoned(async__self.call ? async__self.call->future->function->name
                                                  : "a handler or a hook");
         async__trace_write();
     } else {

@@ -10,6 +10,8 @@
 pthread_mutex_t async__registry_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static async_executor *executors; /* in order of `serial`; the list has a reference to each */
+static async_executor
+    *volatile never_freed; /* closed, but a stale binding may still lead to them */
 static uint64_t serials;
 static async_executor *chosen_default;
 static struct async_function *bound_functions;
@@ -61,17 +63,17 @@ async_executor *async__registry_add(const char *name, const struct async_config 
 
 bool async__registry_remove(async_executor *executor)
 {
-    executor->retired = true;
-    if (executor->bound) {
-        async__registry_unbind();
-        return false;
-    }
     async_executor **place = &executors;
     while (*place != executor)
         place = &(*place)->next;
     *place = executor->next;
     executor->listed = false;
-    return true;
+    if (executor->bound) {
+        async__registry_unbind();
+        executor->next = never_freed;
+        never_freed = executor;
+    }
+    return !executor->bound;
 }
 
 /* One that the settings declared at some time, with this name and type. */

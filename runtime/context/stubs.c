@@ -37,7 +37,8 @@ static ALWAYS_INLINE async_future *submit(struct async_function *function, void 
         LIKELY(executor) ? task_new_plain(function, executor, frame, traits) : NULL;
     if (UNLIKELY(!task))
         return submit_slowly(function, frame, traits);
-    admit_call(executor, task);
+    if (UNLIKELY(!pool_offer_quickly(executor, task)))
+        admit_call(executor, task);
     return task;
 }
 

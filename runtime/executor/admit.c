@@ -40,7 +40,7 @@ static void drop(async_executor *executor, async_future *task, int code)
 
 void async__refuse(async_executor *executor, async_future *task, int code)
 {
-    if (async__task_seize(task))
+    if (async__task_seize(task, 0))
         drop(executor, task, code);
 }
 
@@ -65,7 +65,7 @@ static bool evict(async_executor *executor, int code, bool local_too)
             task = executor->kind->evict_local(executor);
         if (!task)
             return false;
-        if (async__task_seize(task)) {
+        if (async__task_seize(task, 0)) {
             drop(executor, task, code);
             return true;
         }
@@ -126,7 +126,10 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
 {
     int64_t deadline = clock_after(limit);
     int answer = ASYNC_EREJECTED;
-
+    /* Taking each place as it frees would take the head's cache line from the workers each time. */
+    size_t capacity = PEEK(&executor->capacity);
+    async__linger(
+        clock_after(clock_earlier(limit, (int64_t)(capacity < 512 ? capacity : 512) * 40)));
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
         answer = try_offer(executor, task, ENTRY_CALL, false);
 

@@ -2,7 +2,7 @@
 #ifndef ASYNCGEN_EXECUTOR_ADMIT_H
 #define ASYNCGEN_EXECUTOR_ADMIT_H
 
-#include "executor/task.h"
+#include "executor/run.h"
 
 enum entry {
     ENTRY_CALL,  /* meets the rejection policy */

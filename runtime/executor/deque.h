@@ -6,7 +6,7 @@
 #ifndef ASYNCGEN_EXECUTOR_DEQUE_H
 #define ASYNCGEN_EXECUTOR_DEQUE_H
 
-#include "executor/task.h"
+#include "executor/run.h"
 
 /* Bits of async_forks.attention. */
 enum {

@@ -77,8 +77,9 @@ struct async_executor {
     _Atomic unsigned room_waiters;
     _Atomic unsigned stops;
     atomic_bool offer_runs_user_code;
-    bool mortal;  /* made in code: its futures hold references to it */
-    bool ordered; /* one call at a time, in order */
+    bool plain_pool; /* a struct pool with no deques */
+    bool mortal;     /* made in code: its futures hold references to it */
+    bool ordered;    /* one call at a time, in order */
     char name[ASYNC_MAX_NAME + 1];
 
     struct fifo queue;
@@ -194,6 +195,8 @@ struct waiter {
     /* starvation.c's */
     async_executor *home;
     const struct call *calls;
+    const struct firing *firing; /* NULL unless it has links to fire */
+    async_future *overdue;
     struct waiter *next, **back;
 };
 
@@ -201,7 +204,8 @@ struct waiter {
 enum {
     WAITER_OVERFLOW = 2, /* nobody can make room: queue past capacity */
     WAITER_DEADLOCKED = 4,
-    WAITER_POKED = 8 /* look at the wait graph again */
+    WAITER_MUST_FIRE = 16, /* what leads to `overdue`; async__block sees to it */
+    WAITER_POKED = 8       /* look at the wait graph again */
 };
 
 #endif

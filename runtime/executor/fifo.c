@@ -1,10 +1,10 @@
 /*
  * Positions only grow. A thread wins a position by advancing an end's word, and only then touches
  * the segment, which it read beforehand: an unchanged word shows that it was the right one. Whoever
- * wins a segment's last position holds the end BUSY while moving it to the next segment.
+ * wins a segment's last position holds the end FIFO_BUSY while moving it to the next segment.
  *
- * A slot goes from NULL to a task to CONSUMED. A segment is reused or freed once all its slots are
- * CONSUMED, for then no thread that won a position in it will touch it again.
+ * A slot is NULL until it is filled. A segment is reused or freed once all its slots are marked
+ * consumed, for then no thread that won a position in it will touch it again.
  *
  * As in any ring of slots, a thread that is preempted between winning a position and filling it
  * holds up the consumer of that one slot.
@@ -15,17 +15,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-    BUSY = 1,
-    CLOSED = 2,
-    STEP = 4,
-    SLOTS_AHEAD = 16, /* how far ahead a producer prefetches slots */
-    TASKS_AHEAD = 4   /* and a consumer tasks */
-};
-
-static alignas(8) char consumed_mark;
-#define CONSUMED ((async_future *)(void *)&consumed_mark)
 
 void async__fifo_init(struct fifo *fifo)
 {
@@ -59,9 +48,9 @@ static void keep_spare(struct fifo *fifo, struct segment *blank)
 
 static bool all_consumed(struct segment *segment)
 {
-    /* Pairs with the store of CONSUMED. */
+    /* Pairs with fifo_consume. */
     for (size_t i = 0; i < FIFO_SLOTS; i++)
-        if (atomic_load_explicit(&segment->slots[i], memory_order_acquire) != CONSUMED)
+        if (!atomic_load_explicit(&segment->consumed[i], memory_order_acquire))
             return false;
     return true;
 }
@@ -94,13 +83,13 @@ static OUT_OF_LINE bool push_last(struct fifo *fifo, uint64_t word, struct segme
         *code = ASYNC_ENOMEM;
         return false;
     }
-    if (!atomic_compare_exchange_strong(&fifo->tail.word, &word, word + STEP + BUSY)) {
+    if (!atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP + FIFO_BUSY)) {
         keep_spare(fifo, next);
         return false;
     }
     atomic_store(&segment->next, next);
     atomic_store(&fifo->tail.segment, next);
-    atomic_fetch_and(&fifo->tail.word, ~(uint64_t)BUSY);
+    atomic_fetch_and(&fifo->tail.word, ~(uint64_t)FIFO_BUSY);
     return true;
 }
 
@@ -109,13 +98,13 @@ int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
     struct spin spin = {0};
     for (int code = 0;; async__back_off(&spin)) {
         uint64_t word = atomic_load(&fifo->tail.word);
-        if (UNLIKELY(word & CLOSED))
+        if (UNLIKELY(word & FIFO_CLOSED))
             return ASYNC_ESHUTDOWN;
-        if (UNLIKELY(word & BUSY))
+        if (UNLIKELY(word & FIFO_BUSY))
             continue;
-        uint64_t position = word / STEP;
+        uint64_t position = word / FIFO_STEP;
         if (UNLIKELY(position - PEEK(&fifo->tail.other) >= capacity)) {
-            uint64_t head = atomic_load(&fifo->head.word) / STEP;
+            uint64_t head = atomic_load(&fifo->head.word) / FIFO_STEP;
             if (head > position)
                 continue;
             if (position - head >= capacity)
@@ -125,26 +114,14 @@ int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
         struct segment *segment = atomic_load(&fifo->tail.segment);
         size_t index = position % FIFO_SLOTS;
         if (LIKELY(index != FIFO_SLOTS - 1)
-                ? atomic_compare_exchange_strong(&fifo->tail.word, &word, word + STEP)
+                ? atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP)
                 : push_last(fifo, word, segment, &code)) {
-            if (index + SLOTS_AHEAD < FIFO_SLOTS)
-                prefetch_to_write(&segment->slots[index + SLOTS_AHEAD]);
-            /* Pairs with the load in await_slot, and so publishes the task. */
-            atomic_store_explicit(&segment->slots[index], task, memory_order_release);
+            fifo_fill(segment, index, task);
             return 0;
         }
         if (code)
             return code;
     }
-}
-
-static async_future *await_slot(struct segment *segment, size_t index)
-{
-    struct spin spin = {0};
-    async_future *task;
-    while (UNLIKELY(!(task = atomic_load_explicit(&segment->slots[index], memory_order_acquire))))
-        async__back_off(&spin);
-    return task;
 }
 
 static bool may_pop(struct fifo *fifo, uint64_t position)
@@ -153,11 +130,21 @@ static bool may_pop(struct fifo *fifo, uint64_t position)
         return true;
     /* Have the slot on its way while the tail is fetched. A stale address does no harm. */
     __builtin_prefetch(&PEEK(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
-    uint64_t tail = atomic_load(&fifo->tail.word) / STEP;
+    uint64_t tail = atomic_load(&fifo->tail.word) / FIFO_STEP;
     if (position >= tail)
         return false;
     POKE(&fifo->head.other, tail);
     return true;
+}
+
+/* Starts what fifo_pop_known keeps up. `known` slots from `index` on are taken to be filled. */
+static void prefetch_batch(struct segment *segment, size_t index, size_t known)
+{
+    size_t end = known < FIFO_SLOTS - index ? index + known : FIFO_SLOTS;
+    for (size_t i = index + 8; i < end && i <= index + SLOTS_AHEAD; i += 8)
+        __builtin_prefetch(&segment->slots[i]);
+    for (size_t i = index + 1; i < end && i <= index + TASKS_AHEAD; i++)
+        prefetch_to_write(PEEK(&segment->slots[i]));
 }
 
 async_future *async__fifo_pop(struct fifo *fifo)
@@ -165,30 +152,32 @@ async_future *async__fifo_pop(struct fifo *fifo)
     struct spin spin = {0};
     for (;; async__back_off(&spin)) {
         uint64_t word = atomic_load(&fifo->head.word);
-        uint64_t position = word / STEP;
+        uint64_t position = word / FIFO_STEP;
         if (!may_pop(fifo, position))
             return NULL;
-        if (UNLIKELY(word & BUSY))
+        if (UNLIKELY(word & FIFO_BUSY))
             continue;
         struct segment *segment = atomic_load(&fifo->head.segment);
         size_t index = position % FIFO_SLOTS;
         bool last = index == FIFO_SLOTS - 1;
         if (!atomic_compare_exchange_strong(&fifo->head.word, &word,
-                                            word + STEP + (last ? BUSY : 0)))
+                                            word + FIFO_STEP + (last ? FIFO_BUSY : 0)))
             continue;
 
-        async_future *task = await_slot(segment, index);
+        async_future *task = fifo_await(segment, index);
         prefetch_to_write(task);
         if (UNLIKELY(last)) {
             /* The producer linked the next segment before it filled this slot. */
             atomic_store(&fifo->head.segment, atomic_load(&segment->next));
-            atomic_store(&fifo->head.word, word + STEP);
-        } else if (index + TASKS_AHEAD < FIFO_SLOTS &&
-                   position + TASKS_AHEAD < PEEK(&fifo->head.other)) {
-            prefetch_to_write(PEEK(&segment->slots[index + TASKS_AHEAD]));
+            atomic_store(&fifo->head.word, word + FIFO_STEP);
+        } else if (PEEK(&fifo->head.other) == position + 1) {
+            /* With calls coming singly, the producer gets the line sooner from an owner than from a
+             * sharer. */
+            POKE(&segment->slots[index], task);
+        } else {
+            prefetch_batch(segment, index, PEEK(&fifo->head.other) - position);
         }
-        /* Pairs with all_consumed. */
-        atomic_store_explicit(&segment->slots[index], CONSUMED, memory_order_release);
+        fifo_consume(segment, index);
         if (UNLIKELY(last))
             retire(fifo, segment);
         return task;
@@ -197,16 +186,16 @@ async_future *async__fifo_pop(struct fifo *fifo)
 
 size_t async__fifo_size(struct fifo *fifo)
 {
-    uint64_t head = atomic_load(&fifo->head.word) / STEP;
-    return atomic_load(&fifo->tail.word) / STEP - head;
+    uint64_t head = atomic_load(&fifo->head.word) / FIFO_STEP;
+    return atomic_load(&fifo->tail.word) / FIFO_STEP - head;
 }
 
 void async__fifo_set_closed(struct fifo *fifo, bool closed)
 {
     if (closed)
-        atomic_fetch_or(&fifo->tail.word, CLOSED);
+        atomic_fetch_or(&fifo->tail.word, FIFO_CLOSED);
     else
-        atomic_fetch_and(&fifo->tail.word, ~(uint64_t)CLOSED);
+        atomic_fetch_and(&fifo->tail.word, ~(uint64_t)FIFO_CLOSED);
 }
 
 /* Holds consumers off. Returns the head's word, which the caller stores to let them go on. */
@@ -214,7 +203,7 @@ static uint64_t hold_head(struct fifo *fifo)
 {
     struct spin spin = {0};
     uint64_t word;
-    while ((word = atomic_fetch_or(&fifo->head.word, BUSY)) & BUSY)
+    while ((word = atomic_fetch_or(&fifo->head.word, FIFO_BUSY)) & FIFO_BUSY)
         async__back_off(&spin);
     return word;
 }
@@ -236,15 +225,15 @@ static struct segment *advance(struct cursor *cursor)
 
 static async_future *task_at(struct cursor cursor)
 {
-    return await_slot(cursor.segment, cursor.position % FIFO_SLOTS);
+    return fifo_await(cursor.segment, cursor.position % FIFO_SLOTS);
 }
 
 void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
                        void *context)
 {
-    uint64_t word = hold_head(fifo), tail = atomic_load(&fifo->tail.word) / STEP;
-    for (struct cursor at = {atomic_load(&fifo->head.segment), word / STEP}; at.position < tail;
-         advance(&at))
+    uint64_t word = hold_head(fifo), tail = atomic_load(&fifo->tail.word) / FIFO_STEP;
+    for (struct cursor at = {atomic_load(&fifo->head.segment), word / FIFO_STEP};
+         at.position < tail; advance(&at))
         visit(task_at(at), context);
     atomic_store(&fifo->head.word, word);
 }
@@ -253,8 +242,8 @@ async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_
                                 size_t *count)
 {
     uint64_t word = hold_head(fifo);
-    struct cursor head = {atomic_load(&fifo->head.segment), word / STEP}, at = head;
-    size_t size = atomic_load(&fifo->tail.word) / STEP - head.position, removed = 0, kept = 0;
+    struct cursor head = {atomic_load(&fifo->head.segment), word / FIFO_STEP}, at = head;
+    size_t size = atomic_load(&fifo->tail.word) / FIFO_STEP - head.position, removed = 0, kept = 0;
     /* Those removed fill it from the front, and those kept from the back. */
     async_future **tasks = calloc(size + 1, sizeof(async_future *));
     for (; tasks && removed + kept < size; advance(&at)) {
@@ -262,7 +251,7 @@ async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_
         tasks[unwanted(task) ? removed++ : size - ++kept] = task;
     }
     for (size_t i = 0; i < removed; i++) {
-        atomic_store(&head.segment->slots[head.position % FIFO_SLOTS], CONSUMED);
+        fifo_consume(head.segment, head.position % FIFO_SLOTS);
         struct segment *passed = advance(&head);
         if (passed)
             retire(fifo, passed);
@@ -271,7 +260,7 @@ async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_
     for (size_t i = 1; i <= kept; i++, advance(&at))
         atomic_store(&at.segment->slots[at.position % FIFO_SLOTS], tasks[size - i]);
     atomic_store(&fifo->head.segment, head.segment);
-    atomic_store(&fifo->head.word, head.position * STEP);
+    atomic_store(&fifo->head.word, head.position * FIFO_STEP);
     *count = removed;
     return tasks;
 }

@@ -5,20 +5,29 @@
 #ifndef ASYNCGEN_EXECUTOR_FIFO_H
 #define ASYNCGEN_EXECUTOR_FIFO_H
 
-#include "os/machine.h"
+#include "os/sleep.h"
 
 #include <asyncgen/base.h>
 
 #include <pthread.h>
 
 enum {
-    FIFO_SLOTS = 512
+    FIFO_SLOTS = 512,
+    /* In an end's word. */
+    FIFO_BUSY = 1,
+    FIFO_CLOSED = 2,
+    FIFO_STEP = 4,
+    /* How far ahead slots and tasks are prefetched. */
+    SLOTS_AHEAD = 48,
+    TASKS_AHEAD = 12
 };
 
 struct segment {
     _Atomic(struct segment *) next;
     struct segment *next_retired;
     _Atomic(async_future *) slots[FIFO_SLOTS];
+    /* Apart from the slots, whose lines a consumer then only has to read. */
+    atomic_bool consumed[FIFO_SLOTS];
 };
 
 struct fifo_end {
@@ -56,5 +65,67 @@ void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void
  */
 async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_future *task),
                                 size_t *count);
+
+static inline void fifo_fill(struct segment *segment, size_t index, async_future *task)
+{
+    if (index + SLOTS_AHEAD < FIFO_SLOTS)
+        prefetch_to_write(&segment->slots[index + SLOTS_AHEAD]);
+    /* Pairs with the load in fifo_await, and so publishes the task. */
+    atomic_store_explicit(&segment->slots[index], task, memory_order_release);
+}
+
+static inline async_future *fifo_await(struct segment *segment, size_t index)
+{
+    struct spin spin = {0};
+    async_future *task;
+    while (UNLIKELY(!(task = atomic_load_explicit(&segment->slots[index], memory_order_acquire))))
+        async__back_off(&spin);
+    return task;
+}
+
+static inline void fifo_consume(struct segment *segment, size_t index)
+{
+    /* Pairs with all_consumed. */
+    atomic_store_explicit(&segment->consumed[index], true, memory_order_release);
+}
+
+/* One try at the usual push. False leaves it to async__fifo_push. */
+static ALWAYS_INLINE bool fifo_push_quickly(struct fifo *fifo, async_future *task, size_t capacity)
+{
+    uint64_t word = atomic_load(&fifo->tail.word), position = word / FIFO_STEP;
+    struct segment *segment = atomic_load(&fifo->tail.segment);
+    size_t index = position % FIFO_SLOTS;
+    if (UNLIKELY(word % FIFO_STEP || index == FIFO_SLOTS - 1 ||
+                 position - PEEK(&fifo->tail.other) >= capacity ||
+                 !atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP)))
+        return false;
+    fifo_fill(segment, index, task);
+    return true;
+}
+
+/* Whether a pop would have to look at the tail. */
+static inline bool fifo_caught_up(struct fifo *fifo)
+{
+    return PEEK(&fifo->head.word) / FIFO_STEP >= PEEK(&fifo->head.other);
+}
+
+/* One try at popping a task that is known to be there. NULL leaves it to async__fifo_pop. */
+static ALWAYS_INLINE async_future *fifo_pop_known(struct fifo *fifo)
+{
+    uint64_t word = atomic_load(&fifo->head.word), position = word / FIFO_STEP,
+             known = PEEK(&fifo->head.other);
+    struct segment *segment = atomic_load(&fifo->head.segment);
+    size_t index = position % FIFO_SLOTS;
+    if (UNLIKELY(word % FIFO_STEP || position >= known || index == 0 || index == FIFO_SLOTS - 1 ||
+                 !atomic_compare_exchange_strong(&fifo->head.word, &word, word + FIFO_STEP)))
+        return NULL;
+    if (index + SLOTS_AHEAD < FIFO_SLOTS && position + SLOTS_AHEAD < known)
+        __builtin_prefetch(&segment->slots[index + SLOTS_AHEAD]);
+    if (index + TASKS_AHEAD < FIFO_SLOTS && position + TASKS_AHEAD < known)
+        prefetch_to_write(PEEK(&segment->slots[index + TASKS_AHEAD]));
+    async_future *task = fifo_await(segment, index);
+    fifo_consume(segment, index);
+    return task;
+}
 
 #endif

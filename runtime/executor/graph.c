@@ -5,7 +5,7 @@
  * is not in the graph can make progress, and so can whatever has its needs met by such things.
  * The rest is stuck, and if it lies on a cycle, it is the cause. The remedies, mildest first:
  *
- *   1. A thread that waits for room is let past capacity.
+ *   1. A thread that waits for room is let past capacity, or fires an awaited stage out of turn.
  *   2. Awaited tasks are run on spare threads of their own pool.
  *   3. Where that would break an executor's order, its thread's wait fails.
  *
@@ -22,6 +22,10 @@
 
 #include <stdlib.h>
 
+enum {
+    USUAL_VERTICES = 256
+};
+
 enum judgement {
     GENEROUSLY,
     STRICTLY
@@ -34,6 +38,7 @@ struct vertex {
         THREAD,
         EXECUTOR,
         RUNNING,
+        UNFIRED, /* a node with a link that a blocked thread has yet to fire */
         FUTURE
     } sort;
     bool pinned;
@@ -156,6 +161,9 @@ static void build(struct graph *graph, struct waiter *waiters)
             need_one(graph, find_or_add(graph, waiter->home, EXECUTOR), thread);
         for (const struct call *call = waiter->calls; call; call = call->outer)
             need_one(graph, find_or_add(graph, call->future, RUNNING), thread);
+        for (const struct firing *firing = waiter->firing; firing; firing = firing->outer)
+            for (const struct link *link = firing->first; link; link = link->next)
+                need_one(graph, find_or_add(graph, link->owner, UNFIRED), thread);
     }
     for (struct waiter *waiter = waiters; waiter; waiter = waiter->next) {
         if (async__event_bits(&waiter->sleeper.event) & ~(uint32_t)WAITER_POKED)
@@ -230,6 +238,25 @@ static bool let_one_overflow(struct graph *graph)
     return false;
 }
 
+static bool have_one_fired(struct graph *graph)
+{
+    for (size_t number = 1; number <= graph->vertices.count; number++) {
+        const struct vertex *thread = vertex_at(graph, number);
+        for (size_t edge = thread->sort == THREAD ? thread->dependents : 0; edge;
+             edge = edge_at(graph, edge)->next) {
+            size_t dependent = edge_at(graph, edge)->dependent;
+            if (vertex_at(graph, dependent)->sort == UNFIRED &&
+                on_cycle(graph, dependent, GENEROUSLY)) {
+                struct waiter *waiter = thread->subject;
+                waiter->overdue = vertex_at(graph, dependent)->subject;
+                async__event_raise(&waiter->sleeper.event, WAITER_MUST_FIRE);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Returns NULL, or a task that could not be rescued. */
 static async_future *rescue_tasks(struct graph *graph, const struct vertex *stalled)
 {
@@ -275,7 +302,7 @@ static void fail_one_wait(struct graph *graph, const async_executor *executor)
 static async_future *remedy(struct graph *graph)
 {
     meet_needs(graph, GENEROUSLY);
-    if (let_one_overflow(graph))
+    if (let_one_overflow(graph) || have_one_fired(graph))
         return NULL;
     for (size_t number = 1; number <= graph->vertices.count; number++) {
         const struct vertex *vertex = vertex_at(graph, number);
@@ -296,14 +323,21 @@ static async_future *remedy(struct graph *graph)
 
 async_future *async__graph_resolve(struct waiter *waiters)
 {
-    struct graph graph = {0};
+    /* A graph of the usual size needs no memory, of which there may be none. */
+    static struct vertex vertices[USUAL_VERTICES];
+    static struct edge edges[2 * USUAL_VERTICES];
+    static struct map_entry numbers[2 * USUAL_VERTICES];
+    memset(numbers, 0, sizeof numbers);
+    struct graph graph = {.vertices = {vertices, 0, USUAL_VERTICES, true},
+                          .edges = {edges, 0, 2 * USUAL_VERTICES, true},
+                          .numbers = {numbers, 0, 2 * USUAL_VERTICES, true}};
     build(&graph, waiters);
     async_future *doomed = graph.incomplete ? NULL : remedy(&graph);
     for (size_t number = 1; number <= graph.vertices.count; number++)
         if (vertex_at(&graph, number)->pinned)
             future_unpin(vertex_at(&graph, number)->subject);
-    free(graph.vertices.items);
-    free(graph.edges.items);
-    free(graph.numbers.entries);
+    free(graph.vertices.lent ? NULL : graph.vertices.items);
+    free(graph.edges.lent ? NULL : graph.edges.items);
+    free(graph.numbers.lent ? NULL : graph.numbers.entries);
     return doomed;
 }

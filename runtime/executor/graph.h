@@ -5,8 +5,9 @@
 #include "executor/executor.h"
 
 /*
- * Needs starvation.c's lock, which keeps the listed threads blocked. With no memory it does
- * nothing. Returns NULL, or a reference to a queued task that no thread could be started for.
+ * Needs starvation.c's lock, which keeps the listed threads blocked. With no memory for a large
+ * graph it does nothing. Returns NULL, or a reference to a queued task that no thread could be
+ * started for.
  */
 async_future *async__graph_resolve(struct waiter *waiters);
 

@@ -338,6 +338,7 @@ async_executor *async__pool_new(const char *name, const struct async_config *con
     if (!pool)
         return NULL;
     pool->fork_join = fork_join;
+    pool->executor.plain_pool = !fork_join;
     async__pool_update_mood(pool);
     return &pool->executor;
 }

@@ -16,6 +16,7 @@
 #define ASYNCGEN_EXECUTOR_POOL_H
 
 #include "executor/deque.h"
+#include "executor/pace.h"
 #include "os/thread.h"
 
 /* Bits of a pool's mood: what its counts and configuration mean for those who hold no lock. */
@@ -36,6 +37,8 @@ struct worker {
     bool searching;
     bool has_served;
     uint32_t random;
+    struct pace pace;
+    bool hinted;                /* see pace_before_look */
     struct async_config config; /* as it was when the thread started */
     alignas(APART) struct event wake;
     async_future *handed; /* a task for it alone, set before `wake` is raised */
@@ -78,6 +81,18 @@ static inline void pool_signal(struct pool *pool)
 {
     if (UNLIKELY(atomic_load(&pool->mood) & MOOD_VACANCY) && !atomic_load(&pool->searching))
         async__pool_wake(pool);
+}
+
+/* The usual way into a pool that is not fork-join. False leaves it to admit_call. */
+static ALWAYS_INLINE bool pool_offer_quickly(async_executor *executor, async_future *task)
+{
+    struct pool *pool = (struct pool *)executor;
+    if (UNLIKELY(!executor->plain_pool || PEEK(&executor->gate) ||
+                 PEEK(&pool->mood) & MOOD_HANDS_ON ||
+                 !fifo_push_quickly(&executor->queue, task, PEEK(&executor->capacity))))
+        return false;
+    pool_signal(pool);
+    return true;
 }
 
 #endif

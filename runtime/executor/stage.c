@@ -36,7 +36,7 @@ static void launch(struct node *node)
     }
 }
 
-static void pass_on(struct node *node, const struct link *decider)
+void async__stage_pass_on(struct node *node, const struct link *decider)
 {
     if (node_claim(node, 0))
         async__task_drop(&node->future, async__outcome_of(decider->input));
@@ -45,7 +45,7 @@ static void pass_on(struct node *node, const struct link *decider)
 static void fire_on_success(struct link *link)
 {
     if (link->code)
-        pass_on(link->owner, link);
+        async__stage_pass_on(link->owner, link);
     else
         launch(link->owner);
 }
@@ -62,7 +62,7 @@ static void fire_on_failure(struct link *link)
     if (link->code)
         launch(link->owner);
     else
-        pass_on(link->owner, link);
+        async__stage_pass_on(link->owner, link);
 }
 
 static void fire_on_either(struct link *link)
@@ -102,6 +102,6 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
                 LIKELY(inputs[i]) ? inputs[i] : async__input_or_failure(NULL, job->function->name),
             .owner = node};
     for (unsigned i = 0; i < count; i++)
-        async__link_follow(&node->links[i]);
+        link_follow(&node->links[i]);
     return &node->future;
 }

@@ -20,4 +20,7 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
  */
 bool async__stage_make_due(async_future *task);
 
+/* Settles a stage as the input of `decider` did, without running it. Consumes one reference. */
+void async__stage_pass_on(struct node *node, const struct link *decider);
+
 #endif

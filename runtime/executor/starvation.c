@@ -12,6 +12,7 @@
 #include "executor/graph.h"
 #include "executor/runner.h"
 #include "executor/task.h"
+#include "future/overdue.h"
 
 #define FIRST_INTERVAL MILLISECOND
 #define LAST_INTERVAL (256 * MILLISECOND)
@@ -21,10 +22,13 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct waiter *waiters, *sentinel;
 static async_executor *homes; /* those with a blocked thread */
+static size_t holding_links;  /* waiters with links to fire, each of which is suspect too */
 static int64_t rest_until;
 
 static void list(struct waiter *waiter)
 {
+    waiter->firing = any_unfired() ? async__self.firing : NULL;
+    holding_links += waiter->firing != NULL;
     waiter->next = waiters;
     waiter->back = &waiters;
     if (waiters)
@@ -44,6 +48,7 @@ static void poke(void)
 
 static void unlist(struct waiter *waiter)
 {
+    holding_links -= waiter->firing != NULL;
     *waiter->back = waiter->next;
     if (waiter->next)
         waiter->next->back = waiter->back;
@@ -80,14 +85,14 @@ static bool is_suspect(async_executor *executor)
 /* Returns whether there is a suspect. Sets `*doomed` as async__graph_resolve does. */
 static bool examine(async_future **doomed)
 {
-    bool suspect = false;
+    bool suspect = holding_links > 0;
     for (async_executor *executor = homes; executor; executor = executor->next_blocked)
         suspect |= is_suspect(executor);
-    int64_t start = suspect ? clock_now() : 0;
-    if (suspect && start >= rest_until) {
+    if (suspect && clock_now() >= rest_until) {
+        int64_t start = clock_read(CLOCK_THREAD_CPUTIME_ID);
         *doomed = async__graph_resolve(waiters);
-        int64_t cost = clock_now() - start;
-        rest_until = cost > COSTLY ? start + 5 * cost : 0;
+        int64_t cost = clock_read(CLOCK_THREAD_CPUTIME_ID) - start;
+        rest_until = cost > COSTLY ? clock_after(4 * cost) : 0;
     }
     return suspect;
 }
@@ -163,9 +168,15 @@ uint32_t async__block(struct waiter *waiter, int64_t deadline)
     }
     waiter->home = serving ? member->executor : loop;
     waiter->calls = async__self.call;
-    if (!waiter->home && !waiter->calls)
+    if (!waiter->home && !waiter->calls && !async__self.firing)
         return async__event_wait(&waiter->sleeper.event, deadline);
-    uint32_t bits = watch(waiter, deadline);
+    uint32_t bits;
+    while ((bits = watch(waiter, deadline)) & WAITER_MUST_FIRE) {
+        async__event_clear(&waiter->sleeper.event, WAITER_MUST_FIRE);
+        future_retain(waiter->overdue);
+        async__fire_overdue(waiter->overdue);
+        future_release(waiter->overdue);
+    }
     if (loop)
         executor_release(loop);
     return bits;
@@ -183,4 +194,5 @@ void async__starvation_forget(void)
     pthread_mutex_init(&lock, NULL);
     waiters = sentinel = NULL;
     homes = NULL;
+    holding_links = 0;
 }

@@ -1,7 +1,6 @@
 #include "executor/task.h"
 
 #include "future/node.h"
-#include "future/value.h"
 
 #include <stdlib.h>
 
@@ -16,7 +15,7 @@ static void fire_adopter(struct link *link)
     async__node_finish(node, async__outcome_of(link->input));
 }
 
-static const struct node_kind adopter = {.fire = fire_adopter, .needs = NEEDS_ALL};
+const struct node_kind async__adopter = {.fire = fire_adopter, .needs = NEEDS_ALL};
 
 static void fill_frame(async_future *task, const struct job *job)
 {
@@ -47,7 +46,7 @@ async_future *async__task_new(const struct job *job, struct housing housing,
         return NULL;
 
     if (function->result.carry == ASYNC_CARRY_FUTURE && !housing.kind)
-        housing = (struct housing){sizeof(struct node), 0, &adopter};
+        housing = (struct housing){sizeof(struct node), 0, &async__adopter};
     /* A body that returns a future needs a link to follow it with. */
     size_t links = housing.links ? housing.links : function->result.carry == ASYNC_CARRY_FUTURE;
     size_t head = housing.kind ? housing.head : sizeof(async_future);
@@ -94,8 +93,7 @@ async_future *async__job_abandon(const struct job *job, struct failure *failure)
     return async__future_failed(failure);
 }
 
-/* Gives up what the task held for the length of its call. */
-static void release_holdings(async_future *task)
+void async__task_let_go(async_future *task)
 {
     if (task->traits & SHARES_ARGUMENTS)
         async__arguments_release(task->function, future_frame(task), task->fed, ASYNC_CARRY_SHARED);
@@ -105,7 +103,7 @@ static void release_holdings(async_future *task)
         async__node_let_go((struct node *)task);
 }
 
-static void conclude(async_future *task, outcome result)
+void async__task_conclude(async_future *task, outcome result)
 {
     if (!(task->traits & IS_DETACHED)) {
         async__settle(task, result);
@@ -127,17 +125,8 @@ void async__task_drop(async_future *task, outcome result)
         async__arguments_forgo(node);
     if (!(task->traits & LENT_ARGUMENTS))
         async__arguments_release(task->function, future_frame(task), task->fed, ASYNC_CARRY_OWN);
-    release_holdings(task);
-    conclude(task, result);
-}
-
-static void count_end(async_executor *executor, bool failed)
-{
-    struct member *member = async__self.member;
-    if (LIKELY(member && member->executor == executor))
-        count_own(failed ? &member->failed : &member->completed);
-    else if (executor)
-        atomic_fetch_add(failed ? &executor->failed : &executor->completed, 1);
+    async__task_let_go(task);
+    async__task_conclude(task, result);
 }
 
 void async__adoption_begin(struct node *node, async_future *inner, const struct node_kind *kind)
@@ -156,110 +145,8 @@ void async__adoption_end(struct node *node)
     future_advance(&node->future, 0, 0, ADOPTING);
 }
 
-static void finish_with_future(async_future *task, struct failure *failure)
-{
-    async_future *inner = futures_at(future_frame(task), 0);
-    if (!failure && !inner)
-        failure = async__failure(ASYNC_EINVAL, task->function->name,
-                                 "%s returned NULL in place of a future", task->function->name);
-    count_end(task->executor, failure);
-    release_holdings(task);
-    if (!failure) {
-        async__adoption_begin((struct node *)task, inner, &adopter);
-        return;
-    }
-    async_future_release(inner);
-    async__settle(task, outcome_failed(failure));
-}
-
-static OUT_OF_LINE void finish(async_future *task, const struct call *call)
-{
-    enum async_carry carry = task->function->result.carry;
-    struct failure *failure = call->failure;
-    if (carry == ASYNC_CARRY_FUTURE) {
-        finish_with_future(task, failure);
-        return;
-    }
-    /* Before the arguments and inputs go, for the result may point into them. */
-    if (carry == ASYNC_CARRY_STRING || carry == ASYNC_CARRY_ARRAY)
-        failure = failure ? failure : async__result_copy(task->function, future_frame(task));
-    else if (failure)
-        async__value_destroy(task);
-
-    outcome result = outcome_failed(failure);
-    if (call->destroy) {
-        void *pointer;
-        memcpy(&pointer, future_frame(task), sizeof pointer);
-        if (!failure)
-            result = async__value_owning(pointer, call->destroy, call->function);
-        else if (pointer)
-            call->destroy(pointer);
-    }
-    count_end(task->executor, failure);
-    release_holdings(task);
-    conclude(task, result);
-}
-
-static bool is_cancelled(const struct call *call)
-{
-    const async_executor *executor = call->future->executor;
-    return atomic_load(&call->future->state) & CANCEL_REQUESTED ||
-           (executor && (atomic_load(&executor->gate) & GATE_STOPPED ||
-                         atomic_load(&executor->stops) != call->stops));
-}
-
-/* If a stage cannot have its inputs' values, fails it and returns false. */
-static OUT_OF_LINE bool feed(async_future *stage)
-{
-    struct failure *failure = async__arguments_feed((struct node *)stage);
-    if (failure) {
-        count_end(stage->executor, true);
-        async__task_drop(stage, outcome_failed(failure));
-    }
-    return !failure;
-}
-
-static ALWAYS_INLINE void run(async_future *task)
-{
-    struct self *self = &async__self;
-    struct async_function *function = task->function;
-    if (UNLIKELY(task->fed) && !feed(task))
-        return;
-
-    struct call call = {self->call, task, function->name,
-                        NULL,       NULL, task->executor ? PEEK(&task->executor->stops) : 0};
-    bool deferring = self->deferring;
-    self->deferring = self->firing && self->firing->depth >= MAX_NESTED_FIRING;
-    self->call = &call;
-    if (UNLIKELY(task->extras_offset))
-        async__extras_run(extras_of(task), &call);
-    else
-        function->run(future_frame(task));
-    self->call = call.outer;
-    self->deferring = deferring;
-
-    /* The body forked, and this is the child: what waits for the call waits in the parent. */
-    if (UNLIKELY(future_inherited(task)))
-        return;
-    if (UNLIKELY(call.failure || call.destroy || function->result.carry > ASYNC_CARRY_BORROW)) {
-        if (call.failure && call.failure->error.code == ASYNC_ECANCELLED && is_cancelled(&call))
-            failure_read(call.failure);
-        finish(task, &call);
-        return;
-    }
-    count_end(task->executor, false);
-    if (task->traits & (SHARES_ARGUMENTS | IS_NODE) || task->extras_offset)
-        release_holdings(task);
-    conclude(task, OWN_VALUE);
-}
-
-void async__task_run(async_future *task)
-{
-    run(task);
-}
-
 /* Whoever claims a task in a queue counts it dead, and whoever then takes it out uncounts it. */
-static bool claim_or_bury(async_future *task, uint64_t also)
+bool async__task_seize(async_future *task, uint64_t also)
 {
     if (task->traits & IS_DETACHED || LIKELY(future_claim(task, also)))
         return true;
@@ -267,19 +154,6 @@ static bool claim_or_bury(async_future *task, uint64_t also)
         atomic_fetch_sub(&task->executor->dead, 1);
     future_drop_reference(task);
     return false;
-}
-
-bool async__task_serve(async_future *task)
-{
-    if (!claim_or_bury(task, STARTED))
-        return false;
-    run(task);
-    return true;
-}
-
-bool async__task_seize(async_future *task)
-{
-    return claim_or_bury(task, 0);
 }
 
 bool async__task_snatch(async_future *task, uint64_t also)
@@ -353,9 +227,4 @@ bool async_future_cancel(async_future *future)
         future_release(input);
     }
     return never_starts;
-}
-
-bool async_cancel_requested(void)
-{
-    return async__self.call && is_cancelled(async__self.call);
 }

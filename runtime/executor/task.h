@@ -1,4 +1,4 @@
-/* A task is a future with a body: making one, running it, and dropping it. */
+/* A task is a future with a body: making one, claiming it, and dropping it. run.h runs it. */
 #ifndef ASYNCGEN_EXECUTOR_TASK_H
 #define ASYNCGEN_EXECUTOR_TASK_H
 
@@ -11,6 +11,16 @@ struct callback {
     async__callback function;
     void *context;
 };
+
+/*
+ * The typed macros have checked each callback's type. Here its object pointers are passed as
+ * pointers to void, which every supported ABI passes alike.
+ */
+#ifdef __clang__
+#define CALLS_BY_CAST __attribute__((no_sanitize("function", "cfi-icall")))
+#else
+#define CALLS_BY_CAST
+#endif
 
 static inline struct callback *callback_before(void *frame)
 {
@@ -47,18 +57,18 @@ async_future *async__task_new(const struct job *job, struct housing housing,
 async_future *async__job_abandon(const struct job *job, struct failure *failure);
 
 /* Each of these consumes one reference. */
-/* Runs a task that the caller has claimed with STARTED, and settles it. */
-void async__task_run(async_future *task);
-/* For whoever holds the executor's reference: claims and runs it. False if it was claimed already.
- */
-bool async__task_serve(async_future *task);
 /* Settles a task that the caller has claimed, without running it. */
 void async__task_drop(async_future *task, outcome result);
 /*
- * For whoever holds the executor's reference. True if the caller has claimed it to drop it.
- * Otherwise it was claimed already, and the reference is gone.
+ * For whoever holds the executor's reference. True if the caller has claimed it, with `also`
+ * STARTED or 0. Otherwise it was claimed already, and the reference is gone.
  */
-bool async__task_seize(async_future *task);
+bool async__task_seize(async_future *task, uint64_t also);
+/* Settles a claimed task that has let go; or if it is detached, frees it and reports a failure. */
+void async__task_conclude(async_future *task, outcome result);
+
+/* Gives up what the task held for the length of its call. */
+void async__task_let_go(async_future *task);
 
 /* Claims a task that is in its executor's hands, and adds the reference to run or drop it with. */
 bool async__task_snatch(async_future *task, uint64_t also);
@@ -73,6 +83,8 @@ void async__sweep(async_executor *executor);
  */
 void async__adoption_begin(struct node *node, async_future *inner, const struct node_kind *kind);
 void async__adoption_end(struct node *node);
+/* Settles the node as its inner future does. */
+extern const struct node_kind async__adopter;
 
 /* The commonest case of async__task_new, or NULL to leave it to that. */
 static ALWAYS_INLINE async_future *task_new_plain(struct async_function *function,

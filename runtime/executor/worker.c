@@ -190,15 +190,20 @@ static OUT_OF_LINE bool resign_if_restless(struct worker *worker)
 }
 
 /* NULL once it has resigned. */
-static ALWAYS_INLINE async_future *next_task(struct worker *worker)
+static OUT_OF_LINE async_future *next_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
+    if (fifo_caught_up(&pool->executor.queue) &&
+        !(worker->member.deque && deque_size(worker->member.deque)))
+        pace_before_look(&worker->pace, worker->hinted);
     for (struct spin spin = {0};;) {
         unsigned mood = atomic_load(&pool->mood);
         if (UNLIKELY(mood & MOOD_RESTLESS) && resign_if_restless(worker))
             return NULL;
         async_future *task = poll(worker, mood);
         if (task) {
+            worker->pace.served++;
+            worker->hinted = !spin.rounds || task->traits & IS_DETACHED;
             if (stop_searching(worker) && atomic_load(&pool->mood) & MOOD_VACANCY &&
                 (pool->fork_join || async__fifo_size(&pool->executor.queue)))
                 pool_signal(pool);
@@ -236,16 +241,31 @@ static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool 
     } else if (claimed) {
         async__task_run(task);
     } else {
-        async__task_serve(task);
+        member_serve(member, task);
     }
     POKE(&member->running, NULL);
     worker->has_served = true;
     return async__self.member == member;
 }
 
+/* Straight after a task, when it is not searching. */
+static ALWAYS_INLINE async_future *following_task(struct worker *worker)
+{
+    struct pool *pool = worker->pool;
+    async_future *task = NULL;
+    if (LIKELY(!worker->member.deque && !(atomic_load(&pool->mood) & MOOD_RESTLESS)))
+        task = fifo_pop_known(&pool->executor.queue);
+    if (UNLIKELY(!task))
+        return next_task(worker);
+    executor_note_room(&pool->executor);
+    worker->pace.served++;
+    return task;
+}
+
 static bool work_as_regular(struct worker *worker, async_future *first)
 {
-    for (async_future *task = first ? first : next_task(worker); task; task = next_task(worker))
+    for (async_future *task = first ? first : next_task(worker); task;
+         task = following_task(worker))
         if (UNLIKELY(!serve(worker, task, false)))
             return false;
     return true;

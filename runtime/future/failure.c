@@ -169,25 +169,6 @@ void async__failure_raise(struct failure *failure)
     }
 }
 
-bool async_has_failed(void)
-{
-    return async__self.call && async__self.call->failure;
-}
-
-void async_fail(int code, const char *format, ...)
-{
-    int saved_errno = errno;
-    const struct call *call = async__self.call;
-    if (call && call->failure)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    async__failure_raise(
-        async__failure_v(code, call ? call->function : "async_fail", format, arguments));
-    va_end(arguments);
-    errno = saved_errno;
-}
-
 static void lock_for_fork(void)
 {
     pthread_mutex_lock(&handler_lock);

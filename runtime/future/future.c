@@ -161,11 +161,12 @@ void async__link_follow(struct link *link)
         future_release(input);
 }
 
-static OUT_OF_LINE void settle_and_fire(async_future *future, outcome result, uint64_t seen)
+/* `seen` is its state from before the links were closed. */
+static void settle_and_fire(async_future *future, outcome result, uint64_t seen, struct link *links)
 {
     const struct failure *failure = outcome_failure(result);
     int code = failure ? failure->error.code : 0;
-    struct link *links = close_links(future, result);
+
     uint64_t dropped = seen & LINK_REFERENCE ? 2 * REFERENCE : REFERENCE;
     uint64_t before = atomic_fetch_add(&future->state, SETTLED - dropped);
     if ((before ^ seen) & LINK_REFERENCE)
@@ -176,11 +177,21 @@ static OUT_OF_LINE void settle_and_fire(async_future *future, outcome result, ui
         fire_all(links, code);
 }
 
+struct link *async__close_links(async_future *future)
+{
+    return close_links(future, OWN_VALUE);
+}
+
+void async__settle_closed(async_future *future, struct link *links)
+{
+    settle_and_fire(future, OWN_VALUE, 0, links);
+}
+
 void async__settle(async_future *future, outcome result)
 {
     uint64_t seen = PEEK(&future->state);
     if (result.word || (seen & HAS_LINKS)) {
-        settle_and_fire(future, result, seen);
+        settle_and_fire(future, result, seen, close_links(future, result));
         return;
     }
     uint64_t before = atomic_fetch_add(&future->state, SETTLED - REFERENCE);
@@ -244,6 +255,8 @@ void async__future_destroy(async_future *future)
         future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||
         (future->traits & IS_NODE && ((struct node *)future)->kind->destroy))
         destroy_parts(future);
+    POKE(&future->state,
+         0); /* takes the line back from its worker now, when no fence waits for it */
     future_free(future);
 }
 

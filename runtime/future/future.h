@@ -179,6 +179,7 @@ static inline void *future_frame(async_future *future)
 
 static inline void future_free(async_future *future)
 {
+
     block_give((struct block){future, future->source});
 }
 
@@ -315,12 +316,26 @@ outcome async__outcome_of(async_future *future);
 /* Settles a claimed future, wakes its sleepers and fires its links. Consumes one reference. */
 void async__settle(async_future *future, outcome result);
 
+/* async__settle with OWN_VALUE in two steps, for a future that was born with HAS_LINKS. */
+struct link *async__close_links(async_future *future);
+void async__settle_closed(async_future *future, struct link *links);
+
 /* Lists `link` with link->input. False if that has settled. */
 bool async__link_attach(struct link *link);
 /* False if it is too late, and the link has fired or is about to. */
 bool async__link_detach(struct link *link);
 /* Lists a node's link, or fires it if its input has settled. */
 void async__link_follow(struct link *link);
+
+/* The same, with the first link of a node done in one step. A settled node's list is never open. */
+static inline void link_follow(struct link *link)
+{
+    uintptr_t empty = 0;
+    link->next = link->previous = link;
+    if (!(link->input->traits & IS_NODE) || future_inherited(link->input) ||
+        !atomic_compare_exchange_strong(&link->input->links, &empty, (uintptr_t)link))
+        async__link_follow(link);
+}
 
 /*
  * Links fire from a loop, not by recursion, so a chain needs no stack. What a body settles starts a

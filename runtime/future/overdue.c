@@ -65,14 +65,6 @@ static struct link *take_needed(struct needs *needs)
     return NULL;
 }
 
-static bool any_unfired(void)
-{
-    const struct firing *firing = async__self.firing;
-    while (firing && !firing->first)
-        firing = firing->outer;
-    return firing != NULL;
-}
-
 void async__fire_overdue(async_future *goal)
 {
     bool deferring = async__self.deferring;

@@ -10,4 +10,12 @@
  */
 void async__fire_overdue(async_future *goal);
 
+static inline bool any_unfired(void)
+{
+    const struct firing *firing = async__self.firing;
+    while (firing && !firing->first)
+        firing = firing->outer;
+    return firing != NULL;
+}
+
 #endif

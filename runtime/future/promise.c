@@ -1,7 +1,9 @@
-/* The public calls that make, settle and inspect a future without waiting for it. */
+/* The public calls that make, settle, fail and inspect a future without waiting for it. */
 #include "future/promise.h"
 
 #include "future/value.h"
+
+#include <errno.h>
 
 static struct async_function promise_function = {.name = "async_promise"};
 static struct async_function completed_function = {.name = "async_completed"};
@@ -51,7 +53,7 @@ async_future *async_future_completed(const void *value, size_t size, size_t alig
 /* A failure made by hand inside a body began in that body. */
 static const char *origin(const char *otherwise)
 {
-    return async__self.call ? async__self.call->function : otherwise;
+    return async__self.call ? async__self.call->future->function->name : otherwise;
 }
 
 async_future *async_future_failed(int code, const char *format, ...)
@@ -155,4 +157,22 @@ void async_future_count_down(async_future *countdown)
     struct promise *promise = as_countdown(countdown);
     if (promise && atomic_fetch_sub(&promise->countdown, 1) == 1)
         async_future_complete(countdown, NULL, 0, NULL);
+}
+
+bool async_has_failed(void)
+{
+    return async__self.call && async__self.call->failure;
+}
+
+void async_fail(int code, const char *format, ...)
+{
+    int saved_errno = errno;
+    const struct call *call = async__self.call;
+    if (call && call->failure)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    async__failure_raise(async__failure_v(code, origin("async_fail"), format, arguments));
+    va_end(arguments);
+    errno = saved_errno;
 }

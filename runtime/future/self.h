@@ -10,7 +10,7 @@
 struct call {
     struct call *outer;
     async_future *future;
-    const char *function;
+
     struct failure *failure;        /* from async_fail */
     void (*destroy)(void *pointer); /* from async_own_result */
     unsigned stops;                 /* how often its executor had been stopped when it began */

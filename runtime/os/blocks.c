@@ -17,6 +17,7 @@ enum {
     CHUNK_BYTES = 256 * 1024,
     DEPOT_BYTES = 4608 * 1024,
     STACK_BYTES = 128 * 1024,
+    CLAIMED_BYTES = 512, /* larger blocks are filled in one run anyway */
     RESERVED_BLOCKS = 64
 };
 
@@ -181,8 +182,14 @@ struct block async__block_take_slowly(size_t size, size_t align)
     uint8_t source = block_source_for(size);
     struct block_stack *stack = &async__block_stacks[source];
     refill(source, stack);
-    for (unsigned i = 1; i <= BLOCK_LOOKAHEAD + 1 && i <= stack->count; i++)
-        prefetch_to_write(stack->blocks[stack->count - i]);
+    /*
+     * Other threads have these lines. Taken in one run, the misses overlap; left to the calls, each
+     * would be waited for in full by the queue's fence. A prefetch does not take a line that is
+     * shared.
+     */
+    for (unsigned i = stack->count; i-- > 0 && size <= CLAIMED_BYTES;)
+        for (size_t offset = 0; offset < size; offset += CACHE_LINE)
+            ((volatile char *)stack->blocks[i])[offset] = 0;
     return (struct block){stack->count ? stack->blocks[--stack->count] : NULL, source};
 }
 

@@ -10,8 +10,7 @@ enum {
     BLOCK_FROM_RESERVE,
     BLOCK_LARGEST = CACHE_LINE << (BLOCK_SIZES - 1),
     BLOCK_RESERVED_SIZE = 256,
-    BLOCK_STACK = 256,
-    BLOCK_LOOKAHEAD = 4
+    BLOCK_STACK = 256
 };
 
 struct block {
@@ -42,13 +41,8 @@ static inline struct block block_take(size_t size, size_t align)
     if (LIKELY(async__block_stacks && size <= BLOCK_LARGEST && align <= CACHE_LINE)) {
         uint8_t source = block_source_for(size);
         struct block_stack *stack = &async__block_stacks[source];
-        if (LIKELY(stack->count)) {
-            unsigned top = --stack->count;
-            /* A worker wrote to these last. Fetching early keeps the miss off the queue's fence. */
-            if (top >= BLOCK_LOOKAHEAD)
-                prefetch_to_write(stack->blocks[top - BLOCK_LOOKAHEAD]);
-            return (struct block){stack->blocks[top], source};
-        }
+        if (LIKELY(stack->count))
+            return (struct block){stack->blocks[--stack->count], source};
     }
     return async__block_take_slowly(size, align);
 }

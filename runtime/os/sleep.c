@@ -81,6 +81,14 @@ bool async__spin(struct spin *spin)
     return true;
 }
 
+int64_t async__linger(int64_t until)
+{
+    int64_t now;
+    while ((now = clock_now()) < until && !slept_long)
+        sched_yield();
+    return now;
+}
+
 void async__back_off(struct spin *spin)
 {
     if (spin->rounds++ < PEEK(&pauses)) {

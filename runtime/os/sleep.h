@@ -27,6 +27,8 @@ struct spin {
 
 /* Lets a moment pass between two polls, or returns false when it is time to sleep instead. */
 bool async__spin(struct spin *spin);
+/* Lets time pass, without sleeping, until a moment a few microseconds off. Returns the time. */
+int64_t async__linger(int64_t until);
 /* Lets a moment pass while another thread finishes a step of a few instructions. */
 void async__back_off(struct spin *spin);
 /* Tells the spinners whether another CPU could be running the thread that they wait for. */

@@ -2,6 +2,7 @@
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     FIRST_ROOM = 32
@@ -11,9 +12,12 @@ void *async__array_add(struct array *array, size_t size)
 {
     if (array->count == array->room) {
         size_t room = array->room ? 2 * array->room : FIRST_ROOM;
-        void *items = realloc(array->items, room * size);
+        void *items = realloc(array->lent ? NULL : array->items, room * size);
         if (!items)
             return NULL;
+        if (array->lent)
+            memcpy(items, array->items, array->count * size);
+        array->lent = false;
         array->items = items;
         array->room = room;
     }
@@ -33,14 +37,15 @@ static struct map_entry *probe(const struct map *map, const void *key)
 size_t *async__map_at(struct map *map, const void *key)
 {
     if (2 * map->count >= map->room) {
-        struct map grown = {NULL, map->count, map->room ? 2 * map->room : FIRST_ROOM};
+        struct map grown = {NULL, map->count, map->room ? 2 * map->room : FIRST_ROOM, false};
         grown.entries = calloc(grown.room, sizeof *grown.entries);
         if (!grown.entries)
             return NULL;
         for (size_t i = 0; i < map->room; i++)
             if (map->entries[i].key)
                 *probe(&grown, map->entries[i].key) = map->entries[i];
-        free(map->entries);
+        if (!map->lent)
+            free(map->entries);
         *map = grown;
     }
     struct map_entry *entry = probe(map, key);

@@ -1,5 +1,7 @@
-/* A growing array, and a map from addresses to numbers. Start each zeroed; free `items` or
- * `entries`. */
+/*
+ * A growing array, and a map from addresses to numbers. Start each zeroed, or with some room that
+ * is `lent` to it. Free `items` or `entries` unless they are still lent.
+ */
 #ifndef ASYNCGEN_OS_TABLE_H
 #define ASYNCGEN_OS_TABLE_H
 
@@ -9,6 +11,7 @@
 struct array {
     void *items;
     size_t count, room;
+    bool lent;
 };
 
 /* Counts one more item of `size` bytes and returns it, or returns NULL if there is no memory. */
@@ -20,6 +23,7 @@ struct map {
         size_t value;
     } * entries;
     size_t count, room;
+    bool lent;
 };
 
 /* The value's place, which holds 0 if the key is new. NULL if there is no memory. */

@@ -1,0 +1,66 @@
+/* Running a task's body and settling it. The usual case is inline, for the workers' loops. */
+#ifndef ASYNCGEN_EXECUTOR_RUN_H
+#define ASYNCGEN_EXECUTOR_RUN_H
+
+#include "executor/task.h"
+
+/* Each of these consumes one reference. */
+/* Runs a task that the caller has claimed with STARTED, and settles it. */
+void async__task_run(async_future *task);
+/* For whoever holds the executor's reference: claims and runs it. False if it was claimed already.
+ */
+bool async__task_serve(async_future *task);
+/* Settles a task whose body has returned, however the call went. */
+void async__call_finish(const struct call *call);
+
+/* Makes `call` the innermost. Returns what call_end needs. */
+static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
+{
+    struct self *self = &async__self;
+    bool deferring = self->deferring;
+    *call = (struct call){self->call, task, NULL, NULL,
+                          task->executor ? PEEK(&task->executor->stops) : 0};
+    self->deferring = UNLIKELY(self->firing) && self->firing->depth >= MAX_NESTED_FIRING;
+    self->call = call;
+    return deferring;
+}
+
+/* True if nothing happened in the body that only async__call_finish can deal with. */
+static ALWAYS_INLINE bool call_end(const struct call *call, bool deferring)
+{
+    async__self.call = call->outer;
+    async__self.deferring = deferring;
+    return LIKELY(!call->failure && !call->destroy && !future_inherited(call->future));
+}
+
+/* As async__task_serve, on a thread of the task's own executor. */
+static ALWAYS_INLINE void member_serve(struct member *member, async_future *task)
+{
+    const struct async_function *function = task->function;
+    unsigned traits = task->traits;
+    if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS) || task->extras_offset ||
+                 function->result.carry > ASYNC_CARRY_BORROW)) {
+        async__task_serve(task);
+        return;
+    }
+    uint64_t fresh = 2 * REFERENCE;
+    if (!(traits & IS_DETACHED) && UNLIKELY(!atomic_compare_exchange_strong(
+                                       &task->state, &fresh, fresh | CLAIMED | STARTED))) {
+        async__task_serve(task);
+        return;
+    }
+    struct call call;
+    bool deferring = call_begin(&call, task);
+    function->run(future_frame(task));
+    if (!call_end(&call, deferring)) {
+        async__call_finish(&call);
+        return;
+    }
+    count_own(&member->completed);
+    if (traits & IS_DETACHED)
+        future_free(task);
+    else
+        async__settle(task, OWN_VALUE);
+}
+
+#endif
