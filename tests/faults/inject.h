@@ -20,7 +20,7 @@ struct fault {
 void inject_prepare(void);
 /* In the parent: forgets the last child's count. */
 void inject_reset(void);
-void inject_begin(struct fault fault);
+void inject_begin(struct fault chosen);
 void inject_end(void);
 /* While paused, requests are neither counted nor failed. */
 void inject_pause(bool paused);

@@ -54,7 +54,7 @@ struct totals {
 };
 
 /* Between rounds, with the runtime at rest. */
-void ledger_open(size_t budget);
+void ledger_open(size_t calls);
 /* Checks every ticket. */
 struct totals ledger_close(void);
 
