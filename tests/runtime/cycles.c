@@ -199,9 +199,15 @@ static void note_in_stage(void *nothing, const void *ignored, void *letter)
     note_direct(*(const char *)letter);
 }
 
+static int wait_for_value(void *future)
+{
+    return outcome((ASYNC_FUTURE(int))future);
+}
+
 TEST(promise6_a_waiting_inline_stage_gets_the_later_stages_that_it_needs_fired)
 {
-    const char *routes[] = {"directly", "through a typed stage", "through a timeout"};
+    const char *routes[] = {"directly", "through a typed stage", "through a timeout",
+                            "through a waiting call"};
     for (size_t i = 0; i < COUNT(routes); i++, reset()) {
         label("%s", routes[i]);
         ASYNC_FUTURE(void) promise = async_promise(void);
@@ -214,6 +220,8 @@ TEST(promise6_a_waiting_inline_stage_gets_the_later_stages_that_it_needs_fired)
             needed = subtract_then(needed, 0);
         else if (i == 2)
             needed = async_timeout(needed, HOUR);
+        else if (i == 3)
+            needed = run_async(wait_for_value, needed);
         CHECK(async_complete_void(promise));
         async_release(promise);
         CHECK_GIVES(waiter, 42);
