@@ -3,6 +3,7 @@
 #define ASYNCGEN_CONTEXT_SUBMIT_H
 
 #include "executor/admit.h"
+#include "executor/pool.h"
 
 /* Consumes the job's owned arguments. Returns its future, or NULL if it is detached. */
 static inline async_future *submit_job(const struct job *job, struct failure *failure)
@@ -13,7 +14,7 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
         /* A detached task has no reference to keep its executor alive under the submitter. */
         if (detached && job->executor->mortal)
             async__admit(job->executor, task, ENTRY_CALL);
-        else
+        else if (!pool_offer_quickly(job->executor, task))
             admit_call(job->executor, task);
         return detached ? NULL : task;
     }

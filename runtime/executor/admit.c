@@ -3,6 +3,12 @@
 #include "executor/report.h"
 #include "executor/starvation.h"
 
+/* How long a caller leaves a full queue alone, in nanoseconds: about the least time to empty it. */
+enum {
+    PAUSE_PER_PLACE = 40,
+    LONGEST_PAUSE = 20000
+};
+
 int async__gate_check(async_executor *executor, enum entry entry)
 {
     unsigned gate = atomic_load(&executor->gate);
@@ -128,8 +134,11 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
     int answer = ASYNC_EREJECTED;
     /* Taking each place as it frees would take the head's cache line from the workers each time. */
     size_t capacity = PEEK(&executor->capacity);
-    async__linger(
-        clock_after(clock_earlier(limit, (int64_t)(capacity < 512 ? capacity : 512) * 40)));
+    int64_t pause = capacity < LONGEST_PAUSE / PAUSE_PER_PLACE ? (int64_t)capacity * PAUSE_PER_PLACE
+                                                               : LONGEST_PAUSE;
+    async__linger(clock_after(clock_earlier(limit, pause)), NULL);
+    if (async__fifo_size(&executor->queue) + SPIN_PAYOFF <= capacity)
+        async__spin_paid_off();
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
         answer = try_offer(executor, task, ENTRY_CALL, false);
 

@@ -83,6 +83,7 @@ struct async_executor {
     char name[ASYNC_MAX_NAME + 1];
 
     struct fifo queue;
+    alignas(APART) atomic_bool pausing; /* see pace.h */
 
     /* Tasks in the queue that were claimed there, by a cancel or a waiter. Briefly negative at
      * times. */

@@ -38,7 +38,7 @@ struct worker {
     bool has_served;
     uint32_t random;
     struct pace pace;
-    bool hinted;                /* see pace_before_look */
+
     struct async_config config; /* as it was when the thread started */
     alignas(APART) struct event wake;
     async_future *handed; /* a task for it alone, set before `wake` is raised */

@@ -170,6 +170,7 @@ static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may
         async__pool_signal_local(worker->executor);
     }
     async__fire_overdue(future);
+    pace_hurry(future->executor);
     if (limit <= 0)
         return future_settled(future) ? 0 : ASYNC_ETIMEOUT;
 

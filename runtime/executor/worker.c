@@ -195,7 +195,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
     struct pool *pool = worker->pool;
     if (fifo_caught_up(&pool->executor.queue) &&
         !(worker->member.deque && deque_size(worker->member.deque)))
-        pace_before_look(&worker->pace, worker->hinted);
+        pace_before_look(&worker->pace, &pool->executor);
     for (struct spin spin = {0};;) {
         unsigned mood = atomic_load(&pool->mood);
         if (UNLIKELY(mood & MOOD_RESTLESS) && resign_if_restless(worker))
@@ -203,7 +203,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
         async_future *task = poll(worker, mood);
         if (task) {
             worker->pace.served++;
-            worker->hinted = !spin.rounds || task->traits & IS_DETACHED;
+            worker->pace.hinted = !spin.rounds || task->traits & IS_DETACHED;
             if (stop_searching(worker) && atomic_load(&pool->mood) & MOOD_VACANCY &&
                 (pool->fork_join || async__fifo_size(&pool->executor.queue)))
                 pool_signal(pool);
@@ -353,7 +353,7 @@ static void *work(void *argument)
     const struct async_config *config = &worker->config;
     async_future *first = worker->handed;
     worker->handed = NULL;
-    worker->member.stack_floor = (const char *)__builtin_frame_address(0) - config->stack_size / 2;
+    worker->member.stack_floor = async__stack_middle();
     async__self.member = &worker->member;
     async__thread_set_name(config->thread_name_prefix, worker->number);
     int error = config->thread_priority ? async__priority_enter(config->thread_priority) : 0;

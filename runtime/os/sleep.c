@@ -21,6 +21,35 @@ enum {
 static _Atomic unsigned pauses = PAUSES;
 static THREAD_LOCAL bool slept_long;
 
+/*
+ * A yield to a busy stranger costs a whole time slice, where a sleeper would be woken at once.
+ * After such a yield the thread does without them for this many times as long, unless it paid off.
+ */
+#define LONG_YIELD (500 * MICROSECOND)
+enum {
+    YIELD_PENALTY = 32
+};
+static THREAD_LOCAL int64_t no_yield_until;
+
+/* False, having done nothing, if yields are off. Updates `*now`. */
+static bool yield(int64_t *now)
+{
+    int64_t before = *now;
+    if (before < no_yield_until)
+        return false;
+    sched_yield();
+    *now = clock_now();
+    if (*now - before > LONG_YIELD)
+        no_yield_until = *now + clock_earlier(YIELD_PENALTY * (*now - before), SECOND / 4);
+    return true;
+}
+
+void async__spin_paid_off(void)
+{
+    no_yield_until = 0;
+    slept_long = false;
+}
+
 void async__event_raise(struct event *event, uint32_t bits)
 {
     /* A wake that arrives after the event is gone is at worst spurious for the next occupant. */
@@ -77,15 +106,14 @@ bool async__spin(struct spin *spin)
         spin->until = now + SPIN_TIME;
     else if (now > spin->until)
         return false;
-    sched_yield();
-    return true;
+    return yield(&now);
 }
 
-int64_t async__linger(int64_t until)
+int64_t async__linger(int64_t until, const atomic_bool *while_set)
 {
-    int64_t now;
-    while ((now = clock_now()) < until && !slept_long)
-        sched_yield();
+    int64_t now = clock_now();
+    while (now < until && !slept_long && (!while_set || PEEK(while_set)) && yield(&now)) {
+    }
     return now;
 }
 

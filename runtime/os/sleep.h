@@ -27,8 +27,16 @@ struct spin {
 
 /* Lets a moment pass between two polls, or returns false when it is time to sleep instead. */
 bool async__spin(struct spin *spin);
-/* Lets time pass, without sleeping, until a moment a few microseconds off. Returns the time. */
-int64_t async__linger(int64_t until);
+/*
+ * Lets time pass, without sleeping, until a moment a few microseconds off, or until `while_set` (if
+ * any) is cleared. Returns the time.
+ */
+int64_t async__linger(int64_t until, const atomic_bool *while_set);
+enum {
+    SPIN_PAYOFF = 32 /* calls */
+};
+/* Says that so much work gathered while this thread gave way, so that it should go on doing so. */
+void async__spin_paid_off(void);
 /* Lets a moment pass while another thread finishes a step of a few instructions. */
 void async__back_off(struct spin *spin);
 /* Tells the spinners whether another CPU could be running the thread that they wait for. */

@@ -83,6 +83,20 @@ int async__thread_id(void)
     return (int)syscall(SYS_gettid);
 }
 
+const char *async__stack_middle(void)
+{
+    /* Not from the size that was asked for: thread-local variables are taken out of that. */
+    const char *here = __builtin_frame_address(0);
+    pthread_attr_t attributes;
+    void *bottom;
+    size_t size;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return here;
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    return here - (here - (const char *)bottom) / 2;
+}
+
 bool async__barrier_prepare(void)
 {
     return syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;

@@ -30,6 +30,8 @@ void async__thread_unblock(void);
 void async__thread_set_name(const char *prefix, unsigned number);
 
 int async__thread_id(void);
+/* Half-way down what is left of the caller's stack; or here, if that is not known. */
+const char *async__stack_middle(void);
 
 /* Whether async__barrier works here. Call it before the first one. */
 bool async__barrier_prepare(void);
