@@ -20,9 +20,7 @@ endef
 example = $(eval $(call example_program,$1,examples/$1,$2)) \
 	$(call stubs,$(wildcard examples/$1/*.h),examples/$1/async.ini,$(wildcard examples/$1/*.c),$3)
 
-$(foreach name,demo pitfall admission shutdown copier dinner sum sort sleeps,$(call example,$(name)))
+$(foreach name,demo mail pitfall admission shutdown copier dinner sum sort sleeps,$(call example,$(name)))
 $(call example,catalogue,-lsqlite3)
 $(call example,compress,-lz,--stubs-only)
 $(call example,loop,-luv)
-# The build-* projects share this one, and tests/build/build.mk has the rules for its stubs.
-$(eval $(call example_program,mail,examples/build-sources))

@@ -3,6 +3,6 @@ cmake_minimum_required(VERSION 3.20)
 project(mail C)
 find_package(asyncgen 0.1 REQUIRED)
 
-set(source ../build-sources)
+set(source ../mail)
 add_executable(mail ${source}/main.c ${source}/mail.c)
 asyncgen_generate(mail HEADERS ${source}/mail.h SETTINGS ${source}/async.ini)

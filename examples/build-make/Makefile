@@ -1,5 +1,5 @@
 # With asyncgen installed: make && ./mail Makefile
-SOURCE := ../build-sources
+SOURCE := ../mail
 vpath %.c $(SOURCE)
 
 ASYNCGEN_HEADERS := $(SOURCE)/mail.h

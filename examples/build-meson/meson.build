@@ -4,7 +4,7 @@ project('mail', 'c', meson_version: '>=0.60')
 runtime = dependency('asyncgen')
 asyncgen = find_program(dependency('asyncgen', native: true).get_variable('asyncgen'))
 
-source = meson.current_source_dir() / '../build-sources'
+source = meson.current_source_dir() / '../mail'
 sources = files(source / 'main.c', source / 'mail.c')
 # The -I and -D flags of the code, for the compiler and the generator alike.
 flags = ['-I' + source, '-I' + meson.current_build_dir()]

@@ -1,5 +1,4 @@
 # Installing, packaging and the three build systems.
-include tests/support/support.mk
 TEST_PACKAGES += cmake meson ninja-build
 
 BUILD_SYSTEMS := make cmake-make cmake-ninja meson
@@ -29,6 +28,3 @@ CI_PACKAGES += $(LLVM_VERSIONS:%=libclang-%-dev)
 $(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%:
 	$(MAKE) --no-print-directory BUILD=$(BUILD)/llvm-$* LLVM_DIR=/usr/lib/llvm-$* test-gen test-check
 	readelf -d $(BUILD)/llvm-$*/bin/asyncgen | grep 'NEEDED.*libclang-$*'
-
-# For the linters.
-$(call stubs,examples/build-sources/mail.h,examples/build-sources/async.ini,$(wildcard examples/build-sources/*.c))

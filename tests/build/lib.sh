@@ -16,7 +16,7 @@ use_prefix() {
 
 # Moves into a new folder that holds the sources of the mail program.
 enter_mail_sources() {
-    cd "$(mktemp -d "$WORK/mail.XXXXXX")" && cp "$ROOT"/examples/build-sources/* .
+    cd "$(mktemp -d "$WORK/mail.XXXXXX")" && cp "$ROOT"/examples/mail/* .
 }
 
 # runs_mail PROGRAM: from another folder, it counts words and sends mail on the built-in executor.

@@ -7,8 +7,8 @@ check "install" project_make install PREFIX="$WORK/prefix"
 use_prefix "$WORK/prefix"
 
 # A copy whose marked header needs a folder and a definition that only the build file knows of.
-sources=$WORK/build-sources
-cp -R "$ROOT/examples/build-sources" "$sources"
+sources=$WORK/mail
+cp -R "$ROOT/examples/mail" "$sources"
 cp -R "$ROOT/examples/build-${system%-*}" project
 mkdir extra
 printf '#if WANTED != 7\n#error WANTED is not defined\n#endif\n' >extra/extra.h
