@@ -9,12 +9,6 @@ static int wait_for(void *future)
     return async_get((ASYNC_FUTURE(void))future, NULL);
 }
 
-static int wait_for_default(void *unused)
-{
-    (void)unused;
-    return outcome(twice_async(21));
-}
-
 static int go_round_then_count_down(void *countdown)
 {
     int result = outcome(on_back_async(wait_for_default, NULL));
@@ -166,12 +160,6 @@ static void wait_in_stage(int *result, const void *nothing, void *future)
     note_direct(')');
 }
 
-static int answer_slowly(void *unused)
-{
-    sleep_micros(10000);
-    return answer(unused);
-}
-
 TEST(promise6_no_unrelated_inline_stage_runs_on_top_of_a_waiting_one)
 {
     ASYNC_FUTURE(void) promise = async_promise(void);
@@ -193,17 +181,6 @@ static void answer_in_stage(int *result, const void *nothing, void *unused)
     *result = answer(unused);
 }
 
-static void note_in_stage(void *nothing, const void *ignored, void *letter)
-{
-    (void)nothing, (void)ignored;
-    note_direct(*(const char *)letter);
-}
-
-static int wait_for_value(void *future)
-{
-    return outcome((ASYNC_FUTURE(int))future);
-}
-
 TEST(promise6_a_waiting_inline_stage_gets_the_later_stages_that_it_needs_fired)
 {
     const char *routes[] = {"directly", "through a typed stage", "through a timeout",
@@ -221,7 +198,7 @@ TEST(promise6_a_waiting_inline_stage_gets_the_later_stages_that_it_needs_fired)
         else if (i == 2)
             needed = async_timeout(needed, HOUR);
         else if (i == 3)
-            needed = run_async(wait_for_value, needed);
+            needed = run_async(take_future, needed);
         CHECK(async_complete_void(promise));
         async_release(promise);
         CHECK_GIVES(waiter, 42);

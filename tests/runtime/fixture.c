@@ -206,6 +206,31 @@ int answer(void *unused)
     return 42;
 }
 
+int answer_slowly(void *unused)
+{
+    sleep_micros(20000);
+    return answer(unused);
+}
+
+int wait_for_default(void *unused)
+{
+    (void)unused;
+    return outcome(twice_async(21));
+}
+
+int call_tick(void *unused)
+{
+    (void)unused;
+    tick();
+    return 0;
+}
+
+int take_future(void *future)
+{
+    gate_arrive(&gate);
+    return outcome((ASYNC_FUTURE(int))future);
+}
+
 int thread_id(void *unused)
 {
     (void)unused;
@@ -222,6 +247,18 @@ int meet(void *latch)
 {
     latch_meet(latch);
     return 0;
+}
+
+void hold_worker(void *unused)
+{
+    (void)unused;
+    hold_direct(0);
+}
+
+void note_in_stage(void *nothing, const void *ignored, void *text)
+{
+    (void)nothing, (void)ignored;
+    note_text_direct(text);
 }
 
 void give_answer(int *result, void *unused)

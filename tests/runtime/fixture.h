@@ -83,11 +83,17 @@ struct place place_of(ASYNC_FUTURE(struct place) future);
 pthread_t spawn(void *(*body)(void *), void *context);
 
 /* Jobs. */
-int answer(void *unused);    /* 42 */
-int thread_id(void *unused); /* gettid() */
-int pass_gate(void *a_gate); /* 0 */
-int meet(void *latch);       /* 0 */
+int answer(void *unused);           /* 42 */
+int answer_slowly(void *unused);    /* 42, after 20 ms */
+int wait_for_default(void *unused); /* 42, from a call on the default executor */
+int call_tick(void *unused);        /* 0 */
+int take_future(void *future);      /* arrives at `gate`, then gives outcome(future) */
+int thread_id(void *unused);        /* gettid() */
+int pass_gate(void *a_gate);        /* 0 */
+int meet(void *latch);              /* 0 */
 /* Callbacks. */
+void hold_worker(void *unused);
+void note_in_stage(void *nothing, const void *ignored, void *text);
 void give_answer(int *result, void *unused);
 void add_one(int *result, const int *value, void *unused);
 void tick_once(void *unused);

@@ -85,19 +85,13 @@ TEST(a_timed_get_leaves_the_future_as_it_is)
     CHECK_GIVES(future, 7);
 }
 
-static int wait_for(void *future)
-{
-    gate_arrive(&gate);
-    return outcome((ASYNC_FUTURE(int))future);
-}
-
 TEST(every_waiter_of_one_future_wakes)
 {
     use(pool_of(8, 8, 8, ASYNC_POLICY_BLOCK));
     ASYNC_FUTURE(int) promise = async_promise(int);
     ASYNC_FUTURE(int) waiters[8];
     for (size_t i = 0; i < COUNT(waiters); i++)
-        waiters[i] = run_async(wait_for, async_retain(promise));
+        waiters[i] = run_async(take_future, async_retain(promise));
     gate_await(&gate, COUNT(waiters));
     CHECK_EQ(async_get_timed(waiters[0], NULL, MOMENT), ASYNC_ETIMEOUT);
     CHECK(async_complete(promise, 5));

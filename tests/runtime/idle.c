@@ -72,17 +72,6 @@ TEST(promise8_idle_workers_of_every_kind_and_the_timer_sleep)
     async_release(distant);
 }
 
-static int wait_for(void *future)
-{
-    return outcome(async_retain((ASYNC_FUTURE(int))future));
-}
-
-static int wait_for_room(void *unused)
-{
-    (void)unused;
-    return outcome(twice_async(1));
-}
-
 TEST(promise8_workers_that_wait_for_a_future_or_for_room_sleep)
 {
     start("[default]\ncore-pool-size=1\nqueue-capacity=0\nthread-name-prefix=idle-a\n"
@@ -90,8 +79,9 @@ TEST(promise8_workers_that_wait_for_a_future_or_for_room_sleep)
           "[back]\ncore-pool-size=2\nthread-name-prefix=idle-c\n");
     ASYNC_FUTURE(int) held = hold_async(1);
     ASYNC_FUTURE(int)
-    waiters[] = {on_front_async(wait_for, held), on_back_async(wait_for, held),
-                 on_back_async(wait_for_room, NULL)};
+    waiters[] = {on_front_async(take_future, async_retain(held)),
+                 on_back_async(take_future, async_retain(held)),
+                 on_back_async(wait_for_default, NULL)};
     check_all_asleep(4);
     gate_open(&gate);
     CHECK_ENDS(async_all(waiters, COUNT(waiters)), 0);

@@ -201,16 +201,10 @@ TEST(promise1_a_drain_leaves_no_timeout_pending)
     CHECK_ENDS(limited, ASYNC_ESHUTDOWN);
 }
 
-static int sleep_briefly(void *unused)
-{
-    sleep_micros(20000);
-    return answer(unused);
-}
-
 TEST(promise2_a_drain_lets_a_call_under_a_distant_timeout_finish)
 {
     use_one_thread();
-    ASYNC_FUTURE(int) running = async_timeout(run_async(sleep_briefly, NULL), HOUR);
+    ASYNC_FUTURE(int) running = async_timeout(run_async(answer_slowly, NULL), HOUR);
     ASYNC_FUTURE(int) queued = async_timeout(twice_async(4), HOUR);
     CHECK_EQ(async_shutdown(), 0);
     CHECK_GIVES(running, 42);
@@ -252,12 +246,6 @@ TEST(an_outside_thread_cannot_prolong_a_drain_with_stages)
     gate_open(&gate);
     pthread_join(drain, NULL);
     CHECK_EQ(result, 0);
-}
-
-static void hold_worker(void *unused)
-{
-    (void)unused;
-    hold_direct(0);
 }
 
 TEST(an_executor_made_in_the_last_moments_of_a_drain_does_not_hang_it)
@@ -302,7 +290,7 @@ TEST(spring_without_waiting_for_tasks_a_shutdown_stops_that_executor)
     ASYNC_FUTURE(int) running = await_cancel_async(1);
     gate_await(&gate, 1);
     ASYNC_FUTURE(int) queued = consume_async(counted_new(1));
-    async_release(on_back_async(sleep_briefly, NULL));
+    async_release(on_back_async(answer_slowly, NULL));
     ASYNC_FUTURE(int) elsewhere = on_back_async(answer, NULL);
     CHECK_EQ(async_shutdown(), 0);
     CHECK_GIVES(running, 1);
@@ -338,7 +326,7 @@ TEST(promise1_when_await_termination_runs_out_queued_calls_fail_and_running_ones
 TEST(a_drain_within_await_termination_succeeds)
 {
     start("[default]\ntype=single\nawait-termination=1h\n");
-    async_release(run_async(sleep_briefly, NULL));
+    async_release(run_async(answer_slowly, NULL));
     tick();
     CHECK_EQ(async_shutdown(), 0);
     CHECK_EQ(ticks(), 1);

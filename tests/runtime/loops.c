@@ -39,13 +39,6 @@ TEST(a_loop_is_readable_while_calls_are_pending_and_runs_them_in_order)
     async_loop_close(loop);
 }
 
-static int call_tick(void *unused)
-{
-    (void)unused;
-    tick();
-    return 0;
-}
-
 TEST(a_call_made_during_a_run_waits_for_the_next)
 {
     async_executor *loop = open_as_default();

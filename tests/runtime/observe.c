@@ -89,12 +89,6 @@ static int sleep_for(void *micros)
     return 0;
 }
 
-static void hold_the_worker(void *unused)
-{
-    (void)unused;
-    hold_direct(0);
-}
-
 /* No other test times on_front. */
 TEST(timings_give_the_percentiles_of_waiting_and_running)
 {
@@ -104,7 +98,7 @@ TEST(timings_give_the_percentiles_of_waiting_and_running)
 
     async_set_timing(true);
     int64_t began = now_ns();
-    async_execute(async_executor_find("front"), hold_the_worker, NULL);
+    async_execute(async_executor_find("front"), hold_worker, NULL);
     static long slow = 30000, quick = 0;
     for (int i = 0; i < 100; i++)
         async_release(on_front_async(sleep_for, i < 3 ? &slow : &quick));

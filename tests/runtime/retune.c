@@ -112,13 +112,6 @@ TEST(a_smaller_queue_keeps_what_it_holds_and_the_new_policy_applies_at_once)
     CHECK_TEXT(notes(), "123456");
 }
 
-static int call_tick(void *unused)
-{
-    (void)unused;
-    tick();
-    return 0;
-}
-
 TEST(a_larger_queue_releases_a_caller_that_waits_for_room)
 {
     configure_default(1, 1, 0);

@@ -60,12 +60,6 @@ TEST(jdk_an_inline_stage_runs_on_the_settler_or_else_on_the_caller)
     CHECK_GIVES(late, gettid());
 }
 
-static void note_in_stage(void *nothing, const void *ignored, void *text)
-{
-    (void)nothing, (void)ignored;
-    note_text_direct(text);
-}
-
 TEST(unlike_jdk_stages_fire_in_the_order_attached)
 {
     ASYNC_FUTURE(void) promise = async_promise(void);

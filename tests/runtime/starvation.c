@@ -99,12 +99,6 @@ static ASYNC_FUTURE(int) by_a_timer(void)
     return twice_after(async_millis(1), 21);
 }
 
-static int wait_for_default(void *unused)
-{
-    (void)unused;
-    return outcome(directly());
-}
-
 static ASYNC_FUTURE(int) by_another_executor(void)
 {
     return on_back_async(wait_for_default, NULL);
