@@ -32,6 +32,7 @@ SCENARIO(calls_with_copies)
         REQUIRE(copy->value == 7);
         free((void *)copy);
     }
+    WORKED(async_take(async_completed(struct aligned, one), NULL));
     FAILS_WITH(fail_with_async(EDOM, long_text(1000)), EDOM);
 }
 
@@ -91,6 +92,28 @@ SCENARIO(stages_and_promises)
     async_release(promise);
     FAILS_WITH(cancelled, ASYNC_ECANCELLED);
     FAILS_WITH(abandoned, ASYNC_EABANDONED);
+}
+
+static void wait_for_sibling(int *result, const int *value, void *sibling)
+{
+    (void)value;
+    ASYNC_FUTURE(int) *future = sibling;
+    GIVES(async_retain(*future), 3);
+    *result = 1;
+}
+
+/* The thread that waits is the one that has yet to fire what it waits for. */
+SCENARIO(a_stage_waits_for_a_later_stage)
+{
+    ASYNC_FUTURE(int) promise = async_promise(int), sibling;
+    ASYNC_FUTURE(int)
+    waiter = async_then(async_retain(promise), NULL, int, wait_for_sibling, &sibling);
+    sibling = async_then(async_retain(promise), NULL, int, add_one, NULL);
+    sibling = async_then(sibling, NULL, int, add_one, NULL);
+    async_complete(promise, 1);
+    GIVES(waiter, 1);
+    GIVES(sibling, 3);
+    GIVES(promise, 1);
 }
 
 enum {

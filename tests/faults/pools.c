@@ -24,6 +24,29 @@ SCENARIO(a_long_queue)
     REQUIRE(fired() + unread_failures() == CALLS);
 }
 
+/* Once half of a long queue is cancelled it is compacted. Only the cancels around that can fail. */
+SCENARIO(a_queue_of_cancelled_calls)
+{
+    static ASYNC_FUTURE(int) calls[2100];
+    struct gate gate = GATE;
+    async_executor *wide = executor_named("wide");
+    inject_pause(true);
+    ASYNC_FUTURE(int) held = async_submit(wide, int, pass_gate, &gate);
+    for (size_t i = 0; i < COUNT(calls); i++)
+        calls[i] = async_submit(wide, int, give_answer, NULL);
+    for (size_t i = 0; i < COUNT(calls) / 2 + 3; i++) {
+        inject_pause(i < COUNT(calls) / 2 - 3);
+        REQUIRE(async_cancel(calls[i]));
+    }
+    gate_open(&gate);
+    GIVES(held, 42);
+    for (size_t i = 0; i < COUNT(calls); i++)
+        if (i < COUNT(calls) / 2 + 3)
+            FAILS_WITH(calls[i], ASYNC_ECANCELLED);
+        else
+            GIVES(calls[i], 42);
+}
+
 SCENARIO(every_type_of_pool)
 {
     static const char *const names[] = {"tight", "serial", "each", "cached", "steal"};

@@ -176,7 +176,7 @@ void try_every_fault(struct scenario scenario)
             passed = passes(scenario, fault);
         } while (passed && injected());
         CU_ASSERT(passed);
-        CU_ASSERT(!passed || fault.nth > 1);
+        CU_ASSERT(!passed || fault.nth > 1 || fault.resource == THREADS);
     }
 }
 

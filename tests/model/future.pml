@@ -1,11 +1,12 @@
 /*
- * One future of runtime/future/future.h and future.c, with the claims of runtime/executor/task.c
- * and the wait of wait.c. Each inline has the name of the function that it follows. Each atomic
- * access is one step, as is a compare-and-swap loop; memory is sequentially consistent.
+ * One future of runtime/future/future.h and future.c, with the claims of runtime/executor/task.c,
+ * the wait of wait.c and the hand-over of chain.c. Each inline has the name of the function that it
+ * follows. Each atomic access is one step, as is a compare-and-swap loop; memory is sequentially
+ * consistent.
  *
  * Its executor runs it, while one thread waits with or without a limit, one adds a stage and may
- * cancel that, and one cancels it or pins it. Each has a reference. A promise's abandonment and
- * ADOPTING are left out.
+ * cancel that, and one cancels it, pins it, or reaches it by pinning the stage. Each has a
+ * reference. ADOPTING and the abandonment of a promise are left out.
  *
  *   STAGE  it is born WAITING and with HAS_LINKS, as a stage or a delayed call is
  */
@@ -25,7 +26,7 @@ bool links_locked, links_closed;
 byte links;
 mtype outcome = none;
 
-bool sleeper_exists, woken, node_claimed;
+bool sleeper_exists, woken, node_claimed, node_pinned;
 /* The ledger. */
 bool destroyed, running, never_starts;
 byte runs, settlings, node_link_ends;
@@ -112,7 +113,7 @@ inline link_detach(link)
 /* Whoever claims the stage lets its input go. */
 inline claim_node()
 {
-    d_step { flag = !node_claimed; node_claimed = true }
+    d_step { node_claimed || !node_pinned; flag = !node_claimed; node_claimed = true }
 }
 
 inline fire_node()
@@ -163,6 +164,36 @@ inline settle(result)
     fi
 }
 
+inline settle_closed()
+{
+    TOUCH(flag = references < 2; settled = true; references--);
+    if :: flag -> destroy() :: else fi
+}
+
+/* A stage of a chain settles with a plain store, if nobody else can be looking. */
+inline hand_over()
+{
+    settlings++;
+    close_links(none);
+    TOUCH(flag = due == NODE && references == 2);
+    if :: flag -> claim_node() :: else fi;
+    if
+    :: flag ->
+#ifdef FAULT_NO_SECOND_COUNT
+        TOUCH(due = 2);
+#else
+        TOUCH(due = references);
+#endif
+        if
+        :: due == 2 -> TOUCH(settled = true; references = 1)
+        :: else -> settle_closed()
+        fi;
+        node_link_ends++;
+        drop_reference()
+    :: else -> settle_closed(); fire_all()
+    fi
+}
+
 /* Leaves in `flag` whether it has won. */
 inline claim(to_run)
 {
@@ -187,6 +218,7 @@ active proctype executor()
         d_step { assert(!waiting); runs++; running = true }
         if
         :: d_step { truth = success; running = false } settle(none)
+        :: d_step { STAGE; truth = success; running = false } hand_over()
         :: d_step { truth = failure; running = false } settle(failure)
         fi
     :: else -> drop_reference()
@@ -226,7 +258,9 @@ release:
 active proctype stager()
 {
     bool flag;
-    link_attach(NODE);
+    /* link_follow */
+    TOUCH(flag = STAGE && !links && !links_locked && !links_closed; links = links | (flag -> NODE : 0));
+    if :: !flag -> link_attach(NODE) :: else fi;
     if :: !flag -> fire_node() :: else fi;
     if
     :: skip
@@ -257,8 +291,14 @@ active proctype canceller()
     :: skip -> /* async__future_pin */
         TOUCH(pinned = !claimed; flag = pinned);
         if :: flag -> TOUCH(assert(!claimed); pinned = false) :: else fi
+    :: skip -> /* push_inputs */
+        drop_reference();
+        d_step { node_pinned = !node_claimed; flag = node_pinned }
+        if :: flag -> TOUCH(references++); node_pinned = false :: else -> goto done fi
     fi;
-    drop_reference()
+    drop_reference();
+done:
+    skip
 }
 
 /* A thread that is left blocked is an invalid end state. */

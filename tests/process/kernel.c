@@ -144,11 +144,37 @@ SCENE(forks_run_once_without_membarrier)
     count_trees_until_barriers_fail();
 }
 
+static struct gate thieves = GATE;
+
+/* Without the barrier a thief cannot tell whether a fork is being joined, so it must leave it. */
+static void fork_under_their_noses(void *result, void *unused)
+{
+    (void)result;
+    (void)unused;
+    atomic_long visits = 0;
+    struct count_leaves_frame frame;
+    count_leaves_fork(&frame, 0, &visits); /* answers any request for a wake-up */
+    count_leaves_join(&frame);
+    count_leaves_fork(&frame, 0, &visits);
+    failing_barriers = MEMBARRIER_PRIVATE_EXPEDITED;
+    gate_open(&thieves);
+    AWAIT(barriers_failed > 0);
+    sleep_micros(20000); /* too short can only miss a fault */
+    REQUIRE(visits == 1);
+    REQUIRE(count_leaves_join(&frame) == 1 && visits == 2);
+}
+
 SCENE(forks_run_once_when_membarrier_stops_working)
 {
-    /* Where it never worked, there is nothing to stop. */
-    barriers_failed =
-        real_syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0, 0) != 0;
-    failing_barriers = MEMBARRIER_PRIVATE_EXPEDITED;
+    if (real_syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0, 0, 0, 0) != 0) {
+        puts("membarrier never works here");
+        return;
+    }
+    async_executor *steal = async_executor_find("steal");
+    size_t others = async_executor_config(steal).max_pool_size - 1;
+    for (size_t i = 0; i < others; i++)
+        async_release(async_submit(steal, void, pass_gate, &thieves));
+    gate_await(&thieves, others);
+    REQUIRE(async_take(async_submit(steal, void, fork_under_their_noses, NULL), NULL) == 0);
     count_trees_until_barriers_fail();
 }

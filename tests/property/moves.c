@@ -11,7 +11,8 @@ enum {
     TABLE = 16,
     MAX_DEPTH = 3,
     MAX_INPUTS = 4,
-    MAX_BURST = 1200 /* past a segment of the queue */
+    MAX_CHAIN = 6,
+    MAX_BURST = 2000 /* past a segment of the queue */
 };
 
 static _Atomic(struct ticket *) table[TABLE];
@@ -182,6 +183,47 @@ static struct ticket *add_stage(struct hand hand, ticket_future input)
     return ticket;
 }
 
+static void count_link(int *result, const int *before, void *link)
+{
+    struct ticket *ticket = link;
+    mark(ticket, RAN);
+    ticket->returned = true;
+    *result = *before + 1;
+}
+
+static void begin_chain(int *result, struct ticket *const *input, void *ticket)
+{
+    EXPECT((*input)->returned);
+    count_link(result, &(int){0}, ticket);
+}
+
+/* Inline stages of plain values, which hand over to each other unless one is held or cancelled. */
+static void make_chain(struct hand hand)
+{
+    ticket_future input = obtain(hand)->future;
+    ASYNC_FUTURE(int) last = async_then(input, NULL, int, begin_chain, issue(hand, CALLBACK));
+    ASYNC_FUTURE(int) held = NULL;
+    int length = 1 + (int)below(hand.dice, MAX_CHAIN), place = 1 + (int)below(hand.dice, MAX_CHAIN);
+    for (int made = 1; made < length; made++) {
+        if (made == place)
+            held = async_retain(last);
+        last = async_then(last, NULL, int, count_link, issue(hand, CALLBACK));
+    }
+    if (now_and_then(hand, CANCELS, 4))
+        async_cancel(held ? held : last);
+    if (held && one_in(hand.dice, 2)) {
+        async_release(held);
+        held = NULL;
+    }
+    int value, code = async_take(last, &value);
+    ledger_read(code);
+    EXPECT(code || value == length);
+    if (held) {
+        ledger_read(code = async_take(held, &value));
+        EXPECT(code || value == place);
+    }
+}
+
 static void take_gathered(struct hand hand, ASYNC_FUTURE(struct ticket **) gathered, size_t count)
 {
     struct ticket **results;
@@ -290,12 +332,36 @@ static void inspect(struct hand hand)
     async_executor_await_idle(world.executors[below(hand.dice, EXECUTORS)], moment(hand));
 }
 
+/* Cancelling most of a long queue has it compacted. */
+static void burst(struct hand hand)
+{
+    struct ticket *calls[MAX_BURST];
+    size_t count = 0;
+    bool cancels = now_and_then(hand, CANCELS, 2);
+    for (unsigned left = below(hand.dice, MAX_BURST); left && ledger_has_room(); left--) {
+        if (cancels) {
+            calls[count] = issue(hand, CALL);
+            calls[count]->future = call_left_async(calls[count]);
+            count++;
+        } else {
+            fire(hand);
+        }
+    }
+    while (count--) {
+        if (!one_in(hand.dice, 16))
+            cancel(calls[count]);
+        async_release(calls[count]->future);
+    }
+}
+
 static void make_call(struct hand hand)
 {
     if (one_in(hand.dice, 4)) {
         fire(hand);
     } else if (now_and_then(hand, COMBINATORS, 8)) {
         combine(hand);
+    } else if (now_and_then(hand, STAGES, 12)) {
+        make_chain(hand);
     } else if (now_and_then(hand, STAGES, 3)) {
         struct ticket *input = obtain(hand);
         bool shared = one_in(hand.dice, 8);
@@ -313,8 +379,7 @@ void move(struct dice *dice)
 {
     struct hand hand = {dice, 0};
     if (now_and_then(hand, BURSTS, 100))
-        for (unsigned left = below(dice, MAX_BURST); left && ledger_has_room(); left--)
-            fire(hand);
+        burst(hand);
     else if (now_and_then(hand, RESIZES, 100))
         world_resize(dice);
     else if (now_and_then(hand, SHUTDOWNS, 400))
