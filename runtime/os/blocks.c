@@ -157,14 +157,16 @@ static bool open_stacks(void)
     if (async__block_stacks || !pooling)
         return pooling;
     struct block_stack *stacks = malloc(BLOCK_SIZES * sizeof *stacks);
-    if (!stacks || pthread_setspecific(thread_end, stacks) != 0) {
-        free(stacks);
+    if (!stacks)
         return false;
-    }
     for (unsigned source = 0; source < BLOCK_SIZES; source++) {
         size_t limit = STACK_BYTES / size_of(source);
         stacks[source].count = 0;
         stacks[source].limit = limit < BLOCK_STACK ? (unsigned)limit : BLOCK_STACK;
+    }
+    if (pthread_setspecific(thread_end, stacks) != 0) {
+        free(stacks);
+        return false;
     }
     async__block_stacks = stacks;
     return true;

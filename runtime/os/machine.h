@@ -21,9 +21,12 @@ enum {
 #define CONTAINER_OF(pointer, type, member) \
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
-/* glibc keeps room for a little initial-exec storage in libraries that dlopen loads; musl has none.
+/*
+ * glibc keeps room for a little initial-exec storage in libraries that dlopen loads; musl has none.
+ * In sanitized builds, gcc's null checks test a flag that the linker's rewriting of this model
+ * loses.
  */
-#ifdef __GLIBC__
+#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define THREAD_LOCAL _Thread_local
