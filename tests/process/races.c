@@ -106,6 +106,48 @@ SCENE(submits_race_the_exit)
     start_submitters();
 }
 
+static void pass_gate(void *gate)
+{
+    gate_pass(gate);
+}
+
+static void *call_target(void *count)
+{
+    REQUIRE(outcome(async_submit(target, int, count_run, count)) == 1);
+    return NULL;
+}
+
+static void crowd(const struct async_config *config)
+{
+    struct gate gate = GATE;
+    atomic_long count = 0;
+    pthread_t callers[6];
+    REQUIRE((target = async_executor_create("target", config)));
+    for (size_t i = 0; i < config->max_pool_size + config->queue_capacity; i++)
+        async_execute(target, pass_gate, &gate);
+    for (size_t i = 0; i < COUNT(callers); i++)
+        callers[i] = spawn(call_target, &count);
+    sleep_micros(2000); /* nothing shows that they are in line; too short can only miss a fault */
+    gate_open(&gate);
+    for (size_t i = 0; i < COUNT(callers); i++)
+        pthread_join(callers[i], NULL);
+    REQUIRE(count == COUNT(callers) && async_executor_destroy(target) == 0);
+}
+
+/* One that is woken for a place in the queue may be given a thread instead, and leave it free. */
+SCENE(every_caller_that_waits_for_room_gets_in)
+{
+    for (unsigned round = 0; round < scene_number; round++) {
+        struct async_config config = async_config_of(ASYNC_TYPE_POOL);
+        config.eager_growth = round % 2;
+        config.queue_capacity = round / 2 % 3;
+        config.max_pool_size = 1 + round / 6 % 3;
+        config.core_pool_size = round / 18 % 4 % (config.max_pool_size + 1);
+        config.keep_alive = round / 72 % 4 ? async_micros(0) : HOUR;
+        crowd(&config);
+    }
+}
+
 static void meet(void *result, void *barrier)
 {
     (void)result;

@@ -64,6 +64,7 @@ done
 passes submits_race_the_runtime_s_shutdown 300
 passes submits_race_an_executor_s_shutdown 160
 ends submits_race_the_exit 0 "all accounted for"
+passes every_caller_that_waits_for_room_gets_in 288
 passes four_calls_meet 20000
 passes pools_leak_no_thread 2000
 
