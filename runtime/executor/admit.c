@@ -152,8 +152,10 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
             break;
         answer = try_offer(executor, task, ENTRY_CALL, woken & WAITER_OVERFLOW);
     }
-    /* It may have been woken for a place that it could not use. */
-    if (answer && answer != ASYNC_EREJECTED)
+    /* It may have been woken for a place that it did not use: it failed, or went straight to a
+     * thread. */
+    if (answer != ASYNC_EREJECTED &&
+        (answer || async__fifo_size(&executor->queue) < PEEK(&executor->capacity)))
         executor_note_room(executor);
     return answer;
 }

@@ -137,8 +137,7 @@ static int64_t list_as_parked(struct worker *worker)
     pool->parked = worker;
     executor->parked++;
     async__pool_update_mood(pool);
-    if (executor->config.queue_capacity == 0)
-        async__executor_offer_room(executor, false);
+    async__executor_offer_room(executor, false);
     async__executor_review(executor);
     if (!may_time_out(executor))
         return NEVER;

@@ -1,0 +1,34 @@
+/* Waiting without sleeping, for as long as that has lately paid on this thread. */
+#ifndef ASYNCGEN_OS_SPIN_H
+#define ASYNCGEN_OS_SPIN_H
+
+#include "os/clock.h"
+#include "os/machine.h"
+
+/* One bout of polling. Start it zeroed. */
+struct spin {
+    unsigned rounds;
+    int64_t until;
+};
+
+/* Lets a moment pass between two polls, or returns false when it is time to sleep instead. */
+bool async__spin(struct spin *spin);
+/*
+ * Lets time pass until a moment a few microseconds off, or until `while_set` (if any) is cleared.
+ * Returns the time.
+ */
+int64_t async__linger(int64_t until, const atomic_bool *while_set);
+/* Lets a moment pass while another thread finishes a step of a few instructions. */
+void async__back_off(struct spin *spin);
+
+enum {
+    SPIN_PAYOFF = 32 /* calls */
+};
+/* Says that so much work gathered while this thread gave way, that it should go on doing so. */
+void async__spin_paid_off(void);
+/* Says how long this thread has just slept. */
+void async__spin_note_sleep(int64_t span);
+/* Says whether another CPU could be running the thread that a spinner waits for. */
+void async__spin_set_cpus(unsigned cpus);
+
+#endif
