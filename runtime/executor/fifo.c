@@ -11,7 +11,7 @@
  */
 #include "executor/fifo.h"
 
-#include "os/sleep.h"
+#include "os/blocks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +24,21 @@ void async__fifo_init(struct fifo *fifo)
     pthread_mutex_init(&fifo->retired_lock, NULL);
 }
 
+static struct segment *blank(struct block block)
+{
+    struct segment *segment = block.memory;
+    if (segment) {
+        memset(segment, 0, sizeof *segment);
+        segment->source = block.source;
+    }
+    return segment;
+}
+
+/* Not from malloc, which would keep a burst's segments for as long as the newest is in use. */
 static void free_segment(struct fifo *fifo, struct segment *segment)
 {
-    if (segment != &fifo->first)
-        free(segment);
+    if (segment && segment != &fifo->first)
+        async__block_retire((struct block){segment, segment->source});
 }
 
 void async__fifo_destroy(struct fifo *fifo)
@@ -41,9 +52,9 @@ void async__fifo_destroy(struct fifo *fifo)
     pthread_mutex_destroy(&fifo->retired_lock);
 }
 
-static void keep_spare(struct fifo *fifo, struct segment *blank)
+static void keep_spare(struct fifo *fifo, struct segment *spare)
 {
-    free_segment(fifo, atomic_exchange(&fifo->spare, blank));
+    free_segment(fifo, atomic_exchange(&fifo->spare, spare));
 }
 
 static bool all_consumed(struct segment *segment)
@@ -64,8 +75,7 @@ static OUT_OF_LINE void retire(struct fifo *fifo, struct segment *passed)
         struct segment *segment = *place;
         if (all_consumed(segment)) {
             *place = segment->next_retired;
-            memset(segment, 0, sizeof *segment);
-            keep_spare(fifo, segment);
+            keep_spare(fifo, blank((struct block){segment, segment->source}));
         } else {
             place = &segment->next_retired;
         }
@@ -78,7 +88,7 @@ static OUT_OF_LINE bool push_last(struct fifo *fifo, uint64_t word, struct segme
 {
     struct segment *next = atomic_exchange(&fifo->spare, NULL);
     if (!next)
-        next = calloc(1, sizeof *next);
+        next = blank(block_take(sizeof *next, alignof(struct segment)));
     if (!next) {
         *code = ASYNC_ENOMEM;
         return false;

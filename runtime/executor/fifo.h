@@ -12,7 +12,7 @@
 #include <pthread.h>
 
 enum {
-    FIFO_SLOTS = 512,
+    FIFO_SLOTS = 448, /* so that a segment fills a page */
     /* In an end's word. */
     FIFO_BUSY = 1,
     FIFO_CLOSED = 2,
@@ -25,6 +25,7 @@ enum {
 struct segment {
     _Atomic(struct segment *) next;
     struct segment *next_retired;
+    uint8_t source; /* of its block */
     _Atomic(async_future *) slots[FIFO_SLOTS];
     /* Apart from the slots, whose lines a consumer then only has to read. */
     atomic_bool consumed[FIFO_SLOTS];
@@ -34,13 +35,15 @@ struct fifo_end {
     alignas(APART) _Atomic uint64_t word; /* a position and flags */
     _Atomic(struct segment *) segment;    /* holds that position */
     _Atomic uint64_t other;               /* a position that the other end has reached or passed */
+    atomic_bool nudge;                    /* written only to fetch the line */
 };
 
 struct fifo {
     struct fifo_end tail, head;
     alignas(APART) _Atomic(struct segment *) spare;
-    pthread_mutex_t retired_lock; /* taken once a segment; no other lock is taken under it */
-    struct segment *retired;      /* passed by the head, but perhaps still being read */
+    pthread_mutex_t
+        retired_lock;        /* taken once a segment; only the blocks' lock is taken under it */
+    struct segment *retired; /* passed by the head, but perhaps still being read */
     struct segment first;
 };
 
@@ -89,6 +92,15 @@ static inline void fifo_consume(struct segment *segment, size_t index)
     atomic_store_explicit(&segment->consumed[index], true, memory_order_release);
 }
 
+/*
+ * Starts taking the tail's line from a worker that is polling it, so that this overlaps with taking
+ * the task's own. A prefetch does not take a line that is shared.
+ */
+static inline void fifo_expect_push(struct fifo *fifo)
+{
+    POKE(&fifo->tail.nudge, true);
+}
+
 /* One try at the usual push. False leaves it to async__fifo_push. */
 static ALWAYS_INLINE bool fifo_push_quickly(struct fifo *fifo, async_future *task, size_t capacity)
 {
@@ -96,9 +108,12 @@ static ALWAYS_INLINE bool fifo_push_quickly(struct fifo *fifo, async_future *tas
     struct segment *segment = atomic_load(&fifo->tail.segment);
     size_t index = position % FIFO_SLOTS;
     if (UNLIKELY(word % FIFO_STEP || index == FIFO_SLOTS - 1 ||
-                 position - PEEK(&fifo->tail.other) >= capacity ||
-                 !atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP)))
+                 position - PEEK(&fifo->tail.other) >= capacity))
         return false;
+    if (UNLIKELY(!atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP))) {
+        async__give_way();
+        return false;
+    }
     fifo_fill(segment, index, task);
     return true;
 }
@@ -116,9 +131,12 @@ static ALWAYS_INLINE async_future *fifo_pop_known(struct fifo *fifo)
              known = PEEK(&fifo->head.other);
     struct segment *segment = atomic_load(&fifo->head.segment);
     size_t index = position % FIFO_SLOTS;
-    if (UNLIKELY(word % FIFO_STEP || position >= known || index == 0 || index == FIFO_SLOTS - 1 ||
-                 !atomic_compare_exchange_strong(&fifo->head.word, &word, word + FIFO_STEP)))
+    if (UNLIKELY(word % FIFO_STEP || position >= known || index == 0 || index == FIFO_SLOTS - 1))
         return NULL;
+    if (UNLIKELY(!atomic_compare_exchange_strong(&fifo->head.word, &word, word + FIFO_STEP))) {
+        async__give_way();
+        return NULL;
+    }
     if (index + SLOTS_AHEAD < FIFO_SLOTS && position + SLOTS_AHEAD < known)
         __builtin_prefetch(&segment->slots[index + SLOTS_AHEAD]);
     if (index + TASKS_AHEAD < FIFO_SLOTS && position + TASKS_AHEAD < known)

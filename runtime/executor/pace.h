@@ -36,8 +36,7 @@ static inline void pace_before_look(struct pace *pace, async_executor *executor)
             return;
         pace->hints = 0;
         pace->looked = clock_now();
-        POKE(&executor->pausing, true);
-    } else if (served >= PACE_WORTHWHILE && PEEK(&executor->pausing)) {
+    } else if (served >= (PEEK(&executor->pausing) ? PACE_WORTHWHILE : SPIN_PAYOFF)) {
         pace->patience /= 2;
     } else {
         pace->looked = 0;
@@ -45,6 +44,8 @@ static inline void pace_before_look(struct pace *pace, async_executor *executor)
             pace->patience = 2 * pace->patience + 1;
         return;
     }
+    if (!PEEK(&executor->pausing))
+        POKE(&executor->pausing, true);
     pace->looked = async__linger(pace->looked + PACE_INTERVAL, &executor->pausing);
 }
 

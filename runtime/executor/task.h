@@ -94,6 +94,8 @@ static ALWAYS_INLINE async_future *task_new_plain(struct async_function *functio
     if (UNLIKELY(function->bound.carries != CARRIES_KNOWN || executor->mortal || extras_wanted() ||
                  function->result.carry == ASYNC_CARRY_FUTURE))
         return NULL;
+    if (!(traits & IS_DETACHED))
+        fifo_expect_push(&executor->queue);
     size_t size = frame ? function->frame_size : 0;
     struct shape shape = {sizeof(async_future), size, function->frame_align, 0};
     async_future *task =

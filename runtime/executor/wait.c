@@ -183,7 +183,7 @@ static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may
         if (member->deque)
             return join(member, future, may_fail);
     }
-    for (struct spin spin = {0}; !future_settled(future);)
+    for (struct spin spin = {0}; !future_settled(future); pace_hurry(future->executor))
         if (!async__spin(&spin))
             return sleep_until(future, deadline, deadline != NEVER, may_fail);
     return 0;
@@ -220,7 +220,8 @@ int async_future_get(async_future *future, void *out, size_t size, async_duratio
     return read_future(future, out, size, limit.ns, READ_LEND);
 }
 
-int async_future_take(async_future *future, void *out, size_t size, async_duration limit)
+static OUT_OF_LINE int take_slowly(async_future *future, void *out, size_t size,
+                                   async_duration limit)
 {
     int code = read_future(future, out, size, limit.ns, READ_TAKE);
     if (UNLIKELY(code)) {
@@ -232,4 +233,16 @@ int async_future_take(async_future *future, void *out, size_t size, async_durati
     }
     async_future_release(future);
     return code;
+}
+
+int async_future_take(async_future *future, void *out, size_t size, async_duration limit)
+{
+    if (UNLIKELY(!future || future->traits & IS_PROMISE || !future_settled(future) ||
+                 future_outcome(future).word ||
+                 future->function->result.carry > ASYNC_CARRY_BORROW))
+        return take_slowly(future, out, size, limit);
+    if (out)
+        value_copy(out, future_frame(future), size);
+    future_drop_reference(future);
+    return 0;
 }

@@ -172,7 +172,7 @@ static void settle_and_fire(async_future *future, outcome result, uint64_t seen,
     if ((before ^ seen) & LINK_REFERENCE)
         future_drop_reference(future);
     else if (before < dropped + REFERENCE)
-        async__future_destroy(future);
+        future_destroy(future);
     if (links)
         fire_all(links, code);
 }
@@ -201,7 +201,7 @@ void async__settle(async_future *future, outcome result)
         if (links)
             fire_all(links, 0);
     } else if (before < 2 * REFERENCE) {
-        async__future_destroy(future);
+        future_destroy(future);
     }
 }
 
@@ -227,7 +227,7 @@ uint64_t async__future_pin(async_future *future)
     }
 }
 
-static OUT_OF_LINE void destroy_parts(async_future *future)
+static void destroy_parts(async_future *future)
 {
     if (future_outcome(future).word) {
         struct failure *failure = future_failure(future);
@@ -251,12 +251,7 @@ static OUT_OF_LINE void destroy_parts(async_future *future)
 
 void async__future_destroy(async_future *future)
 {
-    if (future_outcome(future).word || future->function->result.carry > ASYNC_CARRY_BORROW ||
-        future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||
-        (future->traits & IS_NODE && ((struct node *)future)->kind->destroy))
-        destroy_parts(future);
-    POKE(&future->state,
-         0); /* takes the line back from its worker now, when no fence waits for it */
+    destroy_parts(future);
     future_free(future);
 }
 

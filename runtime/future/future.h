@@ -214,13 +214,34 @@ static inline async_future *future_retain(async_future *future)
     return future;
 }
 
+/* Of a settled future. Takes no reference. */
+static inline outcome future_outcome(async_future *future)
+{
+    /* Ordered by the state, which is settled after a failure or a forwarded value is stored. */
+    uintptr_t word = PEEK(&future->links);
+    return (outcome){word & LINKS_CLOSED ? word & ~(uintptr_t)LINKS_CLOSED : 0};
+}
+
+static ALWAYS_INLINE void future_destroy(async_future *future)
+{
+    POKE(&future->state,
+         PEEK(&future->state)); /* takes the line from its worker while no fence waits */
+    if (UNLIKELY(future_outcome(future).word ||
+                 future->function->result.carry > ASYNC_CARRY_BORROW ||
+                 future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||
+                 (future->traits & IS_NODE && ((struct node *)future)->kind->destroy)))
+        async__future_destroy(future);
+    else
+        future_free(future);
+}
+
 /* For a future that cannot be a pending promise. */
 static inline void future_drop_reference(async_future *future)
 {
     /* A sole owner has nobody to race with. The load pairs with the other owners' releases. */
     if (atomic_load_explicit(&future->state, memory_order_acquire) < 2 * REFERENCE ||
         atomic_fetch_sub(&future->state, REFERENCE) < 2 * REFERENCE)
-        async__future_destroy(future);
+        future_destroy(future);
 }
 
 /* May run user code: destructors, the uncaught-error handler, stages of an abandoned promise. */
@@ -287,14 +308,6 @@ static inline struct failure *outcome_failure(outcome result)
 static inline outcome outcome_failed(struct failure *failure)
 {
     return (outcome){(uintptr_t)failure};
-}
-
-/* Of a settled future. Takes no reference. */
-static inline outcome future_outcome(async_future *future)
-{
-    /* Ordered by the state, which is settled after a failure or a forwarded value is stored. */
-    uintptr_t word = PEEK(&future->links);
-    return (outcome){word & LINKS_CLOSED ? word & ~(uintptr_t)LINKS_CLOSED : 0};
 }
 
 /* Of a settled future: NULL if it succeeded. */

@@ -32,6 +32,7 @@ struct chunk {
 static struct depot {
     size_t count;
     struct chunk *chunks;
+    const struct block_stack *giver; /* the stacks of the thread that deposited last */
     void *blocks[DEPOT_BYTES / CACHE_LINE];
 } depots[BLOCK_SIZES];
 
@@ -121,6 +122,7 @@ static void deposit(unsigned source, void *const *blocks, size_t count)
     if (depot->count + count <= DEPOT_BYTES / size_of(source)) {
         memcpy(depot->blocks + depot->count, blocks, count * sizeof *blocks);
         depot->count += count;
+        depot->giver = async__block_stacks;
     } else {
         for (size_t i = 0; i < count; i++)
             return_to_chunk(source, blocks[i]);
@@ -128,7 +130,8 @@ static void deposit(unsigned source, void *const *blocks, size_t count)
     pthread_mutex_unlock(&lock);
 }
 
-static void refill(unsigned source, struct block_stack *stack)
+/* Returns whether another thread probably used the blocks last. */
+static bool refill(unsigned source, struct block_stack *stack)
 {
     struct depot *depot = &depots[source];
     unsigned batch = stack->limit / 2;
@@ -141,7 +144,9 @@ static void refill(unsigned source, struct block_stack *stack)
         while (stack->count < batch && (stack->blocks[stack->count] = take_from_chunk(source)))
             stack->count++;
     }
+    bool foreign = depot->giver != async__block_stacks;
     pthread_mutex_unlock(&lock);
+    return foreign;
 }
 
 static void close_stacks(void *stacks)
@@ -183,13 +188,13 @@ struct block async__block_take_slowly(size_t size, size_t align)
     }
     uint8_t source = block_source_for(size);
     struct block_stack *stack = &async__block_stacks[source];
-    refill(source, stack);
+    bool foreign = refill(source, stack);
     /*
      * Other threads have these lines. Taken in one run, the misses overlap; left to the calls, each
      * would be waited for in full by the queue's fence. A prefetch does not take a line that is
      * shared.
      */
-    for (unsigned i = stack->count; i-- > 0 && size <= CLAIMED_BYTES;)
+    for (unsigned i = stack->count; foreign && i-- > 0 && size <= CLAIMED_BYTES;)
         for (size_t offset = 0; offset < size; offset += CACHE_LINE)
             ((volatile char *)stack->blocks[i])[offset] = 0;
     return (struct block){stack->count ? stack->blocks[--stack->count] : NULL, source};
@@ -214,6 +219,17 @@ void async__block_give_slowly(struct block block)
         }
         stack->blocks[stack->count++] = block.memory;
     }
+}
+
+void async__block_retire(struct block block)
+{
+    if (block.source >= BLOCK_SIZES) {
+        async__block_give_slowly(block);
+        return;
+    }
+    pthread_mutex_lock(&lock);
+    return_to_chunk(block.source, block.memory);
+    pthread_mutex_unlock(&lock);
 }
 
 struct block async__block_take_reserved(void)

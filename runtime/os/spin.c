@@ -13,6 +13,7 @@
 
 #define SPIN_TIME (20 * MICROSECOND)
 #define LONG_SLEEP (200 * MICROSECOND)
+#define SWITCHING_YIELD MICROSECOND
 #define LONG_YIELD (500 * MICROSECOND)
 #define LEAST_BAN MILLISECOND
 #define MOST_BAN (256 * MILLISECOND)
@@ -25,7 +26,8 @@ static _Atomic unsigned pauses = PAUSES;
 
 static THREAD_LOCAL struct {
     bool slept_long;
-    bool trying;            /* the last bout without yields has not failed */
+    bool shares_cpu; /* another thread ran in the last yield, so pausing would only hold it up */
+    bool trying;     /* the last bout without yields has not failed */
     uint8_t skips, to_skip; /* of such bouts: after the last failure, and still to go */
     int64_t ban, ban_ends;  /* on yields */
 } habits;
@@ -51,6 +53,7 @@ static int64_t yield(int64_t before)
 {
     sched_yield();
     int64_t now = clock_now();
+    habits.shares_cpu = now - before > SWITCHING_YIELD && now - before <= LONG_YIELD;
     if (now - before > LONG_YIELD) {
         bool again = before - habits.ban_ends < 8 * (now - before);
         habits.ban = again ? clock_earlier(4 * habits.ban, MOST_BAN) : LEAST_BAN;
@@ -82,7 +85,7 @@ bool async__spin(struct spin *spin)
 {
     if (habits.slept_long)
         return false;
-    if (spin->rounds++ < PEEK(&pauses) && !habits.to_skip) {
+    if (spin->rounds++ < PEEK(&pauses) && !habits.to_skip && !habits.shares_cpu) {
         cpu_relax();
         return true;
     }
@@ -107,6 +110,11 @@ int64_t async__linger(int64_t until, const atomic_bool *while_set)
         now = now < habits.ban_ends ? clock_now() : yield(now);
     }
     return now;
+}
+
+void async__give_way(void)
+{
+    async__linger(clock_after(2 * MICROSECOND), NULL);
 }
 
 void async__back_off(struct spin *spin)

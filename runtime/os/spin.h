@@ -18,6 +18,8 @@ bool async__spin(struct spin *spin);
  * Returns the time.
  */
 int64_t async__linger(int64_t until, const atomic_bool *while_set);
+/* After losing a race for a cache line: leaves it to the winner for a run of turns. */
+void async__give_way(void);
 /* Lets a moment pass while another thread finishes a step of a few instructions. */
 void async__back_off(struct spin *spin);
 
