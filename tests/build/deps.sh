@@ -1,6 +1,6 @@
 #!/bin/sh
 # `make deps`, with mock package tools on a PATH that holds no real ones.
-. tests/build/lib.sh
+. tests/support/installed.sh
 mkdir tools
 for tool in cat dirname env find grep ls make mkdir sed sh sort touch; do
     ln -s "$(command -v $tool)" tools/

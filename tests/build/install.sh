@@ -1,6 +1,6 @@
 #!/bin/sh
 # What `make install` puts where, and that a program builds against it.
-. tests/build/lib.sh
+. tests/support/installed.sh
 prefix=$WORK/prefix
 use_prefix "$prefix"
 

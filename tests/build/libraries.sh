@@ -1,6 +1,6 @@
 #!/bin/sh
 # The Make fragment and the CMake package beyond the examples: libraries, and code one does not own.
-. tests/build/lib.sh
+. tests/support/installed.sh
 check "install" project_make install DESTDIR="$WORK/stage" PREFIX=/opt/asyncgen
 check "install" project_make install PREFIX="$WORK/prefix"
 

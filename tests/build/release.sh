@@ -1,6 +1,6 @@
 #!/bin/sh
 # What is committed, built from nothing: as a tarball, as a clone, and as the runtime alone.
-. tests/build/lib.sh
+. tests/support/installed.sh
 tarball=$WORK/asyncgen-$VERSION.tar.gz
 
 # installs_and_outlives SOURCE_FOLDER

@@ -1,7 +1,7 @@
 #!/bin/sh
 # One of the examples/build-* projects, against an installed copy.
 # Usage: systems.sh make|cmake-make|cmake-ninja|meson
-. tests/build/lib.sh
+. tests/support/installed.sh
 system=$1
 check "install" project_make install PREFIX="$WORK/prefix"
 use_prefix "$WORK/prefix"

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Checks each folder of cases/ as one program. A comment `/* COLUMN TAG */` expects a finding on its
 # line, and there must be no others.
-. tests/gen/lib.sh
+. tests/support/script.sh
 cp -R "$ROOT/tests/check/project" "$ROOT/tests/check/cases" .
 flags="-I$WORK/project -I$WORK/cases/inline -I$WORK/out"
 

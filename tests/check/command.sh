@@ -1,6 +1,6 @@
 #!/bin/sh
 # The command line, the wording of findings, and stubs that are missing or out of date.
-. tests/gen/lib.sh
+. tests/support/script.sh
 cp "$ROOT/tests/check/project/store.h" .
 
 cat >store.c <<'END'

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Checking from compile_commands.json.
-. tests/gen/lib.sh
+. tests/support/script.sh
 top="$(pwd -P)/my project"
 mkdir -p "$top/src" "$top/build/sub" bad
 cd "$top" || exit 1

@@ -1,6 +1,6 @@
 #!/bin/sh
 # docs.sh PAGE...: follows each page against an installed copy, and shows that wrong pages fail.
-. tests/build/lib.sh
+. tests/support/installed.sh
 
 follow() {
     timeout 300 sh "$ROOT/tests/docs/page.sh" "$1"

@@ -1,5 +1,5 @@
 #!/bin/sh
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 # run STATUS EXAMPLE ARGUMENTS...: it ends with STATUS, leaving the files `out` and `err`.
 # Success must be silent on stderr, but for the catalogue's times.

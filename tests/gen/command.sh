@@ -1,6 +1,6 @@
 #!/bin/sh
 # The command line, the depfile, and what happens to the outputs when something fails.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 cp "$HERE/async.ini" .
 printf '#include <asyncgen/async.h>\nASYNC_ON("io") void job(int id);\n' >job.h

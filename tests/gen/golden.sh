@@ -1,7 +1,7 @@
 #!/bin/sh
 # Compares the generator's output with golden/expected, or with --update replaces that, and compiles
 # it and the stubs of headers/*.h with every compiler, language and standard.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 # generate FOLDER
 generate() {

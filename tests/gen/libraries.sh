@@ -1,7 +1,7 @@
 #!/bin/sh
 # Marks every function of three real libraries, borrowing every pointer. Each one's stubs compile
 # without a warning, or it is refused for a reason that the manual states.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 # mark INCLUDE PATTERN: a header that redeclares the functions of the files matching PATTERN.
 mark() {

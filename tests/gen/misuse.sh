@@ -1,6 +1,6 @@
 #!/bin/sh
 # Wrong types must not compile, and must say why. Each case has a twin that does compile.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 cat >work.h <<'END'
 #include <asyncgen/async.h>

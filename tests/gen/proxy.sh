@@ -1,6 +1,6 @@
 #!/bin/sh
 # A plain call is asynchronous from another module and is not from its own, however it is built.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 cp "$HERE"/proxy/* .
 asyncgen -o . --settings "$HERE/async.ini" service.h

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Each line of refused/*.h that ends "// CAUSE | CURE" gets that error and that note, in one run,
 # and no other line gets any.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 # refused_as_noted HEADER
 refused_as_noted() {

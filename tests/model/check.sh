@@ -1,6 +1,6 @@
 #!/bin/sh
 # Searches every state of each model, and then of the same models with a fault planted in each.
-. tests/gen/lib.sh
+. tests/support/script.sh
 
 # search MODEL MACRO...
 search() {

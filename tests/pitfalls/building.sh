@@ -1,6 +1,6 @@
 #!/bin/sh
 # What the generator, the compiler, the linker and `check` say of Spring's known failures.
-. tests/gen/lib.sh
+. tests/support/script.sh
 cp "$ROOT"/tests/pitfalls/orders.[ch] .
 
 # header NAME DECLARATION

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Tasks come from a pool, but memory checkers must still see each one. PROGRAMS has the builds.
-. tests/gen/lib.sh
+. tests/support/script.sh
 unset ASAN_OPTIONS LSAN_OPTIONS
 
 for build in asan-program asan-all; do

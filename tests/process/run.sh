@@ -1,6 +1,6 @@
 #!/bin/sh
 # Plays each scene in a process of its own. PROGRAMS has the builds, and RUN starts them.
-. tests/gen/lib.sh
+. tests/support/script.sh
 RUN=${RUN:-}
 
 launch() {

@@ -1,8 +1,8 @@
-# Shared by the scripts here, which gen.mk runs from the top of the tree with ASYNCGEN and
+# Shared by the test scripts, which make runs from the top of the tree, most with ASYNCGEN and
 # LIBRARY_DIR set. Each works in a scratch folder and ends with `finish`.
 set -u
 ROOT=$PWD
-HERE=$ROOT/tests/gen
+HERE=$ROOT/$(dirname "$0")
 COMPILERS=${COMPILERS:-gcc clang}
 STRICT="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror"
 STRICT_C="$STRICT -Wstrict-prototypes -Wmissing-prototypes"

@@ -1,5 +1,5 @@
-# Shared by the scripts here, which build.mk runs from the top of the tree with BUILD and VERSION set.
-. tests/gen/lib.sh
+# For scripts that use an installed copy, which make runs with BUILD and VERSION set.
+. tests/support/script.sh
 # These builds are a user's, and take nothing from the make that runs the tests.
 unset MAKEFLAGS MFLAGS MAKELEVEL ASYNCGEN PREFIX DESTDIR CFLAGS CPPFLAGS LDFLAGS LD_LIBRARY_PATH
 
