@@ -128,16 +128,17 @@ size_t async_executor_stop(async_executor *executor)
     return async__halt(executor, GATE_DRAINING | GATE_STOPPED, ASYNC_ECANCELLED);
 }
 
-/* From when the calling thread counts as one of the executor's own, if ever. */
+/* From when the calling thread may count as one of the executor's own: 0 if it does now. */
 static int64_t own_thread_from(const async_executor *executor)
 {
-    if (async__executor_is_current(executor))
-        return 0;
     int64_t from = NEVER;
-    async_executor *loop = async_loop_fd(executor) >= 0 ? async__runner_loop(&from) : NULL;
-    if (loop)
-        executor_release(loop);
-    return loop == executor ? from : NEVER;
+    async_executor *loops[MAX_HOMES];
+    size_t count = async_loop_fd(executor) >= 0 ? async__runner_loops(loops, MAX_HOMES, &from) : 0;
+    for (size_t i = 0; i < count; i++) {
+        from = loops[i] == executor ? 0 : from;
+        executor_release(loops[i]);
+    }
+    return async__executor_is_current(executor) ? 0 : from;
 }
 
 static int await(async_executor *executor, bool (*done)(async_executor *executor),
@@ -146,13 +147,13 @@ static int await(async_executor *executor, bool (*done)(async_executor *executor
     int64_t deadline = clock_after(limit.ns);
 
     for (;;) {
-        int64_t own_from = own_thread_from(executor), now = clock_now();
+        int64_t own_from = own_thread_from(executor);
         pthread_mutex_lock(&executor->lock);
         bool reached = async__executor_await(executor, done, clock_earlier(deadline, own_from));
         pthread_mutex_unlock(&executor->lock);
         if (reached)
             return 0;
-        if (own_from <= now)
+        if (own_from == 0)
             return async__explain(ASYNC_EDEADLOCK, "a thread of executor \"%s\" cannot wait for it",
                                   executor->name);
         if (deadline <= own_from)

@@ -90,8 +90,8 @@ static bool keeps_records(void)
 static void publish(struct async_fork *joining)
 {
     async__deque_publish(async__self.member->deque, joining);
-    if (deque_size(async__self.member->deque))
-        async__pool_signal_local(async__self.member->executor);
+    /* Even if nothing is left to steal: that has used up the sleepers' request to be woken. */
+    async__pool_signal_local(async__self.member->executor);
 }
 
 void async_stub_fork_slowly(void)

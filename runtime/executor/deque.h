@@ -61,7 +61,8 @@ bool async__deque_push(struct deque *deque, async_future *task, size_t limit);
 async_future *async__deque_pop(struct deque *deque, size_t from);
 /* The newest task, if it is `wanted` or has been claimed. */
 async_future *async__deque_pop_if(struct deque *deque, const async_future *wanted);
-/* Makes tasks of all its records, except `joining`, which the inline join has just unlinked. */
+/* Makes tasks of all its records, except `joining`, which the inline join has just unlinked.
+ * The caller must then signal the pool. */
 void async__deque_publish(struct deque *deque, struct async_fork *joining);
 /* Serves a task, or runs it if `claimed`. With `foreign`, its joiners can find what it forks. */
 void async__deque_run(struct deque *deque, async_future *task, bool claimed, bool foreign);

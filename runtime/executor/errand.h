@@ -10,6 +10,14 @@ struct errand {
     void (*on_refusal)(async_future *subject); /* on whichever thread drops the errand */
 };
 
+/* The task that an errand carries, however many errands deep; or for any other, itself. */
+static inline async_future *errand_subject(async_future *task)
+{
+    while (task->traits & IS_ERRAND)
+        task = ((struct errand *)future_frame(task))->subject;
+    return task;
+}
+
 /* Exactly one of the errand's two functions is called. */
 void async__errand_send(async_executor *executor, struct errand errand, enum entry entry);
 

@@ -77,9 +77,10 @@ struct async_executor {
     _Atomic unsigned room_waiters;
     _Atomic unsigned stops;
     atomic_bool offer_runs_user_code;
-    bool plain_pool; /* a struct pool with no deques */
-    bool mortal;     /* made in code: its futures hold references to it */
-    bool ordered;    /* one call at a time, in order */
+    atomic_bool has_errands; /* a call has been forwarded to it */
+    bool plain_pool;         /* a struct pool with no deques */
+    bool mortal;             /* made in code: its futures hold references to it */
+    bool ordered;            /* one call at a time, in order */
     char name[ASYNC_MAX_NAME + 1];
 
     struct fifo queue;
@@ -177,6 +178,15 @@ void async__executor_forget(async_executor *executor);
 /* Whether the calling thread is one of its threads, or is inside one of its calls. */
 bool async__executor_is_current(const async_executor *executor);
 
+/* Shows each queued task to `visit`, which must not block. */
+static inline void executor_visit(async_executor *executor,
+                                  void (*visit)(async_future *task, void *context), void *context)
+{
+    async__fifo_visit(&executor->queue, visit, context);
+    if (executor->kind->visit_local)
+        executor->kind->visit_local(executor, visit, context);
+}
+
 /* Call after taking a task out of the queue, or claiming one in it. */
 static inline void executor_note_room(async_executor *executor)
 {
@@ -186,6 +196,10 @@ static inline void executor_note_room(async_executor *executor)
         async__executor_made_room(executor);
 }
 
+enum {
+    MAX_HOMES = 16 /* its pool, and the loops that it ran last */
+};
+
 /* A thread that is blocked in the runtime: for a future, or for room in a queue. */
 struct waiter {
     struct sleeper sleeper; /* link.input is the future, or NULL */
@@ -194,10 +208,11 @@ struct waiter {
     bool timed;    /* by its caller */
     bool may_fail; /* it can be told WAITER_DEADLOCKED */
     /* starvation.c's */
-    async_executor *home;
+    async_executor *homes[MAX_HOMES]; /* the executors that it is a thread of */
+    size_t home_count;
     const struct call *calls;
     const struct firing *firing; /* NULL unless it has links to fire */
-    async_future *overdue;
+    async_future *overdue;       /* with a reference */
     struct waiter *next, **back;
 };
 

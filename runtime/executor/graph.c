@@ -17,6 +17,7 @@
  */
 #include "executor/graph.h"
 
+#include "executor/errand.h"
 #include "future/node.h"
 #include "os/table.h"
 
@@ -56,6 +57,7 @@ struct graph {
     struct array vertices, edges;
     struct map numbers;
     size_t visits;
+    bool has_errands;
     bool incomplete;
 };
 
@@ -136,18 +138,52 @@ static void add_inputs(struct graph *graph, size_t number, struct node *node)
         set_needs(graph, number, pending, pending > 0);
 }
 
+/* A forwarded task is listed under the address after its own, with the executor that now has it. */
+static const void *forwarding_key(const async_future *task)
+{
+    return (const char *)task + 1;
+}
+
+struct errand_search {
+    struct graph *graph;
+    size_t executor;
+};
+
+static void note_errand(async_future *task, void *context)
+{
+    const struct errand_search *search = context;
+    if (!(task->traits & IS_ERRAND))
+        return;
+    size_t *executor = async__map_at(&search->graph->numbers, forwarding_key(errand_subject(task)));
+    search->graph->incomplete |= !executor;
+    if (executor)
+        *executor = search->executor;
+}
+
+static size_t add_executor(struct graph *graph, async_executor *executor)
+{
+    bool known = find(graph, executor);
+    struct errand_search search = {graph, find_or_add(graph, executor, EXECUTOR)};
+    if (!known && atomic_load(&executor->has_errands)) {
+        graph->has_errands = true;
+        executor_visit(executor, note_errand, &search);
+    }
+    return search.executor;
+}
+
 static void add_future(struct graph *graph, size_t number)
 {
     async_future *future = vertex_at(graph, number)->subject;
     async_future *behind = future->traits & IS_PROMISE ? ((struct promise *)future)->behind : NULL;
-    size_t executor = future->executor ? find(graph, future->executor) : 0;
+    size_t forwarded = graph->has_errands ? find(graph, forwarding_key(future)) : 0;
+    size_t executor = forwarded || !future->executor ? forwarded : find(graph, future->executor);
     uint64_t state = behind || executor || future->traits & IS_NODE ? async__future_pin(future) : 0;
     vertex_at(graph, number)->pinned = state != 0;
     if (state && behind)
         need_one(graph, number, pending_future(graph, behind));
     else if (state & (WAITING | ADOPTING))
         add_inputs(graph, number, (struct node *)future);
-    else if (state && !(state & HELD))
+    else if (state && (forwarded || !(state & HELD)))
         need_one(graph, number, executor);
     else if (future->traits & IS_PROMISE && !behind)
         set_needs(graph, number, 1, 0);
@@ -157,8 +193,9 @@ static void build(struct graph *graph, struct waiter *waiters)
 {
     for (struct waiter *waiter = waiters; waiter; waiter = waiter->next) {
         size_t thread = find_or_add(graph, waiter, THREAD);
-        if (waiter->home && waiter->home->stalled)
-            need_one(graph, find_or_add(graph, waiter->home, EXECUTOR), thread);
+        for (size_t i = 0; i < waiter->home_count; i++)
+            if (waiter->homes[i]->stalled)
+                need_one(graph, add_executor(graph, waiter->homes[i]), thread);
         for (const struct call *call = waiter->calls; call; call = call->outer)
             need_one(graph, find_or_add(graph, call->future, RUNNING), thread);
         for (const struct firing *firing = waiter->firing; firing; firing = firing->outer)
@@ -238,6 +275,19 @@ static bool let_one_overflow(struct graph *graph)
     return false;
 }
 
+/* The last future that hangs on this one, so that one firing does for all between. */
+static async_future *end_of_chain(const struct graph *graph, size_t number)
+{
+    for (size_t edge = vertex_at(graph, number)->dependents; edge;) {
+        const struct edge *step = edge_at(graph, edge);
+        bool onward = vertex_at(graph, step->dependent)->sort == FUTURE &&
+                      vertex_at(graph, step->dependent)->visit == graph->visits;
+        number = onward ? step->dependent : number;
+        edge = onward ? vertex_at(graph, number)->dependents : step->next;
+    }
+    return vertex_at(graph, number)->subject;
+}
+
 static bool have_one_fired(struct graph *graph)
 {
     for (size_t number = 1; number <= graph->vertices.count; number++) {
@@ -248,7 +298,7 @@ static bool have_one_fired(struct graph *graph)
             if (vertex_at(graph, dependent)->sort == UNFIRED &&
                 on_cycle(graph, dependent, GENEROUSLY)) {
                 struct waiter *waiter = thread->subject;
-                waiter->overdue = vertex_at(graph, dependent)->subject;
+                waiter->overdue = future_retain(end_of_chain(graph, dependent));
                 async__event_raise(&waiter->sleeper.event, WAITER_MUST_FIRE);
                 return true;
             }
@@ -282,7 +332,10 @@ static async_future *rescue_tasks(struct graph *graph, const struct vertex *stal
 /* Best a wait that would only run out anyway, then that of the executor's own thread. */
 static int fitness_to_fail(const struct waiter *waiter, const async_executor *executor)
 {
-    return waiter->may_fail ? 1 + 2 * waiter->timed + (waiter->home == executor) : 0;
+    bool its_own = false;
+    for (size_t i = 0; i < waiter->home_count; i++)
+        its_own |= waiter->homes[i] == executor;
+    return waiter->may_fail ? 1 + 2 * waiter->timed + its_own : 0;
 }
 
 static void fail_one_wait(struct graph *graph, const async_executor *executor)

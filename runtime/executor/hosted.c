@@ -170,11 +170,13 @@ void async_loop_close(async_executor *loop)
 {
     if (async_loop_fd(loop) < 0)
         return;
-    async__runner_set(loop, RUNNER_NONE);
+
     async__halt(loop, GATE_DRAINING, ASYNC_ESHUTDOWN);
     pthread_mutex_lock(&loop->lock);
     int descriptor = atomic_exchange(&((struct external *)loop)->descriptor, -1);
     pthread_mutex_unlock(&loop->lock);
+    async__runner_set(loop,
+                      RUNNER_NONE); /* last, for a stage that the halt fired may have run it */
     if (descriptor >= 0)
         close(descriptor);
 }
@@ -206,17 +208,16 @@ void async_task_reject(async_task *task)
 
 void async_task_forward(async_task *task, async_executor *executor)
 {
-    if (executor)
-        async__errand_send(executor, (struct errand){(async_future *)task, run_held, reject_held},
-                           ENTRY_CALL);
-    else
+    if (!executor) {
         async_task_reject(task);
+        return;
+    }
+    atomic_store(&executor->has_errands, true);
+    async__errand_send(executor, (struct errand){(async_future *)task, run_held, reject_held},
+                       ENTRY_CALL);
 }
 
 const char *async_task_function(const async_task *task)
 {
-    async_future *future = (async_future *)task;
-    while (future->traits & IS_ERRAND)
-        future = ((struct errand *)future_frame(future))->subject;
-    return future->function->name;
+    return errand_subject((async_future *)task)->function->name;
 }

@@ -28,8 +28,8 @@ async_executor *async_current_executor(void)
 {
     if (async__self.member)
         return async__self.member->executor->hidden ? NULL : async__self.member->executor;
-    async_executor *loop = async__runner_loop(NULL);
-    if (loop)
+    async_executor *loop = NULL;
+    if (async__runner_loops(&loop, 1, NULL))
         executor_release(loop);
     return loop;
 }
@@ -134,9 +134,7 @@ int async__report_dump(async_executor *executor, FILE *out)
     int code = dump_threads(executor, out);
 
     struct tally tally = {0};
-    async__fifo_visit(&executor->queue, count_task, &tally);
-    if (executor->kind->visit_local)
-        executor->kind->visit_local(executor, count_task, &tally);
+    executor_visit(executor, count_task, &tally);
     for (size_t i = 0; i <= LISTED_FUNCTIONS && tally.calls[i]; i++)
         (void)fprintf(out, "  queued: %zu x %s\n", tally.calls[i],
                       i < LISTED_FUNCTIONS ? tally.functions[i]->name : "other functions");

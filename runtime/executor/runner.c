@@ -23,23 +23,27 @@ void async__runner_set(async_executor *loop, enum runner_role role)
     pthread_mutex_unlock(&lock);
 }
 
-async_executor *async__runner_loop(int64_t *from)
+size_t async__runner_loops(async_executor **found, size_t most, int64_t *next)
 {
+    size_t count = 0;
+    if (next)
+        *next = NEVER;
     if (!async__self.runner)
-        return NULL;
+        return 0;
+    int64_t now = clock_now();
     pthread_mutex_lock(&lock);
-    async_executor *loop = loops;
-    while (loop && (loop->runner != async__self.runner || (!from && loop->runner_from)))
-        loop = loop->next_run;
-    if (loop)
-        executor_retain(loop);
-    if (loop && from) {
-        if (loop->runner_from == NEVER)
-            loop->runner_from = clock_after(SECOND);
-        *from = loop->runner_from;
+    for (async_executor *loop = loops; loop && count < most; loop = loop->next_run) {
+        if (loop->runner != async__self.runner)
+            continue;
+        if (next && loop->runner_from == NEVER)
+            loop->runner_from = now + SECOND;
+        if (loop->runner_from <= now)
+            found[count++] = executor_retain(loop);
+        else if (next)
+            *next = clock_earlier(*next, loop->runner_from);
     }
     pthread_mutex_unlock(&lock);
-    return loop;
+    return count;
 }
 
 void async__runner_forget(void)

@@ -16,11 +16,11 @@ enum runner_role {
 
 void async__runner_set(async_executor *loop, enum runner_role role);
 /*
- * The open loop that this thread ran or opened last, with a reference; or NULL. For a thread that
- * is about to wait, `*from` is set to when the loop counts as its own. With a NULL `from`, only a
- * loop that it has run is returned.
+ * Stores up to `most` of this thread's loops, latest first, each with a reference, and returns how
+ * many. A thread that is about to wait passes `next`, which is set to when one that it has only
+ * opened will count as well, or NEVER.
  */
-async_executor *async__runner_loop(int64_t *from);
+size_t async__runner_loops(async_executor **found, size_t most, int64_t *next);
 void async__runner_forget(void);
 
 #endif

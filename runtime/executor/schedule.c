@@ -39,6 +39,7 @@ static struct delayed *delayed_of(const struct timer *timer)
 static void hand_on(async_future *task, bool due, int code)
 {
     async_executor *executor = executor_retain(task->executor);
+    uint16_t generation = async__generation;
     struct hold hold;
     hold_begin(&hold, executor);
     if (!due)
@@ -48,7 +49,8 @@ static void hand_on(async_future *task, bool due, int code)
     else
         async__admit(executor, task, ENTRY_TIMER);
     hold_end(&hold);
-    async__executor_count_delayed(executor, false);
+    if (generation == async__generation) /* the child of a fork starts from none */
+        async__executor_count_delayed(executor, false);
     executor_release(executor);
 }
 

@@ -34,9 +34,11 @@ static void list(struct waiter *waiter)
     if (waiters)
         waiters->back = &waiter->next;
     waiters = waiter;
-    if (waiter->home && atomic_fetch_add(&waiter->home->blocked, 1) == 0) {
-        waiter->home->next_blocked = homes;
-        homes = waiter->home;
+    for (size_t i = 0; i < waiter->home_count; i++) {
+        if (atomic_fetch_add(&waiter->homes[i]->blocked, 1) == 0) {
+            waiter->homes[i]->next_blocked = homes;
+            homes = waiter->homes[i];
+        }
     }
 }
 
@@ -52,11 +54,13 @@ static void unlist(struct waiter *waiter)
     *waiter->back = waiter->next;
     if (waiter->next)
         waiter->next->back = waiter->back;
-    if (waiter->home && atomic_fetch_sub(&waiter->home->blocked, 1) == 1) {
+    for (size_t i = 0; i < waiter->home_count; i++) {
+        if (atomic_fetch_sub(&waiter->homes[i]->blocked, 1) != 1)
+            continue;
         async_executor **place = &homes;
-        while (*place != waiter->home)
+        while (*place != waiter->homes[i])
             place = &(*place)->next_blocked;
-        *place = waiter->home->next_blocked;
+        *place = waiter->homes[i]->next_blocked;
     }
     /* A poke that this waiter had no time to act on must not be lost either. */
     bool on_duty = sentinel == waiter || async__event_bits(&waiter->sleeper.event) & WAITER_POKED;
@@ -156,30 +160,28 @@ static uint32_t watch(struct waiter *waiter, int64_t deadline)
 uint32_t async__block(struct waiter *waiter, int64_t deadline)
 {
     const struct member *member = async__self.member;
-    bool serving = member && member->serving;
-    int64_t from = 0;
-    async_executor *loop = serving ? NULL : async__runner_loop(&from);
-    if (loop && clock_now() < from) {
-        executor_release(loop);
-        uint32_t early = async__event_wait(&waiter->sleeper.event, clock_earlier(from, deadline));
-        if (early || deadline <= from)
-            return early;
-        loop = async__runner_loop(&from);
-    }
-    waiter->home = serving ? member->executor : loop;
+    size_t pools = member && member->serving;
+    waiter->homes[0] = pools ? member->executor : NULL;
     waiter->calls = async__self.call;
-    if (!waiter->home && !waiter->calls && !async__self.firing)
-        return async__event_wait(&waiter->sleeper.event, deadline);
-    uint32_t bits;
-    while ((bits = watch(waiter, deadline)) & WAITER_MUST_FIRE) {
-        async__event_clear(&waiter->sleeper.event, WAITER_MUST_FIRE);
-        future_retain(waiter->overdue);
-        async__fire_overdue(waiter->overdue);
-        future_release(waiter->overdue);
+    for (;;) {
+        int64_t more_homes;
+        waiter->home_count =
+            pools + async__runner_loops(waiter->homes + pools, MAX_HOMES - pools, &more_homes);
+        int64_t until = clock_earlier(deadline, more_homes);
+        bool holds_others_up = waiter->home_count || waiter->calls || async__self.firing;
+        uint32_t bits = holds_others_up ? watch(waiter, until)
+                                        : async__event_wait(&waiter->sleeper.event, until);
+        for (size_t i = pools; i < waiter->home_count; i++)
+            executor_release(waiter->homes[i]);
+
+        if (bits & WAITER_MUST_FIRE) {
+            async__event_clear(&waiter->sleeper.event, WAITER_MUST_FIRE);
+            async__fire_overdue(waiter->overdue);
+            future_release(waiter->overdue);
+        } else if (bits || until == deadline) {
+            return bits;
+        }
     }
-    if (loop)
-        executor_release(loop);
-    return bits;
 }
 
 void async__starvation_poke(void)

@@ -13,22 +13,18 @@
 #define FIRST_NAP (100 * MICROSECOND)
 #define LAST_NAP (100 * MILLISECOND)
 
-/* The calling worker, if it may run calls on top of a wait. */
-static struct member *helper(void)
+/* Whether this thread, which was `member` before any fork, may run calls on top of a wait. */
+static bool may_help(const struct member *member)
 {
-    struct member *member = async__self.member;
-    return member && member->serving && !member->executor->ordered &&
-                   (const char *)__builtin_frame_address(0) > member->stack_floor &&
-                   !(atomic_load(&member->executor->gate) & GATE_STOPPED)
-               ? member
-               : NULL;
+    return member->serving && !member->executor->ordered && async__self.member == member &&
+           (const char *)__builtin_frame_address(0) > member->stack_floor &&
+           !(atomic_load(&member->executor->gate) & GATE_STOPPED);
 }
 
 /* Runs `task` here if it is still queued in the worker's own pool. */
 static bool run_if_queued(struct member *member, async_future *task)
 {
-    if (task->executor != member->executor || async__self.member != member ||
-        PEEK(&task->state) & (CLAIMED | WAITING))
+    if (task->executor != member->executor || PEEK(&task->state) & (CLAIMED | WAITING))
         return false;
     struct deque *deque = member->deque;
     /* Usually it is the newest in the deque, under at most some that were run out of turn. */
@@ -91,7 +87,7 @@ static void run_prerequisites(struct member *member, async_future *goal)
     while (steps.count) {
         struct step *step = (struct step *)steps.items + (steps.count - 1);
         async_future *future = step->future;
-        bool wanted = !future_settled(goal) && !future_settled(future) && helper() == member;
+        bool wanted = !future_settled(goal) && !future_settled(future) && may_help(member);
         if (wanted && !step->opened && future->traits & IS_NODE) {
             step->opened = true;
             push_inputs(&steps, &seen, (struct node *)future, member->executor);
@@ -148,7 +144,7 @@ static int join(struct member *member, async_future *future, bool may_fail)
     struct spin spin = {0};
     while (!future_settled(future)) {
         bool more = false;
-        if (helper() == member && run_fork_of(member, future, &more)) {
+        if (may_help(member) && run_fork_of(member, future, &more)) {
             nap = FIRST_NAP;
             spin = (struct spin){0};
         } else if (!async__spin(&spin)) {
@@ -164,10 +160,10 @@ static int join(struct member *member, async_future *future, bool may_fail)
 static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may_fail)
 {
     int64_t deadline = clock_after(limit);
-    const struct member *worker = async__self.member;
-    if (worker && worker->deque && __atomic_load_n(&async_stub_forks.newest, __ATOMIC_RELAXED)) {
-        async__deque_publish(worker->deque, NULL);
-        async__pool_signal_local(worker->executor);
+    struct member *member = async__self.member;
+    if (member && member->deque && __atomic_load_n(&async_stub_forks.newest, __ATOMIC_RELAXED)) {
+        async__deque_publish(member->deque, NULL);
+        async__pool_signal_local(member->executor);
     }
     async__fire_overdue(future);
     pace_hurry(future->executor);
@@ -175,8 +171,7 @@ static OUT_OF_LINE int wait_slowly(async_future *future, int64_t limit, bool may
         return future_settled(future) ? 0 : ASYNC_ETIMEOUT;
 
     /* A body that is run here cannot be abandoned when the time is up. */
-    struct member *member = deadline == NEVER ? helper() : NULL;
-    if (member) {
+    if (member && deadline == NEVER && may_help(member)) {
         run_if_queued(member, future);
         if (!future_settled(future) && future->traits & IS_NODE)
             run_prerequisites(member, future);

@@ -30,8 +30,12 @@ static void add_inputs(struct needs *needs, async_future *future)
 {
     if (future->traits & IS_PROMISE && ((struct promise *)future)->behind)
         add_need(needs, ((struct promise *)future)->behind);
-    if (!(future->traits & IS_NODE) || !async__future_pin(future))
+    if (!(future->traits & IS_NODE))
         return;
+    if (!async__future_pin(future)) {
+        needs->any_due = true; /* it may have been cancelled with a link still to fire */
+        return;
+    }
     const struct node *node = (struct node *)future;
     for (uint32_t i = 0; i < node->count; i++) {
         if (atomic_load(&node->links[i].input->state) & SETTLED)

@@ -128,3 +128,32 @@ SCENE(fork_in_a_body)
     gate_open(&gate);
     REQUIRE(outcome(stage) == 1 && outcome(behind) == 1 && *count == 2);
 }
+
+static void do_nothing(void *result, void *unused)
+{
+    (void)result, (void)unused;
+}
+
+static void fork_in_stage(void *result, const void *value, const struct async_error *error,
+                          void *child)
+{
+    (void)result, (void)value, (void)error;
+    *(pid_t *)child = fork();
+}
+
+/* The child returns into the middle of the stop, and must still be able to drain. */
+SCENE(fork_in_a_stage_of_a_stopped_call)
+{
+    for (int delayed = 0; delayed <= 1; delayed++) {
+        pid_t child = -1;
+        async_executor *loop = async_loop_open("stopped");
+        ASYNC_FUTURE(void)
+        call = async_submit_after(loop, async_seconds(delayed ? 3600 : 0), void, do_nothing, NULL);
+        async_release(async_handle(call, NULL, void, fork_in_stage, &child));
+        async_executor_stop(loop);
+        if (child == 0)
+            _exit(async_shutdown() == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
+        await_success(child);
+        REQUIRE(async_executor_destroy(loop) == 0);
+    }
+}

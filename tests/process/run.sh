@@ -96,6 +96,7 @@ fi
 passes fork_with_calls_pending
 passes fork_under_load 100
 passes fork_in_a_body
+passes fork_in_a_stage_of_a_stopped_call
 passes the_timer_thread_blocks_every_signal
 
 # The copy is set-uid to a user with no privileges, whom it becomes when root runs it.

@@ -282,3 +282,47 @@ TEST(promise6_a_destructor_cannot_wait_for_the_stop_or_drain_that_runs_it)
     CHECK_EQ(result, ASYNC_EDEADLOCK);
     CHECK_ENDS(distant, ASYNC_ESHUTDOWN);
 }
+
+TEST(promise6_a_long_chain_behind_a_waiting_inline_stage_gets_fired)
+{
+    enum {
+        STAGES = SCALED(100000)
+    };
+    ASYNC_FUTURE(void) promise = async_promise(void);
+    ASYNC_FUTURE(int) needed = NULL;
+    ASYNC_FUTURE(int) waiter = async_then(async_retain(promise), NULL, int, wait_in_stage, &needed);
+    ASYNC_FUTURE(int) chain = async_then(async_retain(promise), NULL, int, answer_in_stage, NULL);
+    for (int i = 0; i < STAGES; i++)
+        chain = async_then(chain, NULL, int, add_one, NULL);
+    needed = run_async(take_future, chain);
+    CHECK(async_complete_void(promise));
+    async_release(promise);
+    CHECK_GIVES(waiter, 42 + STAGES);
+    async_release(needed);
+}
+
+static bool forward_to_default(async_task *task, void *unused)
+{
+    (void)unused;
+    async_task_forward(task, async_executor_find("default"));
+    return true;
+}
+
+static int wait_for_outside(void *unused)
+{
+    return outcome(on_outside_async(answer, unused));
+}
+
+TEST(promise6_a_call_forwarded_behind_its_own_waiter_gets_run)
+{
+    for (size_t i = 0; i < KINDS; i++, reset()) {
+        struct async_config config = kind_at(i).config;
+        label("%s", kind_at(i).name);
+        config.max_pool_size = 1;
+        config.core_pool_size = config.core_pool_size ? 1 : 0;
+        use(config);
+        CHECK(async_executor_register("outside", forward_to_default, NULL) != NULL);
+        CHECK_GIVES(run_async(wait_for_outside, NULL),
+                    config.type == ASYNC_TYPE_SINGLE ? ASYNC_EDEADLOCK : 42);
+    }
+}

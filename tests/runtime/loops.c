@@ -239,3 +239,43 @@ TEST(a_loop_can_be_opened_for_another_thread)
     CHECK_GIVES(on_outside_async(thread_id, NULL), runner_id);
     pthread_join(runner, NULL);
 }
+
+/* Runs the loop "outside", and another after it, and then waits for the first. */
+static int run_two_loops_and_wait(void *unused)
+{
+    async_executor *first = async_loop_open("outside"), *second = async_loop_open("second");
+    async_loop_run(first);
+    async_loop_run(second);
+    int code = wait_for_the_loop(unused);
+    async_loop_run(first);
+    async_loop_close(first);
+    return async_executor_destroy(second) ? 0 : code;
+}
+
+TEST(promise6_a_thread_is_known_to_every_loop_that_it_runs)
+{
+    CHECK_EQ(run_two_loops_and_wait(NULL), ASYNC_EDEADLOCK);
+    for (size_t i = 0; i < KINDS; i++, reset()) {
+        label("on a worker of %s", kind_at(i).name);
+        use(kind_at(i).config);
+        CHECK_GIVES(run_async(run_two_loops_and_wait, NULL), ASYNC_EDEADLOCK);
+    }
+}
+
+static void run_the_loop(size_t *ran, const int *value, const struct async_error *error, void *loop)
+{
+    (void)value, (void)error;
+    *ran = async_loop_run(loop);
+}
+
+TEST(a_loop_that_is_run_while_it_closes_is_forgotten_all_the_same)
+{
+    async_executor *loop = async_loop_open("brief");
+    ASYNC_FUTURE(size_t)
+    stage =
+        async_handle(async_submit(loop, int, give_answer, NULL), NULL, size_t, run_the_loop, loop);
+    async_loop_close(loop);
+    CHECK(async_current_executor() == NULL);
+    CHECK_EQ(async_executor_destroy(loop), 0);
+    CHECK_ENDS(stage, 0);
+}
