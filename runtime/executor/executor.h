@@ -35,9 +35,10 @@ struct member {
     _Atomic uint64_t completed, failed, steals;
     _Atomic(const struct async_function *) running; /* NULL between calls */
     _Atomic int64_t since;                          /* by the rough clock */
-    bool serving;                                   /* counted in `threads` or `spares` */
-    struct deque *deque;                            /* on a fork-join worker */
-    const char *stack_floor; /* below this it runs no further call on top of a wait */
+    _Atomic unsigned unclocked; /* calls begun after that, the running one included */
+    bool serving;               /* counted in `threads` or `spares` */
+    struct deque *deque;        /* on a fork-join worker */
+    const char *stack_floor;    /* below this it runs no further call on top of a wait */
     char name[THREAD_NAME_SIZE];
 };
 

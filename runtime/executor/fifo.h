@@ -12,7 +12,7 @@
 #include <pthread.h>
 
 enum {
-    FIFO_SLOTS = 448, /* so that a segment fills a page */
+    FIFO_SLOTS = 512,
     /* In an end's word. */
     FIFO_BUSY = 1,
     FIFO_CLOSED = 2,

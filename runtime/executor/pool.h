@@ -38,6 +38,7 @@ struct worker {
     bool has_served;
     uint32_t random;
     struct pace pace;
+    unsigned same_tick; /* readings of the clock in a row that have agreed */
 
     struct async_config config; /* as it was when the thread started */
     alignas(APART) struct event wake;

@@ -70,6 +70,7 @@ struct activity {
     char thread[THREAD_NAME_SIZE];
     const struct async_function *function;
     int64_t since;
+    bool exact;
 };
 
 static int dump_threads(async_executor *executor, FILE *out)
@@ -82,6 +83,7 @@ static int dump_threads(async_executor *executor, FILE *out)
         memcpy(activity->thread, member->name, sizeof member->name);
         activity->function = PEEK(&member->running);
         activity->since = PEEK(&member->since);
+        activity->exact = !PEEK(&member->unclocked);
     }
     pthread_mutex_unlock(&executor->lock);
     if (!activities)
@@ -92,8 +94,9 @@ static int dump_threads(async_executor *executor, FILE *out)
         const struct activity *activity = &activities[count];
         int64_t milliseconds = now > activity->since ? (now - activity->since) / MILLISECOND : 0;
         if (activity->function)
-            (void)fprintf(out, "  %s: running %s for %" PRId64 " ms\n", activity->thread,
-                          activity->function->name, milliseconds);
+            (void)fprintf(out, "  %s: running %s for %s%" PRId64 " ms\n", activity->thread,
+                          activity->function->name, activity->exact ? "" : "at most ",
+                          milliseconds);
         else
             (void)fprintf(out, "  %s: idle\n", activity->thread);
     }

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 
 #define ORPHAN_KEEP_ALIVE (20 * MILLISECOND)
+enum {
+    QUICK_CALLS = 16
+};
 
 static struct deque *nth_deque(struct pool *pool, unsigned index)
 {
@@ -150,6 +153,7 @@ static bool park(struct worker *worker, unsigned mood)
 {
     struct pool *pool = worker->pool;
     async_executor *executor = &pool->executor;
+    worker->same_tick = 0;
     pthread_mutex_lock(&executor->lock);
     if (resign_if_due(worker, true, false)) {
         pthread_mutex_unlock(&executor->lock);
@@ -227,11 +231,26 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
     }
 }
 
+/* For the dump. In a stream of quick calls even the rough clock shows, so it is read for only some.
+ */
+static ALWAYS_INLINE void note_start(struct worker *worker)
+{
+    struct member *member = &worker->member;
+    unsigned unclocked = PEEK(&member->unclocked) + 1;
+    if (worker->same_tick < QUICK_CALLS || unclocked == QUICK_CALLS) {
+        int64_t now = clock_roughly();
+        worker->same_tick = now == PEEK(&member->since) ? worker->same_tick + 1 : 0;
+        POKE(&member->since, now);
+        unclocked = 0;
+    }
+    POKE(&member->unclocked, unclocked);
+}
+
 /* False in the child of a fork that the body made, where the pool knows nothing of this thread. */
 static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool claimed)
 {
     struct member *member = &worker->member;
-    POKE(&member->since, clock_roughly());
+    note_start(worker);
     POKE(&member->running, task->function);
     if (member->deque) {
         async__deque_allow_records(member->deque, PEEK(&worker->pool->has_barrier) &&

@@ -169,6 +169,27 @@ TEST(the_dump_shows_what_each_worker_runs_and_what_is_queued)
     free(text);
 }
 
+TEST(the_dump_never_understates_a_call_that_follows_a_stream_of_quick_ones)
+{
+    for (int quick = 500; quick < 504; quick++, reset()) {
+        struct gate queued = GATE;
+        use_one_thread();
+        async_release(run_async(pass_gate, &queued));
+        for (int i = 0; i < quick; i++)
+            tick();
+        async_release(hold_async(0));
+        gate_open(&queued);
+        gate_await(&gate, 1);
+        sleep_micros(40000);
+        char *text = written_by(async_dump);
+        const char *time = strstr(text, "running hold for ");
+        CHECK(time && strtol(time + strcspn(time, "0123456789"), NULL, 10) >= 20);
+        free(text);
+        gate_open(&gate);
+        async_shutdown();
+    }
+}
+
 TEST(a_failed_write_is_returned)
 {
     FILE *full = fopen("/dev/full", "w");
