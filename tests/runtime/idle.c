@@ -87,3 +87,64 @@ TEST(promise8_workers_that_wait_for_a_future_or_for_room_sleep)
     CHECK_ENDS(async_all(waiters, COUNT(waiters)), 0);
     async_release(held);
 }
+
+/* A stage that is being cancelled, slowly, while a thread that has yet to fire it waits for it. */
+struct doomed {
+    ASYNC_FUTURE(void) promise;
+    ASYNC_FUTURE(void) stage;
+    struct latch firing, claimed;
+};
+
+static void destroy_slowly(void *context)
+{
+    latch_count_down(&((struct doomed *)context)->claimed);
+    pass_gate(&gate);
+}
+
+static void wait_for_the_doomed(int *code, const void *nothing, void *context)
+{
+    struct doomed *doomed = context;
+    (void)nothing;
+    latch_count_down(&doomed->firing);
+    latch_wait(&doomed->claimed);
+    *code = async_get(doomed->stage, NULL);
+}
+
+static void never_called(void *result, const void *nothing, void *const *owned, void *unused)
+{
+    (void)result, (void)nothing, (void)owned, (void)unused;
+    abort();
+}
+
+static int keep_the_promise(void *doomed)
+{
+    return async_complete_void(((struct doomed *)doomed)->promise);
+}
+
+static int cancel_the_doomed(void *context)
+{
+    struct doomed *doomed = context;
+    latch_wait(&doomed->firing);
+    return async_cancel(doomed->stage);
+}
+
+TEST(promise8_a_stage_that_waits_for_a_later_one_sleeps_while_that_is_cancelled)
+{
+    start("[front]\nthread-name-prefix=idle-\n");
+    struct doomed doomed = {async_promise(void), NULL, LATCH(1), LATCH(1)};
+    ASYNC_FUTURE(void *) owned = async_promise(void *);
+    CHECK(async_complete_owned(owned, &doomed, destroy_slowly));
+    ASYNC_FUTURE(int)
+    waiter = async_then(async_retain(doomed.promise), NULL, int, wait_for_the_doomed, &doomed);
+    doomed.stage = async_both(async_retain(doomed.promise), owned, NULL, void, never_called, NULL);
+    ASYNC_FUTURE(int) cancelled = on_back_async(cancel_the_doomed, &doomed);
+    ASYNC_FUTURE(int) kept = on_front_async(keep_the_promise, &doomed);
+    latch_wait(&doomed.claimed);
+    check_all_asleep(1);
+    gate_open(&gate);
+    CHECK_GIVES(waiter, ASYNC_ECANCELLED);
+    CHECK_GIVES(cancelled, true);
+    CHECK_GIVES(kept, true);
+    async_release(doomed.stage);
+    async_release(doomed.promise);
+}
