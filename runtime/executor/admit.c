@@ -94,9 +94,9 @@ size_t async__evict_all(async_executor *executor, int code)
     return count;
 }
 
-static int try_offer(async_executor *executor, async_future *task, enum entry entry, bool force)
+static int try_offer(async_executor *executor, async_future *task, bool force)
 {
-    int answer = async__gate_check(executor, entry);
+    int answer = async__gate_check(executor, ENTRY_CALL);
     return answer ? answer : executor->kind->offer(executor, task, force);
 }
 
@@ -140,17 +140,17 @@ static int wait_for_room(async_executor *executor, async_future *task, int64_t l
     if (async__fifo_size(&executor->queue) + SPIN_PAYOFF <= capacity)
         async__spin_paid_off();
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
-        answer = try_offer(executor, task, ENTRY_CALL, false);
+        answer = try_offer(executor, task, false);
 
     while (answer == ASYNC_EREJECTED) {
         struct waiter waiter = {.room = executor};
         join_line(executor, &waiter);
-        answer = try_offer(executor, task, ENTRY_CALL, false);
+        answer = try_offer(executor, task, false);
         uint32_t woken = answer == ASYNC_EREJECTED ? async__block(&waiter, deadline) : 0;
         leave_line(executor, &waiter, woken == SLEEPER_WOKEN);
         if (!woken)
             break;
-        answer = try_offer(executor, task, ENTRY_CALL, woken & WAITER_OVERFLOW);
+        answer = try_offer(executor, task, woken & WAITER_OVERFLOW);
     }
     /* It may have been woken for a place that it did not use: it failed, or went straight to a
      * thread. */
@@ -171,7 +171,7 @@ int async__run_on_caller(async_executor *executor, async_future *task)
 static int discard_oldest(async_executor *executor, async_future *task)
 {
     /* One out and one in, whoever else is pushing, so there is nothing to repeat. */
-    return try_offer(executor, task, ENTRY_CALL, evict(executor, ASYNC_EDISCARDED, false));
+    return try_offer(executor, task, evict(executor, ASYNC_EDISCARDED, false));
 }
 
 static int ask_program(const struct async_config *config, async_executor *executor,

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 enum {
-
     LEAST_LOCAL_CAPACITY = 1024
 };
 
@@ -87,7 +86,7 @@ void async__pool_wake(struct pool *pool)
     unsigned gate = atomic_load(&executor->gate);
     /* Forks that are still records do not show, but then a worker is busy. */
     bool needed = async__fifo_size(&executor->queue) ||
-                  (pool->fork_join && executor->parked < executor->threads);
+                  (!executor->plain_pool && executor->parked < executor->threads);
     if (needed && !(gate & GATE_STOPPED) && !atomic_load(&pool->searching)) {
         if (pool->parked)
             roused = rouse(pool, NULL);
@@ -268,19 +267,16 @@ static bool rescue(async_executor *executor, async_future *task)
     struct pool *pool = (struct pool *)executor;
     size_t blocked = atomic_load(&executor->blocked), all = executor->threads + executor->spares;
     size_t working = all > blocked ? all - blocked : 0;
-    if (pool->rescue_count == pool->rescue_room) {
-        size_t room = pool->rescue_room ? 2 * pool->rescue_room : 16;
-        async_future **grown = realloc(pool->rescues, room * sizeof(async_future *));
-        if (!grown)
-            return working > 0;
-        pool->rescues = grown;
-        pool->rescue_room = room;
-    }
+    async_future **place = async__array_add(&pool->rescues, sizeof(async_future *));
+    if (!place)
+        return working > 0;
     /* Spares stand in for blocked threads, one for one. */
-    if (working <= pool->rescue_count && (working < executor->threads || !working))
+    if (working < pool->rescues.count && (working < executor->threads || !working))
         working += async__worker_start(pool, NULL, true);
     if (working && executor->spares)
-        pool->rescues[pool->rescue_count++] = future_retain(task);
+        *place = future_retain(task);
+    else
+        pool->rescues.count--;
     return working > 0;
 }
 
@@ -305,8 +301,7 @@ static void forget(async_executor *executor)
     pool->parked = NULL;
     pool->numbered = 0;
     pool->departed.present = false;
-    pool->rescues = NULL;
-    pool->rescue_count = pool->rescue_room = 0;
+    pool->rescues = (struct array){0};
     async__pool_update_mood(pool);
 }
 
@@ -317,7 +312,7 @@ static void destroy(async_executor *executor)
         next = deque->next;
         async__deque_free(deque);
     }
-    free(pool->rescues);
+    free(pool->rescues.items);
 }
 
 #define POOL_KIND(offer_function)                                                          \
@@ -337,7 +332,6 @@ async_executor *async__pool_new(const char *name, const struct async_config *con
         sizeof *pool, fork_join ? &stealing : &plain, name, config);
     if (!pool)
         return NULL;
-    pool->fork_join = fork_join;
     pool->executor.plain_pool = !fork_join;
     async__pool_update_mood(pool);
     return &pool->executor;

@@ -17,6 +17,7 @@
 
 #include "executor/deque.h"
 #include "executor/pace.h"
+#include "os/table.h"
 #include "os/thread.h"
 
 /* Bits of a pool's mood: what its counts and configuration mean for those who hold no lock. */
@@ -50,8 +51,7 @@ struct worker {
 struct pool {
     async_executor executor;
     alignas(APART) _Atomic unsigned mood; /* written under the lock */
-    bool fork_join;
-    _Atomic(struct deque *) deques; /* only grows, at the front, under the lock */
+    _Atomic(struct deque *) deques;       /* only grows, at the front, under the lock */
     _Atomic unsigned deque_count;
     atomic_bool has_barrier;
     alignas(APART) _Atomic unsigned searching;
@@ -59,8 +59,7 @@ struct pool {
     alignas(APART) struct worker *parked; /* newest first, so that the others can time out */
     unsigned numbered;
     struct departed departed;
-    async_future **rescues; /* each with a reference; spare threads run the newest first */
-    size_t rescue_count, rescue_room;
+    struct array rescues; /* tasks, each with a reference; spare threads run the newest first */
 };
 
 async_executor *async__pool_new(const char *name, const struct async_config *config);

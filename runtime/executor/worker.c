@@ -58,7 +58,7 @@ static bool work_remains(struct worker *worker, bool others_are_busy)
     struct pool *pool = worker->pool;
     if (async__fifo_size(&pool->executor.queue))
         return true;
-    if (!pool->fork_join)
+    if (pool->executor.plain_pool)
         return false;
     bool records = false;
     for (struct deque *deque = atomic_load(&pool->deques); deque; deque = deque->next)
@@ -208,7 +208,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
             worker->pace.served++;
             worker->pace.hinted = !spin.rounds || task->traits & IS_DETACHED;
             if (stop_searching(worker) && atomic_load(&pool->mood) & MOOD_VACANCY &&
-                (pool->fork_join || async__fifo_size(&pool->executor.queue)))
+                (!pool->executor.plain_pool || async__fifo_size(&pool->executor.queue)))
                 pool_signal(pool);
             return task;
         }
@@ -298,8 +298,9 @@ static async_future *next_rescue(struct worker *worker)
         pthread_mutex_lock(&executor->lock);
         bool needed = executor->spares <= atomic_load(&executor->blocked) &&
                       !(atomic_load(&executor->gate) & GATE_STOPPED);
-        async_future *task = pool->rescue_count && (needed || executor->spares == 1)
-                                 ? pool->rescues[--pool->rescue_count]
+        async_future **rescues = pool->rescues.items;
+        async_future *task = pool->rescues.count && (needed || executor->spares == 1)
+                                 ? rescues[--pool->rescues.count]
                                  : NULL;
         if (!task)
             resign(worker);
@@ -434,7 +435,7 @@ static void enrol(struct worker *worker)
 bool async__worker_start(struct pool *pool, async_future *first, bool spare)
 {
     async_executor *executor = &pool->executor;
-    bool steals = pool->fork_join && !spare, searches = !first && !spare;
+    bool steals = !pool->executor.plain_pool && !spare, searches = !first && !spare;
     struct deque *deque = steals ? vacant_deque(pool) : NULL;
     if ((steals && !deque) || executor->threads + executor->spares >= ASYNC_MAX_THREADS)
         return false;
