@@ -61,10 +61,10 @@ bool async__executor_is_idle(async_executor *executor)
 
 bool async__executor_is_busy(async_executor *executor)
 {
-    const struct member *member = executor->members;
-    while (member && !PEEK(&member->running))
-        member = member->next;
-    return member || executor->guests || executor->delayed || async__executor_backlog(executor);
+    const struct executor_thread *thread = executor->thread_list;
+    while (thread && !LOAD_RELAXED(&thread->running))
+        thread = thread->next;
+    return thread || executor->guests || executor->delayed || async__executor_backlog(executor);
 }
 
 bool async__executor_has_ended(async_executor *executor)
@@ -178,7 +178,7 @@ bool async__executor_await(async_executor *executor, bool (*done)(async_executor
 void async__executor_forget(async_executor *executor)
 {
     init_queue_and_lock(executor);
-    executor->members = NULL;
+    executor->thread_list = NULL;
     executor->threads = executor->parked = executor->spares = executor->alive = 0;
     executor->guests = executor->delayed = 0;
     executor->orphaned = false;
@@ -194,7 +194,7 @@ void async__executor_forget(async_executor *executor)
 
 bool async__executor_is_current(const async_executor *executor)
 {
-    if (async__self.member && async__self.member->executor == executor)
+    if (async__self.thread && async__self.thread->executor == executor)
         return true;
     for (const struct hold *hold = async__self.hold; hold; hold = hold->outer)
         if (hold->executor == executor)

@@ -29,9 +29,9 @@ enum {
 };
 
 /* A thread of an executor. Only that thread writes its atomics. */
-struct member {
+struct executor_thread {
     async_executor *executor;
-    struct member *next, **back; /* guarded by the executor's lock */
+    struct executor_thread *next, **back; /* guarded by the executor's lock */
     _Atomic uint64_t completed, failed, steals;
     _Atomic(const struct async_function *) running; /* NULL between calls */
     _Atomic int64_t since;                          /* by the rough clock */
@@ -78,10 +78,10 @@ struct async_executor {
     _Atomic unsigned room_waiters;
     _Atomic unsigned stops;
     atomic_bool offer_runs_user_code;
-    atomic_bool has_errands; /* a call has been forwarded to it */
-    bool plain_pool;         /* a struct pool with no deques */
-    bool mortal;             /* made in code: its futures hold references to it */
-    bool ordered;            /* one call at a time, in order */
+    atomic_bool has_trampolines; /* a call has been forwarded to it */
+    bool plain_pool;             /* a struct pool with no deques */
+    bool made_in_code;           /* made in code: its futures hold references to it */
+    bool ordered;                /* one call at a time, in order */
     char name[ASYNC_MAX_NAME + 1];
 
     struct fifo queue;
@@ -90,13 +90,13 @@ struct async_executor {
     /* Tasks in the queue that were claimed there, by a cancel or a waiter. Briefly negative at
      * times. */
     alignas(APART) _Atomic ptrdiff_t dead;
-    _Atomic uint64_t completed, failed, rejected, cancelled, steals; /* plus its members' */
+    _Atomic uint64_t completed, failed, rejected, cancelled, steals; /* plus its thread_list' */
     _Atomic int64_t next_report;
 
     alignas(APART) pthread_mutex_t lock; /* guards the rest, unless said otherwise */
     pthread_cond_t changed;              /* it has become idle, or a thread has ended */
     struct async_config config;
-    struct member *members;
+    struct executor_thread *thread_list;
     size_t threads; /* regular ones that are taking calls */
     size_t parked;  /* of those */
     size_t spares;  /* beyond the maximum, for a rescue or the new-thread policy */
@@ -114,8 +114,9 @@ struct async_executor {
     async_executor *next_blocked; /* likewise */
     bool stalled;                 /* likewise: all of them were, at the last look */
 
-    uint64_t runner;     /* of a loop: the thread that last ran it; runner.c's, under its lock */
-    int64_t runner_from; /* likewise: see runner.h */
+    uint64_t
+        loop_thread; /* of a loop: the thread that last ran it; loop_thread.c's, under its lock */
+    int64_t loop_thread_from; /* likewise: see loop_thread.h */
     async_executor *next_run; /* likewise */
 
     /* The registry's, under its lock. */
@@ -147,7 +148,7 @@ static inline void executor_release(async_executor *executor)
 /* Adds to a count that only the calling thread writes. */
 static inline void count_own(_Atomic uint64_t *count)
 {
-    POKE(count, PEEK(count) + 1);
+    STORE_RELAXED(count, LOAD_RELAXED(count) + 1);
 }
 
 /* Need the lock. */
@@ -213,7 +214,7 @@ struct waiter {
     size_t home_count;
     const struct call *calls;
     const struct firing *firing; /* NULL unless it has links to fire */
-    async_future *overdue;       /* with a reference */
+    async_future *needed;        /* with a reference */
     struct waiter *next, **back;
 };
 
@@ -221,7 +222,7 @@ struct waiter {
 enum {
     WAITER_OVERFLOW = 2, /* nobody can make room: queue past capacity */
     WAITER_DEADLOCKED = 4,
-    WAITER_MUST_FIRE = 16, /* what leads to `overdue`; async__block sees to it */
+    WAITER_MUST_FIRE = 16, /* what leads to `needed`; async__block sees to it */
     WAITER_POKED = 8       /* look at the wait graph again */
 };
 

@@ -113,13 +113,13 @@ int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
         if (UNLIKELY(word & FIFO_BUSY))
             continue;
         uint64_t position = word / FIFO_STEP;
-        if (UNLIKELY(position - PEEK(&fifo->tail.other) >= capacity)) {
+        if (UNLIKELY(position - LOAD_RELAXED(&fifo->tail.other) >= capacity)) {
             uint64_t head = atomic_load(&fifo->head.word) / FIFO_STEP;
             if (head > position)
                 continue;
             if (position - head >= capacity)
                 return ASYNC_EREJECTED;
-            POKE(&fifo->tail.other, head);
+            STORE_RELAXED(&fifo->tail.other, head);
         }
         struct segment *segment = atomic_load(&fifo->tail.segment);
         size_t index = position % FIFO_SLOTS;
@@ -136,14 +136,14 @@ int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
 
 static bool may_pop(struct fifo *fifo, uint64_t position)
 {
-    if (position < PEEK(&fifo->head.other))
+    if (position < LOAD_RELAXED(&fifo->head.other))
         return true;
     /* Have the slot on its way while the tail is fetched. A stale address does no harm. */
-    __builtin_prefetch(&PEEK(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
+    __builtin_prefetch(&LOAD_RELAXED(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
     uint64_t tail = atomic_load(&fifo->tail.word) / FIFO_STEP;
     if (position >= tail)
         return false;
-    POKE(&fifo->head.other, tail);
+    STORE_RELAXED(&fifo->head.other, tail);
     return true;
 }
 
@@ -154,7 +154,7 @@ static void prefetch_batch(struct segment *segment, size_t index, size_t known)
     for (size_t i = index + 8; i < end && i <= index + SLOTS_AHEAD; i += 8)
         __builtin_prefetch(&segment->slots[i]);
     for (size_t i = index + 1; i < end && i <= index + TASKS_AHEAD; i++)
-        prefetch_to_write(PEEK(&segment->slots[i]));
+        prefetch_to_write(LOAD_RELAXED(&segment->slots[i]));
 }
 
 async_future *async__fifo_pop(struct fifo *fifo)
@@ -180,12 +180,12 @@ async_future *async__fifo_pop(struct fifo *fifo)
             /* The producer linked the next segment before it filled this slot. */
             atomic_store(&fifo->head.segment, atomic_load(&segment->next));
             atomic_store(&fifo->head.word, word + FIFO_STEP);
-        } else if (PEEK(&fifo->head.other) == position + 1) {
+        } else if (LOAD_RELAXED(&fifo->head.other) == position + 1) {
             /* With calls coming singly, the producer gets the line sooner from an owner than from a
              * sharer. */
-            POKE(&segment->slots[index], task);
+            STORE_RELAXED(&segment->slots[index], task);
         } else {
-            prefetch_batch(segment, index, PEEK(&fifo->head.other) - position);
+            prefetch_batch(segment, index, LOAD_RELAXED(&fifo->head.other) - position);
         }
         fifo_consume(segment, index);
         if (UNLIKELY(last))

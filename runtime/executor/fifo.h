@@ -98,7 +98,7 @@ static inline void fifo_consume(struct segment *segment, size_t index)
  */
 static inline void fifo_expect_push(struct fifo *fifo)
 {
-    POKE(&fifo->tail.nudge, true);
+    STORE_RELAXED(&fifo->tail.nudge, true);
 }
 
 /* One try at the usual push. False leaves it to async__fifo_push. */
@@ -108,7 +108,7 @@ static ALWAYS_INLINE bool fifo_push_quickly(struct fifo *fifo, async_future *tas
     struct segment *segment = atomic_load(&fifo->tail.segment);
     size_t index = position % FIFO_SLOTS;
     if (UNLIKELY(word % FIFO_STEP || index == FIFO_SLOTS - 1 ||
-                 position - PEEK(&fifo->tail.other) >= capacity))
+                 position - LOAD_RELAXED(&fifo->tail.other) >= capacity))
         return false;
     if (UNLIKELY(!atomic_compare_exchange_strong(&fifo->tail.word, &word, word + FIFO_STEP))) {
         async__give_way();
@@ -121,14 +121,14 @@ static ALWAYS_INLINE bool fifo_push_quickly(struct fifo *fifo, async_future *tas
 /* Whether a pop would have to look at the tail. */
 static inline bool fifo_caught_up(struct fifo *fifo)
 {
-    return PEEK(&fifo->head.word) / FIFO_STEP >= PEEK(&fifo->head.other);
+    return LOAD_RELAXED(&fifo->head.word) / FIFO_STEP >= LOAD_RELAXED(&fifo->head.other);
 }
 
 /* One try at popping a task that is known to be there. NULL leaves it to async__fifo_pop. */
 static ALWAYS_INLINE async_future *fifo_pop_known(struct fifo *fifo)
 {
     uint64_t word = atomic_load(&fifo->head.word), position = word / FIFO_STEP,
-             known = PEEK(&fifo->head.other);
+             known = LOAD_RELAXED(&fifo->head.other);
     struct segment *segment = atomic_load(&fifo->head.segment);
     size_t index = position % FIFO_SLOTS;
     if (UNLIKELY(word % FIFO_STEP || position >= known || index == 0 || index == FIFO_SLOTS - 1))
@@ -140,7 +140,7 @@ static ALWAYS_INLINE async_future *fifo_pop_known(struct fifo *fifo)
     if (index + SLOTS_AHEAD < FIFO_SLOTS && position + SLOTS_AHEAD < known)
         __builtin_prefetch(&segment->slots[index + SLOTS_AHEAD]);
     if (index + TASKS_AHEAD < FIFO_SLOTS && position + TASKS_AHEAD < known)
-        prefetch_to_write(PEEK(&segment->slots[index + TASKS_AHEAD]));
+        prefetch_to_write(LOAD_RELAXED(&segment->slots[index + TASKS_AHEAD]));
     async_future *task = fifo_await(segment, index);
     fifo_consume(segment, index);
     return task;

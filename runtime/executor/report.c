@@ -1,7 +1,7 @@
 #include "executor/report.h"
 
-#include "executor/runner.h"
 #include "settings/settings.h"
+#include "wait/loop_thread.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -26,10 +26,10 @@ struct async_config async_executor_config(async_executor *executor)
 
 async_executor *async_current_executor(void)
 {
-    if (async__self.member)
-        return async__self.member->executor->hidden ? NULL : async__self.member->executor;
+    if (async__self.thread)
+        return async__self.thread->executor->hidden ? NULL : async__self.thread->executor;
     async_executor *loop = NULL;
-    if (async__runner_loops(&loop, 1, NULL))
+    if (async__loops_of_thread(&loop, 1, NULL))
         executor_release(loop);
     return loop;
 }
@@ -37,8 +37,8 @@ async_executor *async_current_executor(void)
 const char *async_thread_name(void)
 {
     static THREAD_LOCAL char name[16];
-    if (async__self.member)
-        return async__self.member->name;
+    if (async__self.thread)
+        return async__self.thread->name;
     pthread_getname_np(pthread_self(), name, sizeof name);
     return name;
 }
@@ -56,11 +56,11 @@ struct async_stats async_executor_stats(async_executor *executor)
                                 .cancelled = atomic_load(&executor->cancelled),
                                 .steals = atomic_load(&executor->steals)};
 
-    for (struct member *member = executor->members; member; member = member->next) {
-        stats.active += PEEK(&member->running) != NULL;
-        stats.completed += PEEK(&member->completed);
-        stats.failed += PEEK(&member->failed);
-        stats.steals += PEEK(&member->steals);
+    for (struct executor_thread *thread = executor->thread_list; thread; thread = thread->next) {
+        stats.active += LOAD_RELAXED(&thread->running) != NULL;
+        stats.completed += LOAD_RELAXED(&thread->completed);
+        stats.failed += LOAD_RELAXED(&thread->failed);
+        stats.steals += LOAD_RELAXED(&thread->steals);
     }
     pthread_mutex_unlock(&executor->lock);
     return stats;
@@ -78,12 +78,13 @@ static int dump_threads(async_executor *executor, FILE *out)
     pthread_mutex_lock(&executor->lock);
     size_t count = 0;
     struct activity *activities = calloc(executor->alive + 1, sizeof *activities);
-    for (struct member *member = executor->members; member && activities; member = member->next) {
+    for (struct executor_thread *thread = executor->thread_list; thread && activities;
+         thread = thread->next) {
         struct activity *activity = &activities[count++];
-        memcpy(activity->thread, member->name, sizeof member->name);
-        activity->function = PEEK(&member->running);
-        activity->since = PEEK(&member->since);
-        activity->exact = !PEEK(&member->unclocked);
+        memcpy(activity->thread, thread->name, sizeof thread->name);
+        activity->function = LOAD_RELAXED(&thread->running);
+        activity->since = LOAD_RELAXED(&thread->since);
+        activity->exact = !LOAD_RELAXED(&thread->unclocked);
     }
     pthread_mutex_unlock(&executor->lock);
     if (!activities)
@@ -112,7 +113,7 @@ struct tally {
 static void count_task(async_future *task, void *context)
 {
     struct tally *tally = context;
-    if (PEEK(&task->state) & CLAIMED)
+    if (LOAD_RELAXED(&task->state) & CLAIMED)
         return;
     size_t i = 0;
     while (i < LISTED_FUNCTIONS && tally->functions[i] && tally->functions[i] != task->function)

@@ -5,9 +5,9 @@
 
 static void count_end(async_executor *executor, bool failed)
 {
-    struct member *member = async__self.member;
-    if (LIKELY(member && member->executor == executor))
-        count_own(failed ? &member->failed : &member->completed);
+    struct executor_thread *thread = async__self.thread;
+    if (LIKELY(thread && thread->executor == executor))
+        count_own(failed ? &thread->failed : &thread->completed);
     else if (executor)
         atomic_fetch_add(failed ? &executor->failed : &executor->completed, 1);
 }
@@ -91,8 +91,8 @@ void async__task_run(async_future *task)
         return;
     struct call call;
     bool deferring = call_begin(&call, task);
-    if (task->extras_offset)
-        async__extras_run(extras_of(task), &call);
+    if (task->instrumentation_offset)
+        async__instrumentation_run(instrumentation_of(task), &call);
     else
         task->function->run(future_frame(task));
     call_end(&call, deferring);
@@ -101,7 +101,7 @@ void async__task_run(async_future *task)
 
 bool async__task_serve(async_future *task)
 {
-    if (!async__task_seize(task, STARTED))
+    if (!async__claim_dequeued(task, STARTED))
         return false;
     async__task_run(task);
     return true;

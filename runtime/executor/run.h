@@ -2,7 +2,7 @@
 #ifndef ASYNCGEN_EXECUTOR_RUN_H
 #define ASYNCGEN_EXECUTOR_RUN_H
 
-#include "executor/task.h"
+#include "task/task.h"
 
 /* Each of these consumes one reference. */
 /* Runs a task that the caller has claimed with STARTED, and settles it. */
@@ -19,7 +19,7 @@ static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
     struct self *self = &async__self;
     bool deferring = self->deferring;
     *call = (struct call){self->call, task, NULL, NULL,
-                          task->executor ? PEEK(&task->executor->stops) : 0};
+                          task->executor ? LOAD_RELAXED(&task->executor->stops) : 0};
     self->deferring = UNLIKELY(self->firing) && self->firing->depth >= MAX_NESTED_FIRING;
     self->call = call;
     return deferring;
@@ -34,11 +34,11 @@ static ALWAYS_INLINE bool call_end(const struct call *call, bool deferring)
 }
 
 /* As async__task_serve, on a thread of the task's own executor. */
-static ALWAYS_INLINE void member_serve(struct member *member, async_future *task)
+static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_future *task)
 {
     const struct async_function *function = task->function;
     unsigned traits = task->traits;
-    if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS) || task->extras_offset ||
+    if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS) || task->instrumentation_offset ||
                  function->result.carry > ASYNC_CARRY_BORROW)) {
         async__task_serve(task);
         return;
@@ -56,7 +56,7 @@ static ALWAYS_INLINE void member_serve(struct member *member, async_future *task
         async__call_finish(&call);
         return;
     }
-    count_own(&member->completed);
+    count_own(&thread->completed);
     if (traits & IS_DETACHED)
         future_free(task);
     else

@@ -151,7 +151,7 @@ void async__failure_release(struct failure *failure)
 {
     if (atomic_fetch_sub(&failure->references, 1) != 1)
         return;
-    if (!PEEK(&failure->read))
+    if (!LOAD_RELAXED(&failure->read))
         report(&failure->error);
     block_give((struct block){failure, failure->source});
 }

@@ -40,7 +40,7 @@ extern struct failure async__failure_of_last_resort;
 static inline const struct async_error *failure_read(struct failure *failure)
 {
     /* The release of the reader's reference publishes this. */
-    POKE(&failure->read, true);
+    STORE_RELAXED(&failure->read, true);
     return &failure->error;
 }
 

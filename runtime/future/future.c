@@ -33,7 +33,7 @@ static struct link *close_links(async_future *future, outcome result)
 {
     struct spin spin = {0};
     for (;;) {
-        uintptr_t word = PEEK(&future->links);
+        uintptr_t word = LOAD_RELAXED(&future->links);
         if (word & LINKS_LOCKED)
             async__back_off(&spin);
         else if (atomic_compare_exchange_weak(&future->links, &word, result.word | LINKS_CLOSED))
@@ -189,7 +189,7 @@ void async__settle_closed(async_future *future, struct link *links)
 
 void async__settle(async_future *future, outcome result)
 {
-    uint64_t seen = PEEK(&future->state);
+    uint64_t seen = LOAD_RELAXED(&future->state);
     if (result.word || (seen & HAS_LINKS)) {
         settle_and_fire(future, result, seen, close_links(future, result));
         return;
@@ -235,7 +235,7 @@ static void destroy_parts(async_future *future)
             async__failure_release(failure);
         else
             future_drop_reference(future_holder(future));
-    } else if (!(PEEK(&future->state) & TAKEN)) {
+    } else if (!(LOAD_RELAXED(&future->state) & TAKEN)) {
         async__value_destroy(future);
     }
     /* A promise and a node that were inherited half-way through a step are not safe to follow. */

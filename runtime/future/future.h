@@ -54,7 +54,7 @@ enum trait {
     SHARES_ARGUMENTS = 1 << 5, /* has ASYNC_SHARED arguments to release */
     LENT_ARGUMENTS = 1 << 6    /* a run of a repeated call, which owns the arguments */
         ,
-    IS_ERRAND = 1 << 7 /* detached, and carries another task, which accounts for any failure */
+    IS_TRAMPOLINE = 1 << 7 /* detached, and carries another task, which accounts for any failure */
 };
 
 struct async_future {
@@ -66,8 +66,8 @@ struct async_future {
     uint16_t generation;             /* of the process that made it */
     uint8_t source;                  /* of its block */
     uint8_t traits;
-    uint8_t extras_offset; /* or 0 */
-    uint8_t fed;           /* how many leading parameters come from inputs */
+    uint8_t instrumentation_offset; /* or 0 */
+    uint8_t fed;                    /* how many leading parameters come from inputs */
 };
 
 /* The part of an executor that a future needs in order to let go of it. */
@@ -218,14 +218,15 @@ static inline async_future *future_retain(async_future *future)
 static inline outcome future_outcome(async_future *future)
 {
     /* Ordered by the state, which is settled after a failure or a forwarded value is stored. */
-    uintptr_t word = PEEK(&future->links);
+    uintptr_t word = LOAD_RELAXED(&future->links);
     return (outcome){word & LINKS_CLOSED ? word & ~(uintptr_t)LINKS_CLOSED : 0};
 }
 
 static ALWAYS_INLINE void future_destroy(async_future *future)
 {
-    POKE(&future->state,
-         PEEK(&future->state)); /* takes the line from its worker while no fence waits */
+    STORE_RELAXED(
+        &future->state,
+        LOAD_RELAXED(&future->state)); /* takes the line from its worker while no fence waits */
     if (UNLIKELY(future_outcome(future).word ||
                  future->function->result.carry > ASYNC_CARRY_BORROW ||
                  future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||

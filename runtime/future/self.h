@@ -29,8 +29,8 @@ struct self {
     bool deferring;        /* links that become due join that loop, and do not start another */
     bool reporting;        /* inside the uncaught-error handler */
     bool exiting;          /* this thread has done the drain at exit */
-    struct member *member; /* set on an executor's thread */
-    uint64_t runner;       /* identifies it to the loops that it has run; 0 if there are none */
+    struct executor_thread *thread; /* set on an executor's thread */
+    uint64_t loop_thread; /* identifies it to the loops that it has run; 0 if there are none */
 };
 
 extern THREAD_LOCAL struct self async__self;
@@ -38,7 +38,7 @@ extern THREAD_LOCAL struct self async__self;
 /* Whether a drain would have to wait for what this thread is doing. */
 static inline bool is_insider(void)
 {
-    return async__self.call || async__self.member || async__self.hold || async__self.firing;
+    return async__self.call || async__self.thread || async__self.hold || async__self.firing;
 }
 
 /* User code that runs between these two must not wait for the executor, for it would wait for

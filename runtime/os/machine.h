@@ -33,8 +33,8 @@ enum {
 #endif
 
 /* For a value that publishes nothing else: a statistic, a hint, or a field that a lock orders. */
-#define PEEK(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
-#define POKE(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
+#define LOAD_RELAXED(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+#define STORE_RELAXED(atomic, value) atomic_store_explicit(atomic, value, memory_order_relaxed)
 
 static inline size_t align_up(size_t size, size_t align)
 {

@@ -34,7 +34,7 @@ static THREAD_LOCAL struct {
 
 void async__spin_set_cpus(unsigned cpus)
 {
-    POKE(&pauses, cpus > 1 ? PAUSES : 0);
+    STORE_RELAXED(&pauses, cpus > 1 ? PAUSES : 0);
 }
 
 void async__spin_note_sleep(int64_t span)
@@ -67,7 +67,7 @@ static bool spin_without_yield(struct spin *spin, int64_t now)
     if (!spin->until) {
         if (habits.trying)
             habits.skips = 0;
-        habits.trying = !habits.to_skip && PEEK(&pauses);
+        habits.trying = !habits.to_skip && LOAD_RELAXED(&pauses);
         habits.to_skip = (uint8_t)(habits.to_skip - (habits.to_skip > 0));
         spin->until = habits.trying ? now + SPIN_TIME : now;
     }
@@ -85,7 +85,7 @@ bool async__spin(struct spin *spin)
 {
     if (habits.slept_long)
         return false;
-    if (spin->rounds++ < PEEK(&pauses) && !habits.to_skip && !habits.shares_cpu) {
+    if (spin->rounds++ < LOAD_RELAXED(&pauses) && !habits.to_skip && !habits.shares_cpu) {
         cpu_relax();
         return true;
     }
@@ -104,8 +104,8 @@ bool async__spin(struct spin *spin)
 int64_t async__linger(int64_t until, const atomic_bool *while_set)
 {
     int64_t now = clock_now();
-    while (now < until && !habits.slept_long && (!while_set || PEEK(while_set))) {
-        if (now < habits.ban_ends && !PEEK(&pauses))
+    while (now < until && !habits.slept_long && (!while_set || LOAD_RELAXED(while_set))) {
+        if (now < habits.ban_ends && !LOAD_RELAXED(&pauses))
             break;
         now = now < habits.ban_ends ? clock_now() : yield(now);
     }
@@ -119,7 +119,7 @@ void async__give_way(void)
 
 void async__back_off(struct spin *spin)
 {
-    if (spin->rounds++ < PEEK(&pauses)) {
+    if (spin->rounds++ < LOAD_RELAXED(&pauses)) {
         cpu_relax();
     } else if (spin->rounds < 4 * PAUSES) {
         sched_yield();

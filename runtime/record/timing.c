@@ -81,7 +81,7 @@ static uint64_t count_of(struct histogram *histogram)
 {
     uint64_t count = 0;
     for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        count += PEEK(&histogram->counts[bucket]);
+        count += LOAD_RELAXED(&histogram->counts[bucket]);
     return count;
 }
 
@@ -89,7 +89,7 @@ static async_duration percentile(struct histogram *histogram, uint64_t count, un
 {
     uint64_t rank = (count * percent + 99) / 100, seen = 0;
     size_t bucket = 0;
-    while (bucket < BUCKETS - 1 && (seen += PEEK(&histogram->counts[bucket])) < rank)
+    while (bucket < BUCKETS - 1 && (seen += LOAD_RELAXED(&histogram->counts[bucket])) < rank)
         bucket++;
     int64_t max = atomic_load(&histogram->max);
     return (async_duration){top_of(bucket) < max ? top_of(bucket) : max};

@@ -144,10 +144,10 @@ static void write_call(FILE *out, const struct trace_call *call, size_t number)
     (void)fputs(",\"dur\":0.001}", out);
     open_event(out, "s", "flow", "", call->function, call->submitter, call->submitted);
     (void)fprintf(out, ",\"id\":%zu}", number);
-    open_event(out, "X", "call", "", call->function, call->runner, call->start);
+    open_event(out, "X", "call", "", call->function, call->thread, call->start);
     write_time(out, "dur", call->end - call->start);
     (void)fprintf(out, ",\"args\":{\"error\":%d}}", call->code);
-    open_event(out, "f", "flow", "", call->function, call->runner, call->start);
+    open_event(out, "f", "flow", "", call->function, call->thread, call->start);
     (void)fprintf(out, ",\"id\":%zu,\"bp\":\"e\"}", number);
 }
 

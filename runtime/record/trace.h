@@ -9,7 +9,7 @@
 struct trace_call {
     const char *function; /* static */
     int64_t submitted, start, end;
-    int submitter, runner; /* from async__trace_thread */
+    int submitter, thread; /* from async__trace_thread */
     int code;
 };
 

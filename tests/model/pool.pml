@@ -1,5 +1,5 @@
 /*
- * The sleep and wake protocol of runtime/executor/pool.h, pool.c and worker.c. Each inline has the
+ * The sleep and wake protocol of runtime/pool/pool.h, pool.c and worker.c. Each inline has the
  * name of the function that it follows, and each access to an atomic is a step of its own. Memory
  * is sequentially consistent, as those accesses are.
  *
@@ -16,7 +16,7 @@
 #ifndef EAGER
 #define EAGER false
 #endif
-/* Threads that have resigned may still be handing over. */
+/* Threads that have retired may still be handing over. */
 #if CORE < MAX || defined(CORE_TIMEOUT)
 #define SLOTS (MAX + PRODUCERS * CALLS)
 #else
@@ -27,9 +27,9 @@
 #endif
 
 #define VACANCY 1
-#define HANDS_ON 2
+#define HANDS_OFF 2
 #define NO_SEARCH 8
-#define RESTLESS 16
+#define MAY_SHRINK 16
 #define NOBODY 255
 
 #define WILLING (EAGER -> max : (core -> core : 1))
@@ -37,7 +37,7 @@
 #define MAY_TIME_OUT (threads > core || CORE_TIMEOUT)
 
 /* Atomics. */
-byte queue, searching, mood = VACANCY | HANDS_ON | (EAGER -> NO_SEARCH : 0);
+byte queue, searching, flags = VACANCY | HANDS_OFF | (EAGER -> NO_SEARCH : 0);
 bool closed, wake[SLOTS];
 /* Guarded by the lock. */
 bool locked, handed[SLOTS], in_use[SLOTS], is_parked[SLOTS];
@@ -49,10 +49,10 @@ hidden byte i;
 inline lock() { atomic { !locked -> locked = true } }
 inline unlock() { locked = false }
 
-inline update_mood()
+inline update_flags()
 {
-    mood = (parked || SHORT_HANDED -> VACANCY : 0) | (SHORT_HANDED -> HANDS_ON : 0) |
-           (SHORT_HANDED && EAGER -> NO_SEARCH : 0) | (threads > max -> RESTLESS : 0)
+    flags = (parked || SHORT_HANDED -> VACANCY : 0) | (SHORT_HANDED -> HANDS_OFF : 0) |
+           (SHORT_HANDED && EAGER -> NO_SEARCH : 0) | (threads > max -> MAY_SHRINK : 0)
 }
 
 inline unpark(who)
@@ -64,7 +64,7 @@ inline unpark(who)
         parked--;
         stack[parked] = 0;
         is_parked[who] = false;
-        update_mood()
+        update_flags()
     }
 }
 
@@ -92,7 +92,7 @@ inline worker_start(with_task)
         handed[i] = with_task;
         in_use[i] = true
     }
-    d_step { threads++; update_mood() }
+    d_step { threads++; update_flags() }
 }
 
 inline pool_wake()
@@ -118,14 +118,14 @@ inline pool_wake()
 inline pool_signal()
 {
     if
-    :: mood & VACANCY -> if :: !searching -> pool_wake() :: else fi
+    :: flags & VACANCY -> if :: !searching -> pool_wake() :: else fi
     :: else
     fi
 }
 
 inline retune()
 {
-    update_mood();
+    update_flags();
     do :: parked -> rouse(false); raise_roused() :: else -> break od;
     if :: SHORT_HANDED && queue -> worker_start(false) :: else fi
 }
@@ -158,7 +158,7 @@ active [PRODUCERS] proctype producer()
         pool_signal();
 #endif
         if
-        :: mood & HANDS_ON -> lock(); place(); unlock(); raise_roused()
+        :: flags & HANDS_OFF -> lock(); place(); unlock(); raise_roused()
         :: else -> push()
         fi;
 #ifndef FAULT_SIGNAL_BEFORE_PUSH
@@ -173,12 +173,12 @@ inline stop_searching()
     d_step { last = is_searching && searching == 1; searching = searching - is_searching; is_searching = false }
 }
 
-inline resign_if_due(idle, expired)
+inline retire_if_due(idle, expired)
 {
     if
     :: threads > max || (idle && !queue && (closed || (expired && MAY_TIME_OUT))) ->
-        d_step { leaving = true; threads--; update_mood() }
-#ifndef FAULT_NO_RETUNE_ON_RESIGNING
+        d_step { leaving = true; threads--; update_flags() }
+#ifndef FAULT_NO_RETUNE_ON_RETIRING
         if :: closed -> retune() :: else fi
 #endif
     :: else
@@ -204,10 +204,10 @@ woken:
         fi
     }
 next_task:
-    seen = mood;
+    seen = flags;
     if
-    :: seen & RESTLESS ->
-        lock(); resign_if_due(false, false); unlock();
+    :: seen & MAY_SHRINK ->
+        lock(); retire_if_due(false, false); unlock();
         if :: leaving -> goto hand_over :: else fi
     :: else
     fi;
@@ -215,7 +215,7 @@ next_task:
     :: atomic { queue -> queue--; seen = 0 }
         stop_searching();
 #ifndef FAULT_LAST_SEARCHER_WAKES_NOBODY
-        if :: last && mood & VACANCY -> last = false; last_look() :: else -> last = false fi;
+        if :: last && flags & VACANCY -> last = false; last_look() :: else -> last = false fi;
 #endif
         goto serve
     :: atomic { !queue && !(seen & NO_SEARCH) } /* it spins on */
@@ -229,14 +229,14 @@ next_task:
 
     /* park */
     lock();
-    resign_if_due(true, false);
+    retire_if_due(true, false);
     if :: leaving -> unlock(); goto hand_over :: else fi;
     d_step {
         wake[me] = false;
         stack[parked] = me;
         parked++;
         is_parked[me] = true;
-        update_mood();
+        update_flags();
         timed = MAY_TIME_OUT
     }
     unlock();
@@ -258,7 +258,7 @@ end_asleep:
         if
         :: is_parked[me] ->
             unpark(me);
-            resign_if_due(true, true);
+            retire_if_due(true, true);
             unlock();
             if :: leaving -> goto hand_over :: else -> goto next_task fi
         :: else -> unlock(); wake[me]

@@ -1,0 +1,29 @@
+/* The last step of every kind of call. */
+#ifndef ASYNCGEN_API_SUBMIT_H
+#define ASYNCGEN_API_SUBMIT_H
+
+#include "pool/pool.h"
+#include "submit/admit.h"
+
+/* Consumes the job's owned arguments. Returns its future, or NULL if it is detached. */
+static inline async_future *submit_job(const struct job *job, struct failure *failure)
+{
+    async_future *task =
+        job->executor ? async__task_new(job, (struct node_layout){0}, &failure) : NULL;
+    bool detached = job->traits & IS_DETACHED;
+    if (task) {
+        /* A detached task has no reference to keep its executor alive under the submitter. */
+        if (detached && job->executor->made_in_code)
+            async__admit(job->executor, task, ENTRY_CALL);
+        else if (!pool_offer_quickly(job->executor, task))
+            admit_call(job->executor, task);
+        return detached ? NULL : task;
+    }
+    if (!detached)
+        return async__job_abandon(job, failure);
+    async__arguments_release(job->function, job->frame, 0, ASYNC_CARRY_OWN);
+    async__failure_release(failure);
+    return NULL;
+}
+
+#endif

@@ -1,0 +1,294 @@
+#include "forkjoin/deque.h"
+
+#include "os/thread.h"
+
+#include <stdlib.h>
+
+enum {
+    FIRST_ROOM = 64,
+    KEPT_ROOM = 4096 /* a larger ring is freed when it empties */
+};
+
+__thread struct async_forks async_stub_forks = {NULL, ATTEND_SUBMIT};
+
+struct deque *async__deque_new(async_executor *executor)
+{
+    struct deque *deque = aligned_alloc(alignof(struct deque), sizeof *deque);
+    if (deque) {
+        *deque = (struct deque){.executor = executor};
+        pthread_mutex_init(&deque->lock, NULL);
+    }
+    return deque;
+}
+
+void async__deque_free(struct deque *deque)
+{
+    pthread_mutex_destroy(&deque->lock);
+    free(deque->ring);
+    free(deque);
+}
+
+/* `attention` is written only under the lock. */
+static unsigned attention_of(const struct deque *deque)
+{
+    return deque->forks ? __atomic_load_n(&deque->forks->attention, __ATOMIC_RELAXED)
+                        : ATTEND_SUBMIT;
+}
+
+static void set_attention(struct deque *deque, unsigned attention)
+{
+    __atomic_store_n(&deque->forks->attention, attention, __ATOMIC_SEQ_CST);
+}
+
+static struct async_fork *newest_record(const struct deque *deque)
+{
+    /* Pairs with the owner's stores in stub.h. */
+    return __atomic_load_n(&deque->forks->newest, __ATOMIC_ACQUIRE);
+}
+
+void async__deque_attach(struct deque *deque, bool attached)
+{
+    pthread_mutex_lock(&deque->lock);
+    deque->forks = &async_stub_forks;
+    set_attention(deque, ATTEND_SUBMIT);
+    deque->forks = attached ? deque->forks : NULL;
+    deque->floor = NULL;
+    pthread_mutex_unlock(&deque->lock);
+}
+
+void async__deque_allow_records(struct deque *deque, bool allowed)
+{
+    if (allowed == !(attention_of(deque) & ATTEND_SUBMIT))
+        return;
+    pthread_mutex_lock(&deque->lock);
+    set_attention(deque, allowed ? ATTEND_SLEEPER : ATTEND_SUBMIT);
+    deque->floor = NULL;
+    pthread_mutex_unlock(&deque->lock);
+}
+
+static async_future **slot(struct deque *deque, size_t position)
+{
+    return &deque->ring[position & (deque->room - 1)];
+}
+
+static bool make_room(struct deque *deque, size_t more)
+{
+    size_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    if (bottom - top + more <= deque->room)
+        return true;
+    size_t room = FIRST_ROOM;
+    while (room < bottom - top + more)
+        room *= 2;
+    async_future **ring = malloc(room * sizeof(async_future *));
+    if (!ring)
+        return false;
+    for (size_t position = top; position < bottom; position++)
+        ring[position & (room - 1)] = *slot(deque, position);
+    free(deque->ring);
+    deque->ring = ring;
+    deque->room = room;
+    return true;
+}
+
+/* The end of the ring must hold a task. */
+static async_future *take(struct deque *deque, bool oldest)
+{
+    size_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    async_future *task = *slot(deque, oldest ? top : bottom - 1);
+    if (oldest)
+        STORE_RELAXED(&deque->top, top + 1);
+    else
+        STORE_RELAXED(&deque->bottom, bottom - 1);
+    if (bottom - top == 1 && deque->room > KEPT_ROOM) {
+        free(deque->ring);
+        deque->ring = NULL;
+        deque->room = 0;
+    }
+    return task;
+}
+
+bool async__deque_push(struct deque *deque, async_future *task, size_t limit)
+{
+    pthread_mutex_lock(&deque->lock);
+    bool pushed = deque_size(deque) < limit && make_room(deque, 1);
+    if (pushed) {
+        task->traits |= IS_LOCAL;
+        *slot(deque, LOAD_RELAXED(&deque->bottom)) = task;
+        atomic_fetch_add(&deque->bottom, 1);
+    }
+    pthread_mutex_unlock(&deque->lock);
+    return pushed;
+}
+
+async_future *async__deque_pop(struct deque *deque, size_t from)
+{
+    if (!deque_size(deque))
+        return NULL;
+    pthread_mutex_lock(&deque->lock);
+    async_future *task =
+        deque_size(deque) && LOAD_RELAXED(&deque->bottom) > from ? take(deque, false) : NULL;
+    pthread_mutex_unlock(&deque->lock);
+    return task;
+}
+
+async_future *async__deque_pop_if(struct deque *deque, const async_future *wanted)
+{
+    if (!deque_size(deque))
+        return NULL;
+    pthread_mutex_lock(&deque->lock);
+    async_future *task = deque_size(deque) ? *slot(deque, LOAD_RELAXED(&deque->bottom) - 1) : NULL;
+    task = task && (task == wanted || LOAD_RELAXED(&task->state) & CLAIMED) ? take(deque, false)
+                                                                            : NULL;
+    pthread_mutex_unlock(&deque->lock);
+    return task;
+}
+
+/* A record that gets no task, for want of memory, is left for its join to run. */
+static void promote(struct deque *deque, struct async_fork *newest, const struct async_fork *floor)
+{
+    size_t records = 0, tasks = 0;
+    for (struct async_fork *record = newest; record != floor; record = record->older)
+        records++;
+    bool room = make_room(deque, records);
+    for (struct async_fork *record = newest; record != floor; record = record->older) {
+        struct job job = {.function = record->function,
+                          .executor = deque->executor,
+                          .frame = fork_frame(record),
+                          .size = record->function->frame_size,
+                          .align = record->function->frame_align,
+                          .traits = IS_LOCAL,
+                          .bare = true};
+        struct failure *none;
+        record->task = room ? async__task_new(&job, (struct node_layout){0}, &none) : NULL;
+        tasks += record->task != NULL;
+    }
+    size_t position = LOAD_RELAXED(&deque->bottom) + tasks;
+    for (struct async_fork *record = newest; record != floor; record = record->older)
+        if (record->task)
+            *slot(deque, --position) = record->task;
+    atomic_fetch_add(&deque->bottom, tasks);
+}
+
+void async__deque_publish(struct deque *deque, struct async_fork *joining)
+{
+    pthread_mutex_lock(&deque->lock);
+    if (!joining || joining != deque->floor) {
+        if (joining)
+            joining->task = NULL;
+        promote(deque, newest_record(deque), deque->floor);
+    }
+    __atomic_store_n(&deque->forks->newest, NULL, __ATOMIC_RELAXED);
+    deque->floor = NULL;
+    set_attention(deque, attention_of(deque) & ATTEND_SUBMIT);
+    pthread_mutex_unlock(&deque->lock);
+}
+
+static void set_origin(struct deque *deque, struct origin *origin)
+{
+    pthread_mutex_lock(&deque->lock);
+    deque->origin = origin;
+    pthread_mutex_unlock(&deque->lock);
+}
+
+void async__deque_run(struct deque *deque, async_future *task, bool claimed, bool foreign)
+{
+    struct origin origin = {task, LOAD_RELAXED(&deque->bottom), deque->origin};
+    size_t mark = deque->mark;
+    bool joinable = foreign && !(task->traits & IS_DETACHED);
+    deque->mark = origin.base;
+    if (joinable) {
+        future_retain(task); /* so that its address means nothing else while it is listed */
+        set_origin(deque, &origin);
+    }
+    if (claimed)
+        async__task_run(task);
+    else
+        async__task_serve(task);
+    if (joinable && !future_inherited(task)) {
+        set_origin(deque, origin.outer);
+        future_drop_reference(task);
+    }
+    deque->mark = mark;
+}
+
+static bool has_records(const struct deque *deque)
+{
+    return !(attention_of(deque) & (ATTEND_SUBMIT | ATTEND_THIEF)) && newest_record(deque);
+}
+
+/*
+ * After the barrier, a join either has unlinked its record where this can see it, or will see the
+ * attention and wait for the lock. So every record that is still linked stays put.
+ */
+static void take_records(struct deque *deque)
+{
+    if (deque_size(deque) || !has_records(deque))
+        return;
+    set_attention(deque, attention_of(deque) | ATTEND_THIEF);
+    if (!async__barrier())
+        return; /* the owner will publish them at its next fork or join */
+    deque->floor = newest_record(deque);
+    promote(deque, deque->floor, NULL);
+}
+
+async_future *async__deque_steal(struct deque *deque)
+{
+    pthread_mutex_lock(&deque->lock);
+    take_records(deque);
+    async_future *task = deque_size(deque) ? take(deque, true) : NULL;
+    pthread_mutex_unlock(&deque->lock);
+    return task;
+}
+
+/* Its forker still has its future, or it has been run and only needs clearing away. */
+static bool may_be_joined(const async_future *task)
+{
+    uint64_t state = atomic_load(&task->state);
+    return state & CLAIMED || state >= 2 * REFERENCE;
+}
+
+async_future *async__deque_steal_for(struct deque *deque, async_future *awaited, bool *running)
+{
+    async_future *task = NULL;
+    pthread_mutex_lock(&deque->lock);
+    const struct origin *origin = deque->origin;
+    while (origin && origin->task != awaited)
+        origin = origin->outer;
+    if (origin && !(atomic_load(&awaited->state) & SETTLED)) {
+        *running = true;
+        take_records(deque);
+        if (deque_size(deque) && LOAD_RELAXED(&deque->top) >= origin->base &&
+            may_be_joined(*slot(deque, LOAD_RELAXED(&deque->top))))
+            task = take(deque, true);
+    }
+    pthread_mutex_unlock(&deque->lock);
+    return task;
+}
+
+bool async__deque_request_wake(struct deque *deque)
+{
+    pthread_mutex_lock(&deque->lock);
+    bool keeps_records = !(attention_of(deque) & ATTEND_SUBMIT);
+    if (keeps_records)
+        set_attention(deque, attention_of(deque) | ATTEND_SLEEPER);
+    pthread_mutex_unlock(&deque->lock);
+    return keeps_records;
+}
+
+bool async__deque_has_records(struct deque *deque)
+{
+    pthread_mutex_lock(&deque->lock);
+    bool any = has_records(deque);
+    pthread_mutex_unlock(&deque->lock);
+    return any;
+}
+
+void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, void *context),
+                        void *context)
+{
+    pthread_mutex_lock(&deque->lock);
+    for (size_t position = LOAD_RELAXED(&deque->top); position < LOAD_RELAXED(&deque->bottom);
+         position++)
+        visit(*slot(deque, position), context);
+    pthread_mutex_unlock(&deque->lock);
+}

@@ -1,0 +1,82 @@
+/*
+ * A fork-join worker's own calls. The older ones are tasks in a ring under a lock; the newer may
+ * still be records on the worker's stack (see stub.h), which cost it no lock and no allocation.
+ * Records become tasks only when a thief asks, a sleeper must be woken, or the owner has to wait.
+ */
+#ifndef ASYNCGEN_FORKJOIN_DEQUE_H
+#define ASYNCGEN_FORKJOIN_DEQUE_H
+
+#include "executor/run.h"
+
+/* Bits of async_forks.attention. */
+enum {
+    ATTEND_SUBMIT = 1, /* this thread keeps no records: each fork is an ordinary call */
+    ATTEND_THIEF = 2,  /* a thief has made tasks of the records from `floor` down */
+    ATTEND_SLEEPER = 4 /* a worker is asleep, and must be woken for the next fork */
+};
+
+/* A call that the owner took from elsewhere and is running. Its forks lie from `base` up. */
+struct origin {
+    const async_future *task;
+    size_t base;
+    struct origin *outer;
+};
+
+/* It lasts as long as its pool, and passes from a worker that leaves to one that starts. */
+struct deque {
+    alignas(APART) pthread_mutex_t lock; /* guards all but `next`, `owned` and `mark` */
+    _Atomic size_t top, bottom;          /* oldest, and one past the newest */
+    async_future **ring;
+    size_t room; /* 0 or a power of two */
+    struct async_forks *forks;
+    struct async_fork *floor;
+    struct origin *origin;
+    async_executor *executor;
+    struct deque *next; /* fixed once listed */
+    bool owned;         /* guarded by the executor's lock */
+    size_t mark;        /* the owner's: `bottom` when its innermost call began */
+};
+
+static inline size_t deque_size(struct deque *deque)
+{
+    size_t top = atomic_load(&deque->top), bottom = atomic_load(&deque->bottom);
+    return bottom > top ? bottom - top : 0;
+}
+
+static inline void *fork_frame(struct async_fork *record)
+{
+    return (char *)record + align_up(sizeof *record, record->function->frame_align);
+}
+
+struct deque *async__deque_new(async_executor *executor);
+void async__deque_free(struct deque *deque);
+
+/* For the owner. */
+void async__deque_attach(struct deque *deque, bool attached);
+/* Between calls: whether forks may be kept as records. */
+void async__deque_allow_records(struct deque *deque, bool allowed);
+/* False if it holds `limit` already, or has no memory. */
+bool async__deque_push(struct deque *deque, async_future *task, size_t limit);
+/* The newest task, if its position is at least `from`. */
+async_future *async__deque_pop(struct deque *deque, size_t from);
+/* The newest task, if it is `wanted` or has been claimed. */
+async_future *async__deque_pop_if(struct deque *deque, const async_future *wanted);
+/* Makes tasks of all its records, except `joining`, which the inline join has just unlinked.
+ * The caller must then signal the pool. */
+void async__deque_publish(struct deque *deque, struct async_fork *joining);
+/* Serves a task, or runs it if `claimed`. With `foreign`, its joiners can find what it forks. */
+void async__deque_run(struct deque *deque, async_future *task, bool claimed, bool foreign);
+
+/* For anyone: the oldest task. */
+async_future *async__deque_steal(struct deque *deque);
+/* As steal, but only one that `awaited` has forked and may join. Sets `*running` if the owner is
+ * running that.
+ */
+async_future *async__deque_steal_for(struct deque *deque, async_future *awaited, bool *running);
+/* Asks to be woken at the next fork. True if records may have escaped the request so far. */
+bool async__deque_request_wake(struct deque *deque);
+bool async__deque_has_records(struct deque *deque);
+void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, void *context),
+                        void *context);
+
+#endif

@@ -1,0 +1,59 @@
+/*
+ * When a worker looks at the queue's tail. One that keeps up with a fast producer would take the
+ * tail's cache line from it for every call, and slow both several times over. So in a stream it
+ * leaves a few microseconds between looks, and takes the calls in batches. If a pause gathers too
+ * few to be worth the delay, or someone waits for a call meanwhile, it looks at once for a while.
+ */
+#ifndef ASYNCGEN_POOL_PACE_H
+#define ASYNCGEN_POOL_PACE_H
+
+#include "executor/executor.h"
+
+#define PACE_INTERVAL (8 * MICROSECOND)
+enum {
+    PACE_WORTHWHILE = 4, /* calls from one look */
+    PACE_LEAST_PATIENCE = 4,
+    PACE_MOST_PATIENCE = 1024
+};
+
+struct pace {
+    int64_t looked;    /* when, in a stream; else 0 */
+    unsigned served;   /* since the last look */
+    bool hinted;       /* the producer did not wait for the last call */
+    unsigned hints;    /* since the last try at pausing */
+    unsigned patience; /* how many hints the next try takes, past the least */
+};
+
+/* Call when the calls that the last look found have run out. */
+static inline void pace_before_look(struct pace *pace, async_executor *executor)
+{
+    unsigned served = pace->served;
+    pace->served = 0;
+    if (served >= SPIN_PAYOFF)
+        async__spin_paid_off();
+    if (!pace->looked) {
+        if (!(pace->hinted || served > 1) || ++pace->hints <= PACE_LEAST_PATIENCE + pace->patience)
+            return;
+        pace->hints = 0;
+        pace->looked = clock_now();
+    } else if (served >= (LOAD_RELAXED(&executor->pausing) ? PACE_WORTHWHILE : SPIN_PAYOFF)) {
+        pace->patience /= 2;
+    } else {
+        pace->looked = 0;
+        if (pace->patience < PACE_MOST_PATIENCE)
+            pace->patience = 2 * pace->patience + 1;
+        return;
+    }
+    if (!LOAD_RELAXED(&executor->pausing))
+        STORE_RELAXED(&executor->pausing, true);
+    pace->looked = async__linger(pace->looked + PACE_INTERVAL, &executor->pausing);
+}
+
+/* For a thread that is about to wait for one of the executor's calls. */
+static inline void pace_hurry(async_executor *executor)
+{
+    if (executor && LOAD_RELAXED(&executor->pausing))
+        STORE_RELAXED(&executor->pausing, false);
+}
+
+#endif

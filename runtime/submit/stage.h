@@ -1,0 +1,26 @@
+/* A stage is a task that is submitted when its inputs have settled. */
+#ifndef ASYNCGEN_SUBMIT_STAGE_H
+#define ASYNCGEN_SUBMIT_STAGE_H
+
+#include "task/task.h"
+
+/* When it does not run, the outcome of the input that decided so becomes its own. */
+enum trigger {
+    ON_SUCCESS,
+    ON_FAILURE,
+    ON_EITHER
+};
+
+/* Consumes one or two inputs and the job's owned arguments. Never NULL. */
+async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
+                           unsigned count);
+/*
+ * Ends a task's WAITING. False if it was cancelled first. Either way the caller keeps the
+ * reference, to submit it with or to release.
+ */
+bool async__stage_make_due(async_future *task);
+
+/* Settles a stage as the input of `decider` did, without running it. Consumes one reference. */
+void async__stage_pass_on(struct node *node, const struct link *decider);
+
+#endif

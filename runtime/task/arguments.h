@@ -1,0 +1,54 @@
+/* Carrying a marked function's arguments and result across threads, as its slots describe. */
+#ifndef ASYNCGEN_TASK_ARGUMENTS_H
+#define ASYNCGEN_TASK_ARGUMENTS_H
+
+#include "future/future.h"
+
+/* Bits of a function's `bound.carries`. */
+enum {
+    CARRIES_KNOWN = 1,
+    CARRIES_COPIES = 2,
+    CARRIES_SHARED = 4
+};
+
+/* What the copied arguments of one call need. Parameters below `fed` take no part in any of this.
+ */
+struct copies {
+    size_t bytes; /* in all, with padding */
+    size_t sizes[ASYNC_MAX_PARAMETERS];
+};
+
+static ALWAYS_INLINE void frame_copy(void *to, const void *from, size_t size)
+{
+    if (size > 8 * sizeof(uint32_t) || size % sizeof(uint32_t) != 0) {
+        memcpy(to, from, size);
+        return;
+    }
+    /* The stub has just stored these piece by piece; a wider load would stall until they land. */
+    for (size_t done = 0; done < size; done += sizeof(uint32_t)) {
+        memcpy((char *)to + done, (const char *)from + done, sizeof(uint32_t));
+        atomic_signal_fence(memory_order_seq_cst); /* keeps the compiler from widening them */
+    }
+}
+
+unsigned async__arguments_survey(const struct async_function *function);
+/* Returns NULL, or why the call cannot be made. */
+struct failure *async__arguments_measure(const struct async_function *function, const void *frame,
+                                         unsigned fed, struct copies *copies);
+/* Copies to `space` and points the frame at the copies. */
+void async__arguments_copy(const struct async_function *function, void *frame, unsigned fed,
+                           const struct copies *copies, char *space);
+void async__arguments_retain(const struct async_function *function, void *frame, unsigned fed);
+/* Releases the arguments of one kind: ASYNC_CARRY_OWN or ASYNC_CARRY_SHARED. */
+void async__arguments_release(const struct async_function *function, void *frame, unsigned fed,
+                              enum async_carry carry);
+
+/* Fills a stage's fed parameters from its inputs, which have all succeeded. NULL or why not. */
+struct failure *async__arguments_feed(struct node *stage);
+/* For a stage that will not run: destroys plain values that its ASYNC_OWN parameters were due. */
+void async__arguments_forgo(struct node *stage);
+
+/* Replaces a STRING or ARRAY result with a malloc'd copy. Returns NULL or why not. */
+struct failure *async__result_copy(const struct async_function *function, void *frame);
+
+#endif

@@ -1,0 +1,99 @@
+#include "time/timeout.h"
+
+#include "future/node.h"
+#include "submit/trampoline.h"
+#include "time/timer.h"
+
+struct timeout {
+    struct race race;
+    struct timer timer; /* has a reference to the race */
+    int64_t limit;
+    int code; /* with which the timer enters the race */
+    bool has_fallback;
+};
+
+static void withdraw(struct node *node)
+{
+    if (async__timer_disarm(&((struct timeout *)node)->timer))
+        future_drop_reference(&node->future);
+}
+
+static void finish(struct timeout *timeout)
+{
+    struct node *node = &timeout->race.node;
+    async_future *input = node->links[0].input;
+    const char *name = input->function->name;
+    if (atomic_load(&timeout->race.winner) != &timeout->timer) {
+        withdraw(node);
+        async__node_finish(node, async__outcome_of(input));
+        return;
+    }
+    async_future_cancel(input);
+    if (timeout->code != ASYNC_ETIMEOUT)
+        async__node_finish(node,
+                           outcome_failed(async__failure(timeout->code, name, "cannot time %s: %s",
+                                                         name, async_strerror(timeout->code))));
+    else if (!timeout->has_fallback)
+        async__node_finish(
+            node, outcome_failed(async__failure(ASYNC_ETIMEOUT, name, "%s timed out after %lld ms",
+                                                name, (long long)(timeout->limit / MILLISECOND))));
+    else
+        async__node_finish(node, OWN_VALUE);
+}
+
+static void fire(struct link *link)
+{
+    struct timeout *timeout = (struct timeout *)link->owner;
+    if (async__race_decide(&timeout->race, link))
+        finish(timeout);
+}
+
+static void end_timer(struct timer *timer, int code)
+{
+    struct timeout *timeout = CONTAINER_OF(timer, struct timeout, timer);
+    timeout->code = code;
+    if (async__race_decide(&timeout->race, timer))
+        finish(timeout);
+}
+
+static void time_is_up(async_future *future)
+{
+    end_timer(&((struct timeout *)future)->timer, ASYNC_ETIMEOUT);
+}
+
+static void expire(struct timer *timer)
+{
+    relay(time_is_up, &CONTAINER_OF(timer, struct timeout, timer)->race.node.future);
+}
+
+async_future *async__timeout(async_future *input, int64_t limit, const void *fallback, size_t size,
+                             size_t align)
+{
+    static struct async_function function = {.name = "async_timeout"};
+    static const struct node_kind kind = {
+        .fire = fire, .withdraw = withdraw, .needs = NEEDS_ONE_OR_TIME};
+    static const struct timer_kind timer_kind = {expire, end_timer};
+    input = async__input_or_failure(input, function.name);
+    if (future_settled(input))
+        return input;
+    struct shape shape = {sizeof(struct timeout), size, align, 0};
+    struct timeout *timeout = (struct timeout *)async__node_new(&function, &kind, shape, &input, 1);
+    if (!timeout)
+        return async__future_out_of_memory(function.name);
+
+    struct node *node = &timeout->race.node;
+    atomic_init(&timeout->race.winner, NULL);
+    timeout->timer = (struct timer){.kind = &timer_kind, .deadline = clock_after(limit)};
+    timeout->limit = limit;
+    timeout->has_fallback = fallback != NULL;
+    if (fallback)
+        memcpy(future_frame(&node->future), fallback, size);
+    future_retain(&node->future);
+    int code = async__timer_arm(&timeout->timer);
+    if (code)
+        end_timer(&timeout->timer, code);
+    async__node_follow(node);
+    if (node_arrive(node) && node_claim(node, STARTED))
+        finish(timeout);
+    return &node->future;
+}

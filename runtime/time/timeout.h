@@ -1,0 +1,11 @@
+/* A race between a future and the timer. */
+#ifndef ASYNCGEN_TIME_TIMEOUT_H
+#define ASYNCGEN_TIME_TIMEOUT_H
+
+#include "future/future.h"
+
+/* Consumes `input`. `fallback` is NULL, or the value to succeed with when the time is up. */
+async_future *async__timeout(async_future *input, int64_t limit, const void *fallback, size_t size,
+                             size_t align);
+
+#endif

@@ -1,0 +1,40 @@
+/*
+ * One thread and one heap of deadlines, for every executor. The thread runs no user code, unless
+ * there is no memory or no other thread to do it with.
+ */
+#ifndef ASYNCGEN_TIME_TIMER_H
+#define ASYNCGEN_TIME_TIMER_H
+
+#include "future/future.h"
+
+struct timer;
+
+struct timer_kind {
+    /* On the timer thread, with no lock held. */
+    void (*expire)(struct timer *timer);
+    /* Called in its place by async__timers_revoke. */
+    void (*revoke)(struct timer *timer, int code);
+};
+
+/* Whoever removes an armed timer, by expiry, disarming or revoking, owns what it held. */
+struct timer {
+    const struct timer_kind *kind;
+    int64_t deadline;
+    size_t place;       /* in the heap, from 1; 0 when not armed */
+    struct timer *next; /* while being revoked */
+};
+
+/* Returns 0, ASYNC_ENOMEM, ASYNC_ENOTHREAD or ASYNC_ESHUTDOWN. Equal deadlines expire in turn. */
+int async__timer_arm(struct timer *timer);
+/* False if it was not armed. */
+bool async__timer_disarm(struct timer *timer);
+/* Removes each timer that `chosen`, called under the lock, picks. Returns how many. */
+size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void *context),
+                            const void *context, int code);
+/* Closing revokes every timer with ASYNC_ESHUTDOWN, refuses more, and joins the thread. */
+void async__timers_set_closed(bool closed);
+/* From now on the thread ends whenever no timer is armed. */
+void async__timers_orphan(void);
+void async__timers_forget(void);
+
+#endif
