@@ -20,3 +20,12 @@ $(BUILD)/lib/$(SONAME): $(RUNTIME_OBJECTS)
 
 $(SHARED_LIB): $(BUILD)/lib/$(SONAME)
 	ln -sf $(SONAME) $@
+
+# Each folder may use only those before it.
+RUNTIME_LAYERS := os settings record future task executor wait submit time \
+	pool forkjoin sync loop external api
+
+.PHONY: lint-layers
+lint: lint-layers
+lint-layers:
+	@sh mk/layers.sh $(RUNTIME_LAYERS)

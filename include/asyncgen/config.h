@@ -67,6 +67,12 @@ struct async_config {
     /* On the submitter. Returning true takes over the task: see async_task_run. */
     bool (*on_rejection)(async_executor *executor, async_task *task, void *context);
     void *context;
+
+    /*
+     * The most bytes that queued and delayed calls may take, or ASYNC_UNBOUNDED. 0 means 256MB
+     * while queue_capacity has its default, and no limit otherwise.
+     */
+    size_t queue_memory;
 };
 
 /* The defaults of a type on this machine, to be adjusted and passed to async_executor_create. */

@@ -18,6 +18,8 @@ struct async_stats {
     uint64_t rejected;  /* calls refused or discarded */
     uint64_t cancelled; /* calls cancelled before they started */
     uint64_t steals;
+    size_t delayed;      /* delayed and repeated calls that are not yet due */
+    size_t queued_bytes; /* what counts against queue-memory */
 };
 ASYNC_API struct async_stats async_executor_stats(async_executor *executor);
 

@@ -9,8 +9,8 @@
 
 #include <asyncgen/async.h>
 
-/* Changes, along with the library's soname, whenever this header's layouts or meanings do. */
-#define ASYNC_STUB_ABI 1
+/* Changes, along with the library's soname, whenever a public header's layouts or meanings do. */
+#define ASYNC_STUB_ABI 2
 
 enum {
     ASYNC_MAX_PARAMETERS = 127,

@@ -5,7 +5,8 @@
 #include "future/value.h"
 #include "submit/chain.h"
 #include "submit/stage.h"
-#include "time/schedule.h"
+#include "time/delay.h"
+#include "time/repeat.h"
 #include "time/timeout.h"
 
 static void run_action(void *frame)
@@ -219,8 +220,7 @@ async_future *async_future_submit(async_executor *executor, async_duration delay
         job_of(&submit_function, executor, (struct callback){callback, context}, &failure);
     job.size = size;
     job.align = align;
-    return delay.ns > 0 && job.executor ? async__schedule_once(&job, delay.ns)
-                                        : submit_job(&job, failure);
+    return delay.ns > 0 && job.executor ? async__delay(&job, delay.ns) : submit_job(&job, failure);
 }
 
 ASYNC_FUTURE(void)
@@ -230,7 +230,7 @@ async_repeat(async_executor *executor, async_schedule schedule, void (*callback)
     struct failure *failure;
     struct job job = job_of(&repeat_function, executor,
                             (struct callback){(async__callback)callback, context}, &failure);
-    return (ASYNC_FUTURE(void))(job.executor ? async__schedule_repeatedly(&job, schedule)
+    return (ASYNC_FUTURE(void))(job.executor ? async__repeat(&job, schedule)
                                              : async__future_failed(failure));
 }
 

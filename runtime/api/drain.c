@@ -1,10 +1,9 @@
 #include "api/drain.h"
 
 #include "api/registry.h"
-
+#include "api/shutdown.h"
 #include "executor/report.h"
-#include "time/schedule.h"
-#include "time/timer.h"
+#include "time/delay.h"
 
 #define TIMER_GRACE SECOND
 #define FIRST_NOTICE (3 * SECOND)
@@ -18,7 +17,7 @@ struct drain {
 
 static bool is_at_rest(async_executor *executor)
 {
-    return async__executor_is_idle(executor) && !executor->delayed;
+    return async__executor_is_idle(executor) && !atomic_load(&executor->queue.delayed);
 }
 
 static void announce(const char *news, async_executor *executor)
@@ -26,6 +25,7 @@ static void announce(const char *news, async_executor *executor)
     flockfile(stderr);
     (void)fprintf(stderr, "asyncgen: %s ", news);
     async__report_dump(executor, stderr);
+    async__report_delayed(executor, stderr);
     funlockfile(stderr);
 }
 
@@ -35,7 +35,7 @@ static uint64_t await(struct drain *drain, async_executor *executor,
 {
     struct async_config config = async_executor_config(executor);
     int64_t deadline = clock_add(drain->start, config.await_termination.ns);
-    while (!executor->abandoned) {
+    while (!executor->registration->abandoned) {
         pthread_mutex_lock(&executor->lock);
         bool reached =
             async__executor_await(executor, done, clock_earlier(deadline, drain->next_notice));
@@ -57,7 +57,7 @@ static uint64_t await(struct drain *drain, async_executor *executor,
             deadline = clock_after(10 * MILLISECOND);
         } else {
             announce("await-termination has run out for", executor);
-            executor->abandoned = true;
+            executor->registration->abandoned = true;
             drain->code = ASYNC_ETIMEOUT;
             async__halt(executor, GATE_STOPPED, ASYNC_ESHUTDOWN);
         }
@@ -85,7 +85,8 @@ int async__drain(bool exiting)
     async__registry_set_gates(GATE_PAUSED, 0);
     pthread_mutex_unlock(&async__registry_lock);
 
-    async__schedule_set_horizon(start + TIMER_GRACE);
+    async__set_horizon(start + TIMER_GRACE);
+    async__revoke_delayed(NULL, ASYNC_ESHUTDOWN);
     FOR_EACH_EXECUTOR (executor, true) {
         if (!async_executor_config(executor).wait_for_tasks_to_complete_on_shutdown)
             async__halt(executor, GATE_STOPPED, ASYNC_ECANCELLED);
@@ -110,7 +111,7 @@ int async__drain(bool exiting)
 
 void async__reopen(void)
 {
-    async__schedule_set_horizon(NEVER);
+    async__set_horizon(NEVER);
     async__timers_set_closed(false);
     async__registry_reopen();
 }

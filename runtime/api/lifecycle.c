@@ -8,17 +8,10 @@
 #include "os/priority.h"
 #include "os/thread.h"
 #include "record/trace.h"
-#include "submit/trampoline.h"
-#include "time/schedule.h"
-#include "time/timer.h"
-#include "wait/loop_thread.h"
-#include "wait/starvation.h"
+#include "time/delay.h"
+#include "time/relay.h"
 
 #include <stdlib.h>
-
-enum {
-    RELAY_THREADS = 64
-};
 
 /* Guarded by the registry's lock; `started` may be read without it. */
 static atomic_bool started;
@@ -68,7 +61,7 @@ static void on_exit_called(void)
 {
     if (async__self.exiting)
         return;
-    if (is_insider()) {
+    if (is_inside_runtime()) {
         async__report_abandoned(async__self.call ? async__self.call->future->function->name
                                                  : "a handler or a hook");
         async__trace_write();
@@ -111,15 +104,16 @@ static void after_fork_in_child(void)
     async__self.firing = NULL;
     async__self.deferring = false;
     async__self.thread = NULL;
+    async__self.showing = NULL;
+    if (async__self.loop_thread)
+        *async__self.loop_thread = (struct wait_slot){.lock = PTHREAD_MUTEX_INITIALIZER};
     for (struct async_fork *record = async_stub_forks.newest; record; record = record->older)
         record->task = NULL;
     async_stub_forks = (struct async_forks){NULL, ATTEND_SUBMIT};
     draining = exited = false;
     pthread_cond_init(&drained, NULL);
     async__timers_forget();
-    async__schedule_set_horizon(NEVER);
-    async__starvation_forget();
-    async__loop_thread_forget();
+    async__set_horizon(NEVER);
     async__priority_forget();
     async__trace_forget();
     async__instrumentation_enable(INSTRUMENT_TRACE, false);
@@ -136,24 +130,31 @@ __attribute__((constructor(102))) static void set_up(void)
     watch_main_thread();
 }
 
+static async_executor *add_relay(enum relay relay)
+{
+    static const struct {
+        const char *name;
+        unsigned threads;
+    } relays[RELAYS] = {
+        [RELAY_TIMEOUTS] = {"async-timeout", 256}, [RELAY_STAGES] = {"async-relay", 4096}};
+    struct async_config config = async__settings_defaults(ASYNC_TYPE_POOL, 1);
+    config.core_pool_size = 0;
+    config.max_pool_size = relays[relay].threads;
+    config.queue_capacity = ASYNC_UNBOUNDED;
+    config.eager_growth = true;
+    return async__registry_add(relays[relay].name, &config, true);
+}
+
 /* Once for the life of the process. */
 static int prepare_process(void)
 {
     static int exit_handlers;
     while (exit_handlers < 2 && atexit(on_exit_called) == 0)
         exit_handlers++;
-    if (!async__relay && exit_handlers == 2) {
-        struct async_config config = async__settings_defaults(ASYNC_TYPE_POOL, 1);
-        config.core_pool_size = 0;
-        config.max_pool_size = RELAY_THREADS;
-        config.queue_capacity = ASYNC_UNBOUNDED;
-        config.eager_growth = true;
-        async__relay = async__registry_add("async-relay", &config, false);
-        if (async__relay)
-            async__relay->hidden = true;
-    }
-    return async__relay ? 0
-                        : async__explain(ASYNC_ENOMEM, "out of memory while starting the runtime");
+    bool ready = exit_handlers == 2;
+    for (enum relay relay = 0; relay < RELAYS && ready; relay++)
+        ready = async__relays[relay] || (async__relays[relay] = add_relay(relay));
+    return ready ? 0 : async__explain(ASYNC_ENOMEM, "out of memory while starting the runtime");
 }
 
 static void apply_switches(const struct switches *switches)
@@ -243,7 +244,7 @@ int async_reload(const char *path)
 
 int async_shutdown(void)
 {
-    if (is_insider())
+    if (is_inside_runtime())
         return async__explain(
             ASYNC_EDEADLOCK,
             "async_shutdown was called from a body or a stage, which it would wait for");

@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "executor/report.h"
 #include "os/table.h"
+#include "time/delay.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -15,6 +16,8 @@ enum measure {
     ACTIVE,
     QUEUED,
     REMAINING,
+    QUEUED_BYTES,
+    DELAYED,
     COMPLETED,
     FAILED,
     REJECTED,
@@ -34,6 +37,10 @@ static const struct metric {
     [QUEUED] = {"executor_queued_tasks", "gauge", "Calls waiting in the queue."},
     [REMAINING] = {"executor_queue_remaining_tasks", "gauge",
                    "Calls that the queue still has room for."},
+    [QUEUED_BYTES] = {"executor_queued_bytes", "gauge",
+                      "Memory that queued and delayed calls take."},
+    [DELAYED] = {"executor_delayed_tasks", "gauge",
+                 "Delayed and repeated calls that are not yet due."},
     [COMPLETED] = {"executor_completed_tasks_total", "counter",
                    "Bodies that returned without failing."},
     [FAILED] = {"executor_failed_tasks_total", "counter", "Bodies that failed."},
@@ -63,6 +70,8 @@ static void take_sample(async_executor *executor, struct sample *sample)
                    [ACTIVE] = stats.active,
                    [QUEUED] = stats.queued,
                    [REMAINING] = config.queue_capacity == ASYNC_UNBOUNDED ? INFINITE : remaining,
+                   [QUEUED_BYTES] = stats.queued_bytes,
+                   [DELAYED] = stats.delayed,
                    [COMPLETED] = stats.completed,
                    [FAILED] = stats.failed,
                    [REJECTED] = stats.rejected,
@@ -160,6 +169,7 @@ int async_dump(FILE *out)
     int code = async__start();
     FOR_EACH_EXECUTOR (executor, false) {
         int dumped = async__report_dump(executor, out);
+        async__report_delayed(executor, out);
         code = code ? code : dumped;
     }
     return code ? code : flush(out);

@@ -5,8 +5,23 @@
 #include "executor/executor.h"
 #include "settings/settings.h"
 
-/* Guards all of the context layer. It comes first in the lock order of executor.h. */
+/* Guards all of this layer. It comes first in the lock order of executor.h. */
 extern pthread_mutex_t async__registry_lock;
+
+/* What the registry knows about an executor. It lasts as long as the executor does. */
+struct registration {
+    async_executor *executor;
+    struct registration *next,
+        **back; /* in order of `serial`; `back` is NULL once it is unlisted */
+    struct registration *next_in_bucket;
+    uint64_t serial;
+    bool hidden;  /* it is the runtime's own; this never changes */
+    bool retired; /* it is no longer found by name */
+    bool retuned; /* by the program, since the settings were read */
+    bool bound;   /* a function has kept its address, so it is never freed */
+    bool
+        abandoned; /* the drain in progress has stopped waiting for it; only that drain uses this */
+};
 
 enum occasion {
     ON_START,  /* the settings replace whatever an earlier start left */
@@ -17,9 +32,9 @@ enum occasion {
 /* These need the lock. */
 /* With `follow_default`, "default" means what async_set_default_executor chose. */
 async_executor *async__registry_find(const char *name, bool follow_default);
-/* Makes and lists an executor. NULL if there is no memory. */
+/* Makes and lists an executor for the program, or a `hidden` one. NULL if there is no memory. */
 async_executor *async__registry_add(const char *name, const struct async_config *config,
-                                    bool made_in_code);
+                                    bool hidden);
 /* Returns whether the caller must now release the list's reference. */
 bool async__registry_remove(async_executor *executor);
 /* All or nothing. Returns 0, or a code with async_last_error set. */

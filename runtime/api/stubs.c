@@ -1,11 +1,12 @@
 /* The entry points of generated code. */
 #include "api/lifecycle.h"
 #include "api/submit.h"
+#include "forkjoin/forkjoin.h"
 #include "future/node.h"
 #include "future/value.h"
-#include "pool/pool.h"
 #include "submit/stage.h"
-#include "time/schedule.h"
+#include "time/delay.h"
+#include "time/repeat.h"
 #include "wait/wait.h"
 
 /* Its executor is NULL, and `*failure` is set, if the call cannot be made. */
@@ -33,12 +34,12 @@ static ALWAYS_INLINE async_future *submit(struct async_function *function, void 
 {
     /* Pairs with the store in async__registry_bind. */
     async_executor *executor = __atomic_load_n(&function->bound.executor, __ATOMIC_ACQUIRE);
+    struct family *parent;
     async_future *task =
-        LIKELY(executor) ? task_new_plain(function, executor, frame, traits) : NULL;
+        LIKELY(executor) ? new_plain_task(function, executor, frame, traits, &parent) : NULL;
     if (UNLIKELY(!task))
         return submit_slowly(function, frame, traits);
-    if (UNLIKELY(!pool_offer_quickly(executor, task)))
-        admit_call(executor, task);
+    submit_task(executor, task, parent);
     return task;
 }
 
@@ -56,7 +57,7 @@ async_future *async_stub_after(struct async_function *function, void *frame, asy
 {
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
-    return job.executor ? async__schedule_once(&job, delay.ns) : async__job_abandon(&job, failure);
+    return job.executor ? async__delay(&job, delay.ns) : async__job_abandon(&job, failure);
 }
 
 async_future *async_stub_every(struct async_function *function, void *frame,
@@ -64,8 +65,7 @@ async_future *async_stub_every(struct async_function *function, void *frame,
 {
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
-    return job.executor ? async__schedule_repeatedly(&job, schedule)
-                        : async__job_abandon(&job, failure);
+    return job.executor ? async__repeat(&job, schedule) : async__job_abandon(&job, failure);
 }
 
 async_future *async_stub_then(struct async_function *function, void *frame, async_future *first,
@@ -87,37 +87,53 @@ static bool keeps_records(void)
     return !(__atomic_load_n(&async_stub_forks.attention, __ATOMIC_RELAXED) & ATTEND_SUBMIT);
 }
 
-static void publish(struct async_fork *joining)
+/* Such a thread could never start a fork that it had queued, so its join runs the fork instead. */
+static bool is_only_thread_of(async_executor *executor)
 {
-    async__deque_publish(async__self.thread->deque, joining);
-    /* Even if nothing is left to steal: that has used up the sleepers' request to be woken. */
-    async__pool_signal_local(async__self.thread->executor);
+    bool certain = true;
+    return executor->ordered && ((async__self.thread && async__self.thread->executor == executor) ||
+                                 (async__executor_runs_here(executor, &certain) && certain));
 }
 
 void async_stub_fork_slowly(void)
 {
     if (keeps_records()) {
-        publish(NULL);
+        async__fork_join_publish(NULL);
         return;
     }
     struct async_fork *record =
         __atomic_exchange_n(&async_stub_forks.newest, NULL, __ATOMIC_RELAXED);
     struct failure *failure;
     struct job job = job_of(record->function, fork_frame(record), &failure);
-    if (job.executor && async__self.thread && async__self.thread->deque)
+    if (job.executor && deque_of(async__self.thread))
         job.executor = async__self.thread->executor;
-    record->task = submit_job(&job, failure);
+    record->task =
+        job.executor && is_only_thread_of(job.executor) ? NULL : submit_job(&job, failure);
+}
+
+/* A join asks for the fork to be run here, on any type of pool. Fork-join's own wait sees to that.
+ */
+static void run_if_still_queued(async_future *task)
+{
+    struct executor_thread *thread = async__self.thread;
+    async_executor *executor = task->executor;
+    if (!thread || thread->executor != executor || executor->kind->join || !may_run_calls(thread) ||
+        !async__claim_in_queue(task, STARTED))
+        return;
+    async__task_run(task);
+    async__sweep(executor);
 }
 
 bool async_stub_join_slowly(struct async_fork *record, bool unlinked)
 {
     if (keeps_records() &&
         (unlinked || __atomic_load_n(&async_stub_forks.newest, __ATOMIC_RELAXED)))
-        publish(unlinked ? record : NULL);
+        async__fork_join_publish(unlinked ? record : NULL);
     async_future *task = record->task;
     if (!task)
         return true;
 
+    run_if_still_queued(task);
     /* The body may be using the joiner's stack, so this wait cannot be allowed to fail. */
     async__wait(task, NEVER, false);
     struct failure *failure = future_failure(task);

@@ -4,19 +4,30 @@
 
 #include "pool/pool.h"
 #include "submit/admit.h"
+#include "submit/new_task.h"
+
+/* `parent` is the task's. It stays alive, because it belongs to a body on this thread. */
+static ALWAYS_INLINE void submit_task(async_executor *executor, async_future *task,
+                                      struct family *parent)
+{
+    task_charge(task);
+    if (LIKELY(pool_offer_quickly(executor, task)))
+        announce_queued(parent, executor, NEWS_OF_CALL);
+    else
+        async__admit(executor, task, ENTRY_CALL);
+}
 
 /* Consumes the job's owned arguments. Returns its future, or NULL if it is detached. */
 static inline async_future *submit_job(const struct job *job, struct failure *failure)
 {
-    async_future *task =
-        job->executor ? async__task_new(job, (struct node_layout){0}, &failure) : NULL;
+    async_future *task = job->executor ? new_task(job, (struct node_layout){0}, &failure) : NULL;
     bool detached = job->traits & IS_DETACHED;
     if (task) {
         /* A detached task has no reference to keep its executor alive under the submitter. */
-        if (detached && job->executor->made_in_code)
+        if (detached && job->executor->counted.made_in_code)
             async__admit(job->executor, task, ENTRY_CALL);
-        else if (!pool_offer_quickly(job->executor, task))
-            admit_call(job->executor, task);
+        else
+            submit_task(job->executor, task, parent_of(task));
         return detached ? NULL : task;
     }
     if (!detached)

@@ -1,5 +1,7 @@
 #include "executor/executor.h"
 
+#include "settings/settings.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,9 +10,10 @@ static void free_executor(struct counted *counted)
     async_executor *executor = (async_executor *)counted;
     if (executor->kind->destroy)
         executor->kind->destroy(executor);
-    async__fifo_destroy(&executor->queue);
+    async__queue_destroy(&executor->queue);
     pthread_cond_destroy(&executor->changed);
     pthread_mutex_destroy(&executor->lock);
+    free(executor->registration);
     free(executor);
 }
 
@@ -20,12 +23,15 @@ static void adopt_config(async_executor *executor, const struct async_config *co
     if (!config->thread_name_prefix[0])
         (void)snprintf(executor->config.thread_name_prefix, sizeof config->thread_name_prefix,
                        "%s-", executor->name);
-    atomic_store(&executor->capacity, config->queue_capacity);
+    async__queue_set_limits(&executor->queue, config->queue_capacity,
+                            async__settings_queue_memory(config));
+    atomic_store(&executor->has_one_thread, config->max_pool_size == 1);
+    atomic_store(&executor->blocks, config->rejection_policy[0] == ASYNC_POLICY_BLOCK);
 }
 
 static void init_queue_and_lock(async_executor *executor)
 {
-    async__fifo_init(&executor->queue);
+    async__queue_init(&executor->queue, executor);
     pthread_mutex_init(&executor->lock, NULL);
     async__condition_init(&executor->changed);
 }
@@ -47,49 +53,38 @@ async_executor *async__executor_new(size_t size, const struct executor_kind *kin
     return executor;
 }
 
-size_t async__executor_backlog(async_executor *executor)
+const char *async_executor_name(const async_executor *executor)
 {
-    return async__fifo_size(&executor->queue) +
-           (executor->kind->count_local ? executor->kind->count_local(executor) : 0);
+    return executor->name;
+}
+
+struct async_config async_executor_config(async_executor *executor)
+{
+    pthread_mutex_lock(&executor->lock);
+    struct async_config config = executor->config;
+    pthread_mutex_unlock(&executor->lock);
+    return config;
 }
 
 bool async__executor_is_idle(async_executor *executor)
 {
-    return executor->parked == executor->threads && !executor->spares && !executor->guests &&
-           !async__executor_backlog(executor);
+    return (!executor->kind->threads_are_idle || executor->kind->threads_are_idle(executor)) &&
+           !executor->foreign_calls && !async__queue_entries(&executor->queue);
 }
 
 bool async__executor_is_busy(async_executor *executor)
 {
-    const struct executor_thread *thread = executor->thread_list;
+    const struct executor_thread *thread = executor->threads.first;
     while (thread && !LOAD_RELAXED(&thread->running))
         thread = thread->next;
-    return thread || executor->guests || executor->delayed || async__executor_backlog(executor);
+    return thread || executor->foreign_calls || atomic_load(&executor->queue.delayed) ||
+           async__queue_entries(&executor->queue);
 }
 
 bool async__executor_has_ended(async_executor *executor)
 {
-    return atomic_load(&executor->gate) & GATE_CLOSED && !executor->alive &&
+    return atomic_load(&executor->gate) & GATE_CLOSED && !executor->threads.alive &&
            async__executor_is_idle(executor);
-}
-
-void async__executor_offer_room(async_executor *executor, bool all)
-{
-    while (executor->first_for_room) {
-        struct waiter *waiter = executor->first_for_room;
-        executor->first_for_room = waiter->next_for_room;
-        atomic_fetch_sub(&executor->room_waiters, 1);
-        async__event_raise(&waiter->sleeper.event, SLEEPER_WOKEN);
-        if (!all)
-            break;
-    }
-}
-
-void async__executor_made_room(async_executor *executor)
-{
-    pthread_mutex_lock(&executor->lock);
-    async__executor_offer_room(executor, false);
-    pthread_mutex_unlock(&executor->lock);
 }
 
 void async__executor_retune(async_executor *executor)
@@ -101,12 +96,12 @@ void async__executor_retune(async_executor *executor)
 static void change_gate(async_executor *executor, unsigned set, unsigned clear)
 {
     unsigned gate = (atomic_load(&executor->gate) | set) & ~clear;
-    async__fifo_set_closed(&executor->queue, gate & GATE_CLOSED);
+    async__fifo_set_closed(&executor->queue.fifo, gate & GATE_CLOSED);
     if (set & GATE_STOPPED)
         atomic_fetch_add(&executor->stops, 1);
     atomic_store(&executor->gate, gate);
     async__executor_retune(executor);
-    async__executor_offer_room(executor, true);
+    async__queue_wake_line(&executor->queue, true);
 }
 
 void async__executor_review(async_executor *executor)
@@ -114,7 +109,7 @@ void async__executor_review(async_executor *executor)
     if (!async__executor_is_idle(executor))
         return;
     if ((atomic_load(&executor->gate) & (GATE_DRAINING | GATE_CLOSED)) == GATE_DRAINING &&
-        !executor->delayed)
+        !atomic_load(&executor->queue.delayed))
         change_gate(executor, GATE_CLOSED, 0);
     pthread_cond_broadcast(&executor->changed);
 }
@@ -134,7 +129,7 @@ void async__executor_configure(async_executor *executor, const struct async_conf
     async__executor_retune(executor);
     if (config->prestart && executor->kind->prestart)
         executor->kind->prestart(executor);
-    async__executor_offer_room(executor, true);
+    async__queue_wake_line(&executor->queue, true);
     pthread_mutex_unlock(&executor->lock);
 }
 
@@ -142,7 +137,7 @@ bool async__executor_enter(async_executor *executor)
 {
     pthread_mutex_lock(&executor->lock);
     bool open = !(atomic_load(&executor->gate) & GATE_CLOSED);
-    executor->guests += open;
+    executor->foreign_calls += open;
     executor->activity++;
     pthread_mutex_unlock(&executor->lock);
     return open;
@@ -152,7 +147,7 @@ void async__executor_leave(async_executor *executor)
 {
     pthread_mutex_lock(&executor->lock);
     /* It is zero only in a child that was forked inside the call. */
-    executor->guests -= executor->guests > 0;
+    executor->foreign_calls -= executor->foreign_calls > 0;
     async__executor_review(executor);
     pthread_mutex_unlock(&executor->lock);
 }
@@ -160,10 +155,22 @@ void async__executor_leave(async_executor *executor)
 void async__executor_count_delayed(async_executor *executor, bool added)
 {
     pthread_mutex_lock(&executor->lock);
-    executor->delayed = added ? executor->delayed + 1 : executor->delayed - 1;
+    atomic_fetch_add(&executor->queue.delayed, added ? 1 : SIZE_MAX);
     executor->activity++;
     async__executor_review(executor);
     pthread_mutex_unlock(&executor->lock);
+    if (!added)
+        queue_note_room(&executor->queue);
+}
+
+bool async__executor_runs_here(async_executor *executor, bool *certain)
+{
+    if (!async__self.loop_thread || !executor->kind->program_thread)
+        return false;
+    pthread_mutex_lock(&executor->lock);
+    bool here = executor->kind->program_thread(executor, certain) == async__self.loop_thread;
+    pthread_mutex_unlock(&executor->lock);
+    return here;
 }
 
 bool async__executor_await(async_executor *executor, bool (*done)(async_executor *executor),
@@ -178,18 +185,13 @@ bool async__executor_await(async_executor *executor, bool (*done)(async_executor
 void async__executor_forget(async_executor *executor)
 {
     init_queue_and_lock(executor);
-    executor->thread_list = NULL;
-    executor->threads = executor->parked = executor->spares = executor->alive = 0;
-    executor->guests = executor->delayed = 0;
-    executor->orphaned = false;
-    atomic_store(&executor->alarmed, false);
-    executor->first_for_room = NULL;
-    atomic_store(&executor->room_waiters, 0);
-    atomic_store(&executor->blocked, 0);
-    atomic_store(&executor->dead, 0);
+    executor->threads = (struct thread_list){.largest = executor->threads.largest};
+    executor->foreign_calls = 0;
+    executor->reports = (struct report_history){0};
+    atomic_store(&executor->listeners, 0);
     if (executor->kind->forget)
         executor->kind->forget(executor);
-    async__fifo_set_closed(&executor->queue, atomic_load(&executor->gate) & GATE_CLOSED);
+    async__fifo_set_closed(&executor->queue.fifo, atomic_load(&executor->gate) & GATE_CLOSED);
 }
 
 bool async__executor_is_current(const async_executor *executor)
@@ -203,4 +205,15 @@ bool async__executor_is_current(const async_executor *executor)
         if (call->future->executor == executor)
             return true;
     return false;
+}
+
+async_executor *async__executor_of_thread(void)
+{
+    struct wait_slot *slot = async__self.loop_thread;
+    if (async__self.thread || !slot)
+        return async__self.thread ? executor_retain(async__self.thread->executor) : NULL;
+    pthread_mutex_lock(&slot->lock);
+    async_executor *loop = slot->loop ? executor_retain(slot->loop) : NULL;
+    pthread_mutex_unlock(&slot->lock);
+    return loop;
 }

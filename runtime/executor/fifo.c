@@ -16,6 +16,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SEARCH_STRETCH = 128
+};
+
 void async__fifo_init(struct fifo *fifo)
 {
     memset(fifo, 0, sizeof *fifo);
@@ -114,7 +118,7 @@ int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity)
             continue;
         uint64_t position = word / FIFO_STEP;
         if (UNLIKELY(position - LOAD_RELAXED(&fifo->tail.other) >= capacity)) {
-            uint64_t head = atomic_load(&fifo->head.word) / FIFO_STEP;
+            uint64_t head = fifo_head(fifo);
             if (head > position)
                 continue;
             if (position - head >= capacity)
@@ -140,7 +144,7 @@ static bool may_pop(struct fifo *fifo, uint64_t position)
         return true;
     /* Have the slot on its way while the tail is fetched. A stale address does no harm. */
     __builtin_prefetch(&LOAD_RELAXED(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
-    uint64_t tail = atomic_load(&fifo->tail.word) / FIFO_STEP;
+    uint64_t tail = fifo_tail(fifo);
     if (position >= tail)
         return false;
     STORE_RELAXED(&fifo->head.other, tail);
@@ -196,8 +200,8 @@ async_future *async__fifo_pop(struct fifo *fifo)
 
 size_t async__fifo_size(struct fifo *fifo)
 {
-    uint64_t head = atomic_load(&fifo->head.word) / FIFO_STEP;
-    return atomic_load(&fifo->tail.word) / FIFO_STEP - head;
+    uint64_t head = fifo_head(fifo);
+    return fifo_tail(fifo) - head;
 }
 
 void async__fifo_set_closed(struct fifo *fifo, bool closed)
@@ -218,13 +222,8 @@ static uint64_t hold_head(struct fifo *fifo)
     return word;
 }
 
-struct cursor {
-    struct segment *segment;
-    uint64_t position;
-};
-
 /* The slot must have been filled. Returns the segment that it has left behind, or NULL. */
-static struct segment *advance(struct cursor *cursor)
+static struct segment *advance(struct fifo_cursor *cursor)
 {
     struct segment *segment = cursor->segment;
     if (++cursor->position % FIFO_SLOTS != 0)
@@ -233,7 +232,7 @@ static struct segment *advance(struct cursor *cursor)
     return segment;
 }
 
-static async_future *task_at(struct cursor cursor)
+static async_future *task_at(struct fifo_cursor cursor)
 {
     return fifo_await(cursor.segment, cursor.position % FIFO_SLOTS);
 }
@@ -241,19 +240,56 @@ static async_future *task_at(struct cursor cursor)
 void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void *context),
                        void *context)
 {
-    uint64_t word = hold_head(fifo), tail = atomic_load(&fifo->tail.word) / FIFO_STEP;
-    for (struct cursor at = {atomic_load(&fifo->head.segment), word / FIFO_STEP};
+    uint64_t word = hold_head(fifo), tail = fifo_tail(fifo);
+    for (struct fifo_cursor at = {atomic_load(&fifo->head.segment), word / FIFO_STEP};
          at.position < tail; advance(&at))
         visit(task_at(at), context);
     atomic_store(&fifo->head.word, word);
+}
+
+/* Moves the cursor on to `position`, which is at most the tail's, a whole segment at a time. */
+static void skip_to(struct fifo_cursor *cursor, uint64_t position)
+{
+    while (cursor->position / FIFO_SLOTS < position / FIFO_SLOTS) {
+        cursor->position |= FIFO_SLOTS - 1;
+        task_at(*cursor); /* once the last slot is filled, the next segment is linked */
+        advance(cursor);
+    }
+    if (cursor->position < position)
+        cursor->position = position;
+}
+
+async_future *async__fifo_find(struct fifo *fifo, struct fifo_cursor *cursor, uint64_t from,
+                               struct selection selection, async_future *filler)
+{
+    async_future *found = NULL;
+    /* Consumers are let in after each stretch of slots. */
+    for (uint64_t tail = fifo_tail(fifo); !found && cursor->position < tail;) {
+        uint64_t word = hold_head(fifo);
+        if (cursor->position <= word / FIFO_STEP)
+            *cursor = (struct fifo_cursor){atomic_load(&fifo->head.segment), word / FIFO_STEP};
+        skip_to(cursor, from);
+        for (size_t left = SEARCH_STRETCH; left && !found && cursor->position < tail; left--) {
+            if (selection.wanted(task_at(*cursor), selection.context))
+                found = task_at(*cursor);
+            else
+                advance(cursor);
+        }
+        if (found && selection.remove) {
+            atomic_store(&cursor->segment->slots[cursor->position % FIFO_SLOTS], filler);
+            advance(cursor);
+        }
+        atomic_store(&fifo->head.word, word);
+    }
+    return found;
 }
 
 async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_future *task),
                                 size_t *count)
 {
     uint64_t word = hold_head(fifo);
-    struct cursor head = {atomic_load(&fifo->head.segment), word / FIFO_STEP}, at = head;
-    size_t size = atomic_load(&fifo->tail.word) / FIFO_STEP - head.position, removed = 0, kept = 0;
+    struct fifo_cursor head = {atomic_load(&fifo->head.segment), word / FIFO_STEP}, at = head;
+    size_t size = fifo_tail(fifo) - head.position, removed = 0, kept = 0;
     /* Those removed fill it from the front, and those kept from the back. */
     async_future **tasks = calloc(size + 1, sizeof(async_future *));
     for (; tasks && removed + kept < size; advance(&at)) {

@@ -22,6 +22,8 @@ enum {
     TASKS_AHEAD = 12
 };
 
+struct executor_thread;
+
 struct segment {
     _Atomic(struct segment *) next;
     struct segment *next_retired;
@@ -47,6 +49,20 @@ struct fifo {
     struct segment first;
 };
 
+/* A position, and the segment that holds it. It is valid until the head passes it. */
+struct fifo_cursor {
+    struct segment *segment;
+    uint64_t position;
+};
+
+/* Picks out queued tasks. `wanted` is called while consumers are held off, so it must be brief. */
+struct selection {
+    bool (*wanted)(async_future *task, const void *context);
+    const void *context;
+    const struct executor_thread *maker; /* the thread that most likely queued them */
+    bool remove;
+};
+
 void async__fifo_init(struct fifo *fifo);
 void async__fifo_destroy(struct fifo *fifo);
 /* Returns 0, ASYNC_EREJECTED if `capacity` are queued, ASYNC_ESHUTDOWN if closed, or ASYNC_ENOMEM.
@@ -63,11 +79,29 @@ void async__fifo_visit(struct fifo *fifo, void (*visit)(async_future *task, void
                        void *context);
 
 /*
+ * Returns the oldest selected task at or after both `from` and the cursor, or NULL. If the task is
+ * to be removed, `filler` takes its slot. Start the cursor zeroed: it keeps later searches with the
+ * same selection from looking at any task twice.
+ */
+async_future *async__fifo_find(struct fifo *fifo, struct fifo_cursor *cursor, uint64_t from,
+                               struct selection selection, async_future *filler);
+/*
  * Removes the unwanted tasks, and keeps the rest in order. Returns an array that begins with the
  * `*count` removed, for the caller to free. With no memory it removes none.
  */
 async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_future *task),
                                 size_t *count);
+
+/* How many tasks have ever been pushed, and how many have ever left. */
+static inline uint64_t fifo_tail(struct fifo *fifo)
+{
+    return atomic_load(&fifo->tail.word) / FIFO_STEP;
+}
+
+static inline uint64_t fifo_head(struct fifo *fifo)
+{
+    return atomic_load(&fifo->head.word) / FIFO_STEP;
+}
 
 static inline void fifo_fill(struct segment *segment, size_t index, async_future *task)
 {

@@ -1,38 +1,10 @@
 #include "executor/report.h"
 
 #include "settings/settings.h"
-#include "wait/loop_thread.h"
 
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
-
-enum {
-    LISTED_FUNCTIONS = 32
-};
-
-const char *async_executor_name(const async_executor *executor)
-{
-    return executor->name;
-}
-
-struct async_config async_executor_config(async_executor *executor)
-{
-    pthread_mutex_lock(&executor->lock);
-    struct async_config config = executor->config;
-    pthread_mutex_unlock(&executor->lock);
-    return config;
-}
-
-async_executor *async_current_executor(void)
-{
-    if (async__self.thread)
-        return async__self.thread->executor->hidden ? NULL : async__self.thread->executor;
-    async_executor *loop = NULL;
-    if (async__loops_of_thread(&loop, 1, NULL))
-        executor_release(loop);
-    return loop;
-}
 
 const char *async_thread_name(void)
 {
@@ -45,18 +17,19 @@ const char *async_thread_name(void)
 
 struct async_stats async_executor_stats(async_executor *executor)
 {
+    const struct counts *counts = &executor->counts;
     pthread_mutex_lock(&executor->lock);
-    ptrdiff_t queued = (ptrdiff_t)async__executor_backlog(executor) - atomic_load(&executor->dead);
-    struct async_stats stats = {.threads = executor->threads + executor->spares,
-                                .largest_threads = executor->largest,
-                                .queued = queued > 0 ? (size_t)queued : 0,
-                                .completed = atomic_load(&executor->completed),
-                                .failed = atomic_load(&executor->failed),
-                                .rejected = atomic_load(&executor->rejected),
-                                .cancelled = atomic_load(&executor->cancelled),
-                                .steals = atomic_load(&executor->steals)};
-
-    for (struct executor_thread *thread = executor->thread_list; thread; thread = thread->next) {
+    struct async_stats stats = {.threads = executor->threads.serving,
+                                .largest_threads = executor->threads.largest,
+                                .queued = async__queue_length(&executor->queue),
+                                .completed = atomic_load(&counts->completed),
+                                .failed = atomic_load(&counts->failed),
+                                .rejected = atomic_load(&counts->rejected),
+                                .cancelled = atomic_load(&counts->cancelled),
+                                .steals = atomic_load(&counts->steals),
+                                .delayed = atomic_load(&executor->queue.delayed),
+                                .queued_bytes = async__queue_bytes(&executor->queue)};
+    for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
         stats.active += LOAD_RELAXED(&thread->running) != NULL;
         stats.completed += LOAD_RELAXED(&thread->completed);
         stats.failed += LOAD_RELAXED(&thread->failed);
@@ -77,8 +50,8 @@ static int dump_threads(async_executor *executor, FILE *out)
 {
     pthread_mutex_lock(&executor->lock);
     size_t count = 0;
-    struct activity *activities = calloc(executor->alive + 1, sizeof *activities);
-    for (struct executor_thread *thread = executor->thread_list; thread && activities;
+    struct activity *activities = calloc(executor->threads.alive + 1, sizeof *activities);
+    for (struct executor_thread *thread = executor->threads.first; thread && activities;
          thread = thread->next) {
         struct activity *activity = &activities[count++];
         memcpy(activity->thread, thread->name, sizeof thread->name);
@@ -105,22 +78,34 @@ static int dump_threads(async_executor *executor, FILE *out)
     return 0;
 }
 
-struct tally {
-    const struct async_function *functions[LISTED_FUNCTIONS];
-    size_t calls[LISTED_FUNCTIONS + 1]; /* the last is for all the others */
-};
-
-static void count_task(async_future *task, void *context)
+void async__tally_add(struct tally *tally, const struct async_function *function)
 {
-    struct tally *tally = context;
-    if (LOAD_RELAXED(&task->state) & CLAIMED)
-        return;
     size_t i = 0;
-    while (i < LISTED_FUNCTIONS && tally->functions[i] && tally->functions[i] != task->function)
+    while (i < TALLIED_FUNCTIONS && tally->functions[i] && tally->functions[i] != function)
         i++;
-    if (i < LISTED_FUNCTIONS)
-        tally->functions[i] = task->function;
+    if (i < TALLIED_FUNCTIONS)
+        tally->functions[i] = function;
     tally->calls[i]++;
+}
+
+void async__tally_write(const struct tally *tally, const char *label, FILE *out)
+{
+    for (size_t i = 0; i <= TALLIED_FUNCTIONS && tally->calls[i]; i++)
+        (void)fprintf(out, "  %s: %zu x %s\n", label, tally->calls[i],
+                      i < TALLIED_FUNCTIONS ? tally->functions[i]->name : "other functions");
+}
+
+static void count_task(async_future *task, void *tally)
+{
+    if (!(LOAD_RELAXED(&task->state) & CLAIMED))
+        async__tally_add(tally, task->function);
+}
+
+void async__report_queued(async_executor *executor, FILE *out)
+{
+    struct tally tally = {0};
+    async__queue_visit(&executor->queue, count_task, &tally);
+    async__tally_write(&tally, "queued", out);
 }
 
 int async__report_dump(async_executor *executor, FILE *out)
@@ -136,19 +121,19 @@ int async__report_dump(async_executor *executor, FILE *out)
         config.core_pool_size, config.max_pool_size, stats.active, stats.queued, stats.completed,
         stats.failed, stats.rejected, stats.cancelled);
     int code = dump_threads(executor, out);
-
-    struct tally tally = {0};
-    executor_visit(executor, count_task, &tally);
-    for (size_t i = 0; i <= LISTED_FUNCTIONS && tally.calls[i]; i++)
-        (void)fprintf(out, "  queued: %zu x %s\n", tally.calls[i],
-                      i < LISTED_FUNCTIONS ? tally.functions[i]->name : "other functions");
+    async__report_queued(executor, out);
     return code;
 }
 
 void async__report_rejection(async_executor *executor, const char *function)
 {
-    int64_t now = clock_now(), next = atomic_load(&executor->next_report);
-    if (now < next || !atomic_compare_exchange_strong(&executor->next_report, &next, now + SECOND))
+    int64_t now = clock_now();
+    pthread_mutex_lock(&executor->lock);
+    bool due = now >= executor->reports.next_rejection;
+    if (due)
+        executor->reports.next_rejection = now + SECOND;
+    pthread_mutex_unlock(&executor->lock);
+    if (!due)
         return;
     flockfile(stderr);
     (void)fprintf(stderr, "asyncgen: no room for %s in ", function);

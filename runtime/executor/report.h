@@ -4,6 +4,21 @@
 
 #include "executor/executor.h"
 
+enum {
+    TALLIED_FUNCTIONS = 32
+};
+
+/* Counts of calls by function. Start it zeroed. */
+struct tally {
+    const struct async_function *functions[TALLIED_FUNCTIONS];
+    size_t calls[TALLIED_FUNCTIONS + 1]; /* the last is for all the others */
+};
+
+void async__tally_add(struct tally *tally, const struct async_function *function);
+/* Writes a line for each function, such as "  queued: 3 x send_mail". */
+void async__tally_write(const struct tally *tally, const char *label, FILE *out);
+
+void async__report_queued(async_executor *executor, FILE *out);
 /* Writes with no lock held. Returns 0 or ASYNC_ENOMEM. */
 int async__report_dump(async_executor *executor, FILE *out);
 /* For the `report` policy. */

@@ -2,14 +2,21 @@
 #ifndef ASYNCGEN_EXECUTOR_RUN_H
 #define ASYNCGEN_EXECUTOR_RUN_H
 
-#include "task/task.h"
+#include "executor/claim.h"
+#include "future/firing.h"
 
 /* Each of these consumes one reference. */
 /* Runs a task that the caller has claimed with STARTED, and settles it. */
 void async__task_run(async_future *task);
-/* For whoever holds the executor's reference: claims and runs it. False if it was claimed already.
- */
+/* Claims a task as async__claim_dequeued does, and runs it. False if it was claimed already. */
 bool async__task_serve(async_future *task);
+/*
+ * Serves a task on a thread that is not the executor's own, or cancels it after a stop. The caller
+ * has called async__executor_enter, and this leaves.
+ */
+void async__serve_here(async_executor *executor, async_future *task);
+/* Enters, and does the same. Returns 0, or ASYNC_ESHUTDOWN without taking the task. */
+int async__run_on_caller(async_executor *executor, async_future *task);
 /* Settles a task whose body has returned, however the call went. */
 void async__call_finish(const struct call *call);
 
@@ -18,8 +25,15 @@ static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
 {
     struct self *self = &async__self;
     bool deferring = self->deferring;
-    *call = (struct call){self->call, task, NULL, NULL,
-                          task->executor ? LOAD_RELAXED(&task->executor->stops) : 0};
+    call->outer = self->call;
+    call->future = task;
+    call->failure = NULL;
+    call->destroy = NULL;
+    call->family = NULL;
+    call->stops = task->executor ? LOAD_RELAXED(&task->executor->stops) : 0;
+    call->overdrawn = 0;
+    if (self->thread && !call->outer)
+        STORE_RELAXED(&self->thread->running, task->function);
     self->deferring = UNLIKELY(self->firing) && self->firing->depth >= MAX_NESTED_FIRING;
     self->call = call;
     return deferring;
@@ -28,9 +42,14 @@ static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
 /* True if nothing happened in the body that only async__call_finish can deal with. */
 static ALWAYS_INLINE bool call_end(const struct call *call, bool deferring)
 {
-    async__self.call = call->outer;
-    async__self.deferring = deferring;
-    return LIKELY(!call->failure && !call->destroy && !future_inherited(call->future));
+    struct self *self = &async__self;
+    self->call = call->outer;
+    self->deferring = deferring;
+    /* Settling the future publishes this, so whoever sees the result finds the thread free. */
+    if (self->thread && !call->outer)
+        STORE_RELAXED(&self->thread->running, NULL);
+    return LIKELY(!call->failure && !call->destroy && !call->family &&
+                  !future_inherited(call->future));
 }
 
 /* As async__task_serve, on a thread of the task's own executor. */
@@ -38,17 +57,17 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
 {
     const struct async_function *function = task->function;
     unsigned traits = task->traits;
-    if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS) || task->instrumentation_offset ||
+    if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS | IS_INSTRUMENTED) ||
                  function->result.carry > ASYNC_CARRY_BORROW)) {
         async__task_serve(task);
         return;
     }
     uint64_t fresh = 2 * REFERENCE;
-    if (!(traits & IS_DETACHED) && UNLIKELY(!atomic_compare_exchange_strong(
-                                       &task->state, &fresh, fresh | CLAIMED | STARTED))) {
-        async__task_serve(task);
+    if ((UNLIKELY(task_is_large(task)) ||
+         (!(traits & IS_DETACHED) && UNLIKELY(!atomic_compare_exchange_strong(
+                                         &task->state, &fresh, fresh | CLAIMED | STARTED)))) &&
+        !async__claim_dequeued(task, STARTED))
         return;
-    }
     struct call call;
     bool deferring = call_begin(&call, task);
     function->run(future_frame(task));
@@ -57,6 +76,8 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
         return;
     }
     count_own(&thread->completed);
+    if (UNLIKELY(traits & HAS_PARENT))
+        async__family_release(*parent_slot(task));
     if (traits & IS_DETACHED)
         future_free(task);
     else

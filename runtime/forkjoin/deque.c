@@ -52,6 +52,7 @@ void async__deque_attach(struct deque *deque, bool attached)
     deque->forks = &async_stub_forks;
     set_attention(deque, ATTEND_SUBMIT);
     deque->forks = attached ? deque->forks : NULL;
+    atomic_store(&deque->owner, attached ? async__self.thread : NULL);
     deque->floor = NULL;
     pthread_mutex_unlock(&deque->lock);
 }
@@ -143,13 +144,28 @@ async_future *async__deque_pop_if(struct deque *deque, const async_future *wante
     return task;
 }
 
+/* The family that stands for the owner's calls as the makers of forks. NULL if there is no memory.
+ */
+static struct family *family_of_forks(struct deque *deque)
+{
+    struct executor_thread *owner = atomic_load(&deque->owner);
+    struct family *family = atomic_load(&owner->forks);
+    if (family)
+        return family;
+    family = async__family_new(deque->parent, owner, fifo_tail(&deque->executor->queue.fifo));
+    if (family)
+        async__family_retain(deque->parent);
+    atomic_store(&owner->forks, family);
+    return family;
+}
+
 /* A record that gets no task, for want of memory, is left for its join to run. */
 static void promote(struct deque *deque, struct async_fork *newest, const struct async_fork *floor)
 {
     size_t records = 0, tasks = 0;
     for (struct async_fork *record = newest; record != floor; record = record->older)
         records++;
-    bool room = make_room(deque, records);
+    struct family *parent = records && make_room(deque, records) ? family_of_forks(deque) : NULL;
     for (struct async_fork *record = newest; record != floor; record = record->older) {
         struct job job = {.function = record->function,
                           .executor = deque->executor,
@@ -159,7 +175,9 @@ static void promote(struct deque *deque, struct async_fork *newest, const struct
                           .traits = IS_LOCAL,
                           .bare = true};
         struct failure *none;
-        record->task = room ? async__task_new(&job, (struct node_layout){0}, &none) : NULL;
+        record->task = parent ? async__task_new(&job, (struct node_layout){0},
+                                                async__family_retain(parent), &none)
+                              : NULL;
         tasks += record->task != NULL;
     }
     size_t position = LOAD_RELAXED(&deque->bottom) + tasks;
@@ -190,7 +208,7 @@ static void set_origin(struct deque *deque, struct origin *origin)
     pthread_mutex_unlock(&deque->lock);
 }
 
-void async__deque_run(struct deque *deque, async_future *task, bool claimed, bool foreign)
+void async__deque_run(struct deque *deque, async_future *task, bool foreign)
 {
     struct origin origin = {task, LOAD_RELAXED(&deque->bottom), deque->origin};
     size_t mark = deque->mark;
@@ -200,15 +218,27 @@ void async__deque_run(struct deque *deque, async_future *task, bool claimed, boo
         future_retain(task); /* so that its address means nothing else while it is listed */
         set_origin(deque, &origin);
     }
-    if (claimed)
-        async__task_run(task);
-    else
-        async__task_serve(task);
+    async__task_run(task);
     if (joinable && !future_inherited(task)) {
         set_origin(deque, origin.outer);
         future_drop_reference(task);
     }
     deque->mark = mark;
+}
+
+void async__deque_run_outermost(struct deque *deque, async_future *task)
+{
+    struct executor_thread *thread = async__self.thread;
+    /* A thief reads this only after it has seen one of the task's forks. */
+    deque->parent = parent_of(task);
+    async__deque_run(deque, task, true);
+    /* Every fork has been joined, so no thief is using either of these now. */
+    deque->parent = NULL;
+    struct family *forks = atomic_load(&thread->forks);
+    if (forks && async__self.thread == thread) {
+        atomic_store(&thread->forks, NULL);
+        async__family_end(forks, 0);
+    }
 }
 
 static bool has_records(const struct deque *deque)
@@ -291,4 +321,23 @@ void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, v
          position++)
         visit(*slot(deque, position), context);
     pthread_mutex_unlock(&deque->lock);
+}
+
+async_future *async__deque_find(struct deque *deque, struct selection selection)
+{
+    /* As in the FIFO, a dead entry keeps the others in their positions. */
+    static struct async_function removed = {.name = "a removed call"};
+    static async_future filler = {
+        .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .traits = IS_LOCAL};
+    pthread_mutex_lock(&deque->lock);
+    size_t position = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    while (position < bottom && !selection.wanted(*slot(deque, position), selection.context))
+        position++;
+    async_future *task = position < bottom ? *slot(deque, position) : NULL;
+    if (task && selection.remove)
+        *slot(deque, position) = &filler;
+    while (deque_size(deque) && *slot(deque, LOAD_RELAXED(&deque->top)) == &filler)
+        take(deque, true);
+    pthread_mutex_unlock(&deque->lock);
+    return task;
 }

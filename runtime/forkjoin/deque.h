@@ -24,16 +24,19 @@ struct origin {
 
 /* It lasts as long as its pool, and passes from a worker that leaves to one that starts. */
 struct deque {
-    alignas(APART) pthread_mutex_t lock; /* guards all but `next`, `owned` and `mark` */
+    alignas(APART) pthread_mutex_t lock; /* guards the members down to `executor` */
     _Atomic size_t top, bottom;          /* oldest, and one past the newest */
     async_future **ring;
     size_t room; /* 0 or a power of two */
     struct async_forks *forks;
     struct async_fork *floor;
     struct origin *origin;
+    _Atomic(struct executor_thread *) owner; /* or NULL */
+    struct family *parent; /* of the owner's outermost call; see async__deque_run_outermost */
     async_executor *executor;
     struct deque *next; /* fixed once listed */
     bool owned;         /* guarded by the executor's lock */
+    uint32_t random;    /* the owner's, for choosing whom to steal from */
     size_t mark;        /* the owner's: `bottom` when its innermost call began */
 };
 
@@ -64,8 +67,11 @@ async_future *async__deque_pop_if(struct deque *deque, const async_future *wante
 /* Makes tasks of all its records, except `joining`, which the inline join has just unlinked.
  * The caller must then signal the pool. */
 void async__deque_publish(struct deque *deque, struct async_fork *joining);
-/* Serves a task, or runs it if `claimed`. With `foreign`, its joiners can find what it forks. */
-void async__deque_run(struct deque *deque, async_future *task, bool claimed, bool foreign);
+/* Runs a claimed task. With `foreign`, its joiners can find what it forks. */
+void async__deque_run(struct deque *deque, async_future *task, bool foreign);
+/* The same, for a task with no other beneath it. Forks that become tasks meanwhile descend from it.
+ */
+void async__deque_run_outermost(struct deque *deque, async_future *task);
 
 /* For anyone: the oldest task. */
 async_future *async__deque_steal(struct deque *deque);
@@ -78,5 +84,8 @@ bool async__deque_request_wake(struct deque *deque);
 bool async__deque_has_records(struct deque *deque);
 void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, void *context),
                         void *context);
+
+/* As async__fifo_find. */
+async_future *async__deque_find(struct deque *deque, struct selection selection);
 
 #endif

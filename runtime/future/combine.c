@@ -146,6 +146,7 @@ static async_future *start_race(struct async_function *function, const struct no
     atomic_init(&race->node.gate, 2);
     atomic_init(&race->winner, NULL);
     atomic_init(&race->outstanding, race->node.count);
+    atomic_init(&race->resume_at, 0);
     return start(&race->node, finish_race);
 }
 
@@ -165,7 +166,7 @@ async_future *async_future_first_success(const void *futures, size_t count)
 
 /* Hands each outcome to the next of its promises. No program holds it, so it is never cancelled. */
 struct sorter {
-    struct race race; /* only for `outstanding`: every input arrives at the gate */
+    struct race race; /* it has no winner: every input arrives at the gate */
     _Atomic size_t finished;
     struct promise **places; /* each with a reference until it is settled */
 };
@@ -226,6 +227,7 @@ void async_future_as_completed(void *futures, size_t count)
     }
     if (sorter) {
         atomic_init(&sorter->finished, 0);
+        atomic_init(&sorter->race.resume_at, 0);
         atomic_init(&sorter->race.outstanding, sorter->race.node.count);
         future_release(start(&sorter->race.node, finish_sorter));
     }

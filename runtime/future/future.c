@@ -1,7 +1,9 @@
-/* Settling, links and references. future.h describes the states. */
+/* Settling, links and references. state.h describes the states. */
 #include "future/future.h"
 
-#include "future/value.h"
+#include "future/firing.h"
+
+#include <stdlib.h>
 
 uint16_t async__generation;
 
@@ -49,6 +51,12 @@ static void count_consumer(const struct link *link, bool added)
     }
 }
 
+static bool has_blocker(const struct link *link)
+{
+    const struct sleeper *sleeper = (const struct sleeper *)link;
+    return !link->owner && (sleeper->blocker.waiter || sleeper->blocker.trampoline);
+}
+
 bool async__link_attach(struct link *link)
 {
     async_future *future = link->input;
@@ -69,7 +77,7 @@ bool async__link_attach(struct link *link)
             async__back_off(&spin);
         return false;
     }
-    /* The list is a ring, so that its last link is at hand. */
+    /* The list is a ring, so that its last link is at hand. A blocker goes first. */
     struct link *first = word ? pointer_of(word) : link;
     struct link *last = word ? first->previous : link;
     link->next = first;
@@ -77,7 +85,7 @@ bool async__link_attach(struct link *link)
     last->next = link;
     first->previous = link;
     count_consumer(link, true);
-    unlock_links(future, first);
+    unlock_links(future, has_blocker(link) ? link : first);
     return true;
 }
 
@@ -96,53 +104,41 @@ bool async__link_detach(struct link *link)
     return true;
 }
 
-static void add_due(struct firing *firing, struct link *link, int code)
+struct link *async__link_take_sole(async_future *future, const struct node_kind *kind)
 {
-    link->code = code;
-    link->next = NULL;
-    if (firing->first)
-        firing->last->next = link;
-    else
-        firing->first = link;
-    firing->last = link;
+    uintptr_t word = lock_links(future);
+    struct link *link = pointer_of(word);
+    async_future *owner = link && link->next == link && link->owner ? &link->owner->future : NULL;
+    /* The pin keeps a cancel or a waiter from following the owner's link and taking a reference. */
+    uint64_t state = owner ? async__future_pin(owner) : 0;
+    bool sole = state & ADOPTING && link->owner->kind == kind &&
+                atomic_load(&future->state) / REFERENCE == 2;
+    if (state && !sole)
+        future_unpin(owner);
+    unlock_links(future, sole ? NULL : link);
+    return sole ? link : NULL;
 }
 
-static void fire_next(struct firing *firing)
+bool async__sleeper_detach(struct sleeper *sleeper)
 {
-    struct link *link = firing->first;
-    firing->first = link->next;
-    link->owner->kind->fire(link);
+    if (async__link_detach(&sleeper->link))
+        return true;
+    while (!(async__event_wait(&sleeper->event, NEVER) & SLEEPER_WOKEN))
+        async__event_clear(&sleeper->event, ~(uint32_t)SLEEPER_WOKEN);
+    return false;
 }
 
-/* Runs `firing` as the innermost loop, until it is empty. */
-static void run_firing(struct firing *firing)
+void async__future_visit_blocker(async_future *future,
+                                 void (*visit)(struct blocker blocker, void *context),
+                                 void *context)
 {
-    struct firing *outer = async__self.firing;
-    bool deferring = async__self.deferring;
-    firing->outer = outer;
-    firing->depth = outer ? outer->depth + 1 : 1;
-    async__self.firing = firing;
-    async__self.deferring = true;
-    while (firing->first)
-        fire_next(firing);
-    async__self.firing = outer;
-    async__self.deferring = deferring;
-}
-
-static void fire_all(struct link *first, int code)
-{
-    struct firing own = {0};
-    struct firing *firing = async__self.deferring ? async__self.firing : &own;
-    first->previous->next = NULL;
-    for (struct link *link = first, *next; link; link = next) {
-        next = link->next;
-        if (link->owner)
-            add_due(firing, link, code);
-        else
-            async__event_raise(&((struct sleeper *)link)->event, SLEEPER_WOKEN);
-    }
-    if (own.first)
-        run_firing(&own);
+    uintptr_t word = atomic_load(&future->links) ? lock_links(future) : LINKS_CLOSED;
+    if (word & LINKS_CLOSED)
+        return;
+    const struct link *first = pointer_of(word);
+    if (first && has_blocker(first))
+        visit(((const struct sleeper *)first)->blocker, context);
+    unlock_links(future, first);
 }
 
 void async__link_follow(struct link *link)
@@ -155,7 +151,7 @@ void async__link_follow(struct link *link)
     if (!async__link_attach(link)) {
         const struct failure *failure = future_failure(input);
         link->previous = link;
-        fire_all(link, failure ? failure->error.code : 0);
+        async__fire_links(link, failure ? failure->error.code : 0);
     }
     if (promised)
         future_release(input);
@@ -174,7 +170,7 @@ static void settle_and_fire(async_future *future, outcome result, uint64_t seen,
     else if (before < dropped + REFERENCE)
         future_destroy(future);
     if (links)
-        fire_all(links, code);
+        async__fire_links(links, code);
 }
 
 struct link *async__close_links(async_future *future)
@@ -199,7 +195,7 @@ void async__settle(async_future *future, outcome result)
         struct link *links = close_links(future, OWN_VALUE);
         future_drop_reference(future);
         if (links)
-            fire_all(links, 0);
+            async__fire_links(links, 0);
     } else if (before < 2 * REFERENCE) {
         future_destroy(future);
     }
@@ -224,6 +220,18 @@ uint64_t async__future_pin(async_future *future)
             async__back_off(&spin);
         else if (atomic_compare_exchange_weak(&future->state, &state, state | PINNED))
             return state | PINNED;
+    }
+}
+
+void async__value_destroy(async_future *holder)
+{
+    const struct async_slot *result = &holder->function->result;
+    if (result->carry == ASYNC_CARRY_OWN || result->carry == ASYNC_CARRY_SHARED) {
+        result->release(future_frame(holder));
+    } else if (result->carry == ASYNC_CARRY_STRING || result->carry == ASYNC_CARRY_ARRAY) {
+        void *copy;
+        memcpy(&copy, future_frame(holder), sizeof copy);
+        free(copy);
     }
 }
 

@@ -1,147 +1,12 @@
-/*
- * The future. A call's task is its own future: this header, then its frame, in one block.
- *
- * `state` holds flags and the reference count. A future goes through:
- *
- *   WAITING            a stage whose inputs, or a delayed call whose timer, are not yet due
- *   (no flag)          queued, or a pending promise
- *   CLAIMED            one thread has won the sole right to run or drop it; STARTED if to run
- *   CLAIMED ADOPTING   its body returned a future, whose outcome it awaits
- *   CLAIMED SETTLED    final
- *
- * Cancelling claims from either of the first two. PINNED is a brief lock that holds off a claim or
- * the end of ADOPTING, so that another thread can follow the future's inputs safely.
- *
- * `links` is the list of what waits for the future, with a lock in its lowest bit. Settling closes
- * the list and leaves the outcome in its place. A call that succeeds with nothing linked skips
- * that: one atomic add settles it and drops its executor's reference. The first link therefore
- * sets HAS_LINKS and LINK_REFERENCE together with a reference, which keeps the future alive for a
- * settler that learns of the link only from its add. Futures born with HAS_LINKS need none.
- */
+/* Making, claiming, settling and releasing a future. state.h describes its states. */
 #ifndef ASYNCGEN_FUTURE_FUTURE_H
 #define ASYNCGEN_FUTURE_FUTURE_H
 
 #include "future/failure.h"
-#include "future/self.h"
+#include "future/state.h"
 #include "os/blocks.h"
-#include "os/sleep.h"
-
-#include <asyncgen/stub.h>
 
 #include <string.h>
-
-#define SETTLED (UINT64_C(1) << 0)
-#define CLAIMED (UINT64_C(1) << 1)
-#define STARTED (UINT64_C(1) << 2)
-#define WAITING (UINT64_C(1) << 3)
-#define ADOPTING (UINT64_C(1) << 4)
-#define PINNED (UINT64_C(1) << 5)
-#define CANCEL_REQUESTED (UINT64_C(1) << 6)
-#define TAKEN (UINT64_C(1) << 7) /* the value has a new owner */
-#define HAS_LINKS (UINT64_C(1) << 8)
-#define LINK_REFERENCE (UINT64_C(1) << 9)
-#define WANTED (UINT64_C(1) << 10) /* a starved pool's worker is known to be waiting for it */
-#define HELD (UINT64_C(1) << 11)   /* a rejection callback has it, so it is in no queue */
-#define REFERENCE (UINT64_C(1) << 16)
-
-/* Fixed before any other thread sees the future. */
-enum trait {
-    IS_NODE = 1 << 0,
-    IS_PROMISE = 1 << 1,
-    IS_DETACHED = 1 << 2,      /* nobody holds it as a future, so its state is not kept up */
-    IS_LOCAL = 1 << 3,         /* queued in a fork-join deque, not in the executor's queue */
-    HOLDS_EXECUTOR = 1 << 4,   /* has a reference to it */
-    SHARES_ARGUMENTS = 1 << 5, /* has ASYNC_SHARED arguments to release */
-    LENT_ARGUMENTS = 1 << 6    /* a run of a repeated call, which owns the arguments */
-        ,
-    IS_TRAMPOLINE = 1 << 7 /* detached, and carries another task, which accounts for any failure */
-};
-
-struct async_future {
-    _Atomic uint64_t state;
-    _Atomic uintptr_t links;
-    struct async_function *function; /* names it and describes its value, whatever its kind */
-    async_executor *executor;        /* NULL for inline; begins with a struct counted */
-    uint16_t frame_offset;           /* the value is first in the frame */
-    uint16_t generation;             /* of the process that made it */
-    uint8_t source;                  /* of its block */
-    uint8_t traits;
-    uint8_t instrumentation_offset; /* or 0 */
-    uint8_t fed;                    /* how many leading parameters come from inputs */
-};
-
-/* The part of an executor that a future needs in order to let go of it. */
-struct counted {
-    _Atomic size_t references;
-    void (*free)(struct counted *counted);
-};
-
-/* One waiter in one future's list. */
-struct link {
-    struct link *next;
-    union {
-        struct link *previous; /* while listed */
-        int code;              /* once due: 0, or the input's failure */
-    };
-    async_future *input;
-    struct node *owner; /* NULL in a struct sleeper */
-};
-
-/* A blocked thread. SLEEPER_WOKEN is raised when the future settles. */
-struct sleeper {
-    struct link link;
-    struct event event;
-};
-enum {
-    SLEEPER_WOKEN = 1
-};
-
-struct node_kind {
-    /* An input has settled. Consumes the link's reference to the node. */
-    void (*fire)(struct link *link);
-    /* The node was claimed without running: give up what it holds besides inputs. May be NULL. */
-    void (*withdraw)(struct node *node);
-    /* The last reference has gone. May be NULL. */
-    void (*destroy)(struct node *node);
-    enum {
-        NEEDS_ALL,
-        NEEDS_ANY,
-        NEEDS_ONE_OR_TIME
-    } needs;
-};
-
-/*
- * A future with inputs. It has a reference to each until whoever claims it lets them go, and each
- * link has a reference to the node until it has fired or been detached.
- */
-struct node {
-    async_future future;
-    const struct node_kind *kind;
-    struct link *links;
-    uint32_t count;
-    _Atomic uint32_t gate; /* arrivals still to come; its builder is one of them */
-};
-
-struct promise {
-    async_future future;
-    _Atomic size_t countdown;
-    async_future *behind; /* what will settle it, with a reference; NULL if the program will */
-    size_t consumers;     /* nodes in its list; guarded by the list's lock */
-    bool released;        /* the program has released it at least once; likewise */
-    bool counts_down;
-};
-
-/* An outcome is OWN_VALUE, a failure, or the future that has the value; each with a reference. */
-typedef struct {
-    uintptr_t word;
-} outcome;
-#define OWN_VALUE ((outcome){0})
-enum {
-    LINKS_LOCKED = 1,
-    LINKS_CLOSED = 2,
-    OUTCOME_IS_FUTURE = 4,
-    LINKS_TAGS = 7
-};
 
 /* Goes up by one in the child of each fork. */
 extern uint16_t async__generation;
@@ -168,7 +33,7 @@ static ALWAYS_INLINE async_future *future_new(struct async_function *function, s
                                  .frame_offset = (uint16_t)offset,
                                  .generation = async__generation,
                                  .source = block.source,
-                                 .traits = (uint8_t)traits};
+                                 .traits = (uint16_t)traits};
     return future;
 }
 
@@ -177,9 +42,19 @@ static inline void *future_frame(async_future *future)
     return (char *)future + future->frame_offset;
 }
 
+static inline unsigned future_fed(const async_future *future)
+{
+    return future->traits / FED_PARAMETER;
+}
+
+/* The name of the innermost call on this thread, or `otherwise` outside any. */
+static inline const char *current_function_name(const char *otherwise)
+{
+    return async__self.call ? async__self.call->future->function->name : otherwise;
+}
+
 static inline void future_free(async_future *future)
 {
-
     block_give((struct block){future, future->source});
 }
 
@@ -187,13 +62,21 @@ static inline void future_free(async_future *future)
 async_future *async__future_failed(struct failure *failure);
 async_future *async__future_out_of_memory(const char *function);
 void async__future_destroy(async_future *future);
+/* Destroys or releases the value in this future's own frame, if it is of a kind that needs it. */
+void async__value_destroy(async_future *holder);
 /* Fails a pending future that was inherited through fork, and forgets what waited for it. */
 void async__future_disown(async_future *future);
 void async__promise_release(async_future *future, bool by_program);
 
+/* Whether this process is a child that was forked after `generation` was read. */
+static inline bool forked_since(uint16_t generation)
+{
+    return generation != async__generation;
+}
+
 static inline bool future_inherited(const async_future *future)
 {
-    return future->generation != async__generation;
+    return forked_since(future->generation);
 }
 
 static inline bool future_settled(async_future *future)
@@ -224,9 +107,8 @@ static inline outcome future_outcome(async_future *future)
 
 static ALWAYS_INLINE void future_destroy(async_future *future)
 {
-    STORE_RELAXED(
-        &future->state,
-        LOAD_RELAXED(&future->state)); /* takes the line from its worker while no fence waits */
+    /* Write to the block now, so that its cache line moves to this core before it is reused. */
+    STORE_RELAXED(&future->state, LOAD_RELAXED(&future->state));
     if (UNLIKELY(future_outcome(future).word ||
                  future->function->result.carry > ASYNC_CARRY_BORROW ||
                  future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||
@@ -252,6 +134,11 @@ static inline void future_release(async_future *future)
         async__promise_release(future, false);
     else
         future_drop_reference(future);
+}
+
+static inline void counted_retain(struct counted *counted)
+{
+    atomic_fetch_add(&counted->references, 1);
 }
 
 static inline void counted_release(struct counted *counted)
@@ -338,6 +225,21 @@ void async__settle_closed(async_future *future, struct link *links);
 bool async__link_attach(struct link *link);
 /* False if it is too late, and the link has fired or is about to. */
 bool async__link_detach(struct link *link);
+/*
+ * If the only references to a pending node are the caller's and that of a single link, whose owner
+ * is an ADOPTING node of the given kind, detaches that link and returns it with its owner pinned.
+ * Nobody else can then reach the node. Otherwise returns NULL.
+ */
+struct link *async__link_take_sole(async_future *future, const struct node_kind *kind);
+/* Detaches a sleeper, or waits until the settler is done with it. False in the second case. */
+bool async__sleeper_detach(struct sleeper *sleeper);
+/*
+ * Shows the future's blocker, if it has one, to `visit`. The list is locked meanwhile, which keeps
+ * the blocker alive, so `visit` must be brief.
+ */
+void async__future_visit_blocker(async_future *future,
+                                 void (*visit)(struct blocker blocker, void *context),
+                                 void *context);
 /* Lists a node's link, or fires it if its input has settled. */
 void async__link_follow(struct link *link);
 
@@ -350,18 +252,5 @@ static inline void link_follow(struct link *link)
         !atomic_compare_exchange_strong(&link->input->links, &empty, (uintptr_t)link))
         async__link_follow(link);
 }
-
-/*
- * Links fire from a loop, not by recursion, so a chain needs no stack. What a body settles starts a
- * loop of its own, unless this many are nested already.
- */
-enum {
-    MAX_NESTED_FIRING = 16
-};
-struct firing {
-    struct link *first, *last;
-    struct firing *outer;
-    unsigned depth;
-};
 
 #endif

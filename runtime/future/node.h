@@ -57,6 +57,7 @@ struct race {
     struct node node;
     _Atomic(const void *) winner; /* a link, or whatever else the kind races; NULL at first */
     _Atomic uint32_t outstanding; /* inputs that are pending, or whose effect is still to come */
+    _Atomic uint32_t resume_at;   /* the input at which a waiter last found a queued call */
 };
 
 /* Enters `winner` with a reference. True if the caller has claimed the race and must finish it. */

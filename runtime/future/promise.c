@@ -1,42 +1,10 @@
-/* The public calls that make, settle, fail and inspect a future without waiting for it. */
+/* Futures that the program makes and settles by hand. */
 #include "future/promise.h"
 
 #include "future/value.h"
 
-#include <errno.h>
-
 static struct async_function promise_function = {.name = "async_promise"};
 static struct async_function completed_function = {.name = "async_completed"};
-
-async_future *async_future_retain(async_future *future)
-{
-    return future ? future_retain(future) : NULL;
-}
-
-void async_future_release(async_future *future)
-{
-    if (future && future->traits & IS_PROMISE)
-        async__promise_release(future, true);
-    else if (future)
-        future_drop_reference(future);
-}
-
-bool async_future_is_done(async_future *future)
-{
-    return future_settled(future);
-}
-
-const struct async_error *async_future_error(async_future *future)
-{
-    struct failure *failure = future_settled(future) ? future_failure(future) : NULL;
-    return failure ? failure_read(failure) : NULL;
-}
-
-const char *async_future_message(async_future *future)
-{
-    const struct async_error *error = async_future_error(future);
-    return error ? error->message : "";
-}
 
 async_future *async_future_completed(const void *value, size_t size, size_t align)
 {
@@ -50,17 +18,12 @@ async_future *async_future_completed(const void *value, size_t size, size_t alig
     return future;
 }
 
-/* A failure made by hand inside a body began in that body. */
-static const char *origin(const char *otherwise)
-{
-    return async__self.call ? async__self.call->future->function->name : otherwise;
-}
-
 async_future *async_future_failed(int code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    struct failure *failure = async__failure_v(code, origin("async_failed"), format, arguments);
+    struct failure *failure =
+        async__failure_v(code, current_function_name("async_failed"), format, arguments);
     va_end(arguments);
     return async__future_failed(failure);
 }
@@ -120,7 +83,7 @@ bool async_future_complete_error(async_future *promise, int code, const char *fo
     va_list arguments;
     va_start(arguments, format);
     struct failure *failure =
-        async__failure_v(code, origin(promise_function.name), format, arguments);
+        async__failure_v(code, current_function_name(promise_function.name), format, arguments);
     va_end(arguments);
     async__settle(promise, outcome_failed(failure));
     return true;
@@ -157,22 +120,4 @@ void async_future_count_down(async_future *countdown)
     struct promise *promise = as_countdown(countdown);
     if (promise && atomic_fetch_sub(&promise->countdown, 1) == 1)
         async_future_complete(countdown, NULL, 0, NULL);
-}
-
-bool async_has_failed(void)
-{
-    return async__self.call && async__self.call->failure;
-}
-
-void async_fail(int code, const char *format, ...)
-{
-    int saved_errno = errno;
-    const struct call *call = async__self.call;
-    if (call && call->failure)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    async__failure_raise(async__failure_v(code, origin("async_fail"), format, arguments));
-    va_end(arguments);
-    errno = saved_errno;
 }

@@ -6,17 +6,22 @@
 
 #include <asyncgen/base.h>
 
-/* A body in progress, on its thread's stack. */
+/* A body in progress. It lives on its thread's stack. */
 struct call {
     struct call *outer;
     async_future *future;
-
     struct failure *failure;        /* from async_fail */
     void (*destroy)(void *pointer); /* from async_own_result */
+    struct family *family;          /* NULL until the body makes a call of its own */
     unsigned stops;                 /* how often its executor had been stopped when it began */
+    unsigned overdrawn; /* bytes of calls that it has queued past its own pool's capacity */
+    size_t children;    /* references to `family` that it has given out; set along with that */
 };
 
-/* This thread keeps an executor busy, outside any body, or with NULL is draining them all. */
+/*
+ * Records that this thread is working for an executor outside any body, for example by running a
+ * rejection callback. A NULL executor means that it is draining them all.
+ */
 struct hold {
     const async_executor *executor;
     struct hold *outer;
@@ -29,20 +34,23 @@ struct self {
     bool deferring;        /* links that become due join that loop, and do not start another */
     bool reporting;        /* inside the uncaught-error handler */
     bool exiting;          /* this thread has done the drain at exit */
-    struct executor_thread *thread; /* set on an executor's thread */
-    uint64_t loop_thread; /* identifies it to the loops that it has run; 0 if there are none */
+    struct executor_thread *thread; /* set on a pool's thread */
+    struct wait_slot *loop_thread;  /* set on a thread that has opened or run an event loop */
+    struct showing *showing;        /* the innermost blocking wait, or NULL */
 };
 
 extern THREAD_LOCAL struct self async__self;
 
 /* Whether a drain would have to wait for what this thread is doing. */
-static inline bool is_insider(void)
+static inline bool is_inside_runtime(void)
 {
     return async__self.call || async__self.thread || async__self.hold || async__self.firing;
 }
 
-/* User code that runs between these two must not wait for the executor, for it would wait for
- * itself. */
+/*
+ * User code that runs between these two calls must not wait for the executor to become idle, since
+ * it would be waiting for itself. async__executor_is_current tells it so.
+ */
 static inline void hold_begin(struct hold *hold, const async_executor *executor)
 {
     *hold = (struct hold){executor, async__self.hold};

@@ -50,15 +50,3 @@ int async__value_read(async_future *future, void *out, size_t size, enum reading
     value_copy(out, future_frame(holder), size);
     return 0;
 }
-
-void async__value_destroy(async_future *holder)
-{
-    const struct async_slot *result = &holder->function->result;
-    if (result->carry == ASYNC_CARRY_OWN || result->carry == ASYNC_CARRY_SHARED) {
-        result->release(future_frame(holder));
-    } else if (result->carry == ASYNC_CARRY_STRING || result->carry == ASYNC_CARRY_ARRAY) {
-        void *copy;
-        memcpy(&copy, future_frame(holder), sizeof copy);
-        free(copy);
-    }
-}

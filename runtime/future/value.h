@@ -1,4 +1,4 @@
-/* Who owns a future's value: lending it, moving it and destroying it. */
+/* Who owns a future's value: lending it and moving it. */
 #ifndef ASYNCGEN_FUTURE_VALUE_H
 #define ASYNCGEN_FUTURE_VALUE_H
 
@@ -13,8 +13,6 @@ enum reading {
 /* Copies the value of a future that succeeded. Returns 0, ASYNC_ETAKEN or, for OWN, ASYNC_EINVAL.
  */
 int async__value_read(async_future *future, void *out, size_t size, enum reading reading);
-/* Destroys or releases the value in this future's own frame, if it is of a kind that needs it. */
-void async__value_destroy(async_future *holder);
 /* The outcome of owning `pointer`. With no memory it is destroyed, and the outcome is a failure. */
 outcome async__value_owning(void *pointer, void (*destroy)(void *pointer), const char *function);
 

@@ -8,6 +8,7 @@
  */
 #include "os/blocks.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -230,6 +231,11 @@ void async__block_retire(struct block block)
     pthread_mutex_lock(&lock);
     return_to_chunk(block.source, block.memory);
     pthread_mutex_unlock(&lock);
+}
+
+size_t async__block_size(struct block block)
+{
+    return block.source < BLOCK_SIZES ? size_of(block.source) : malloc_usable_size(block.memory);
 }
 
 struct block async__block_take_reserved(void)

@@ -30,6 +30,8 @@ struct block async__block_take_slowly(size_t size, size_t align);
 void async__block_give_slowly(struct block block);
 /* As block_give, but keeps nothing in store for next time. */
 void async__block_retire(struct block block);
+/* How much memory the block takes, which may be more than was asked for. */
+size_t async__block_size(struct block block);
 /* One of a few static blocks of BLOCK_RESERVED_SIZE, for saying that memory has run out. */
 struct block async__block_take_reserved(void);
 

@@ -43,6 +43,11 @@ static inline int64_t clock_earlier(int64_t a, int64_t b)
     return a < b ? a : b;
 }
 
+static inline int64_t clock_later(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
 static inline struct timespec clock_timespec(int64_t time)
 {
     return (struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND};

@@ -18,6 +18,15 @@ uint32_t async__event_wait(struct event *event, int64_t deadline);
 uint32_t async__event_bits(struct event *event);
 void async__event_clear(struct event *event, uint32_t bits);
 
+/* Polls the event for as long as spinning is worthwhile. Returns its bits, or 0. */
+static inline uint32_t event_spin(struct event *event)
+{
+    uint32_t bits;
+    for (struct spin spin = {0}; !(bits = async__event_bits(event)) && async__spin(&spin);) {
+    }
+    return bits;
+}
+
 void async__condition_init(pthread_cond_t *condition);
 /* Returns false at the deadline. */
 bool async__condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);

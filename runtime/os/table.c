@@ -44,8 +44,7 @@ size_t *async__map_at(struct map *map, const void *key)
         for (size_t i = 0; i < map->room; i++)
             if (map->entries[i].key)
                 *probe(&grown, map->entries[i].key) = map->entries[i];
-        if (!map->lent)
-            free(map->entries);
+        map_free(map);
         *map = grown;
     }
     struct map_entry *entry = probe(map, key);

@@ -1,12 +1,11 @@
 #include "os/thread.h"
 
 #include <dlfcn.h>
-
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -81,6 +80,24 @@ void async__thread_set_name(const char *prefix, unsigned number)
 int async__thread_id(void)
 {
     return (int)syscall(SYS_gettid);
+}
+
+bool async__thread_waits_for_lock(int id)
+{
+    /* proc(5): the number of the system call that the thread is in, and then its arguments. */
+    char text[256];
+    (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return false;
+    char *rest = fgets(text, sizeof text, file);
+    (void)fclose(file);
+    if (!rest || strtol(rest, &rest, 10) != SYS_futex)
+        return false;
+    unsigned long long timeout = 0; /* the fourth argument */
+    for (int i = 0; i < 4; i++)
+        timeout = strtoull(rest, &rest, 16);
+    return timeout == 0;
 }
 
 const char *async__stack_middle(void)

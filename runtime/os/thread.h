@@ -30,6 +30,11 @@ void async__thread_unblock(void);
 void async__thread_set_name(const char *prefix, unsigned number);
 
 int async__thread_id(void);
+/*
+ * Whether the thread with this id is blocked, with no time limit, on a mutex, a condition variable
+ * or the like. False if the system does not say.
+ */
+bool async__thread_waits_for_lock(int id);
 /* Half-way down what is left of the caller's stack; or here, if that is not known. */
 const char *async__stack_middle(void);
 

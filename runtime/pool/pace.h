@@ -7,7 +7,7 @@
 #ifndef ASYNCGEN_POOL_PACE_H
 #define ASYNCGEN_POOL_PACE_H
 
-#include "executor/executor.h"
+#include "executor/queue.h"
 
 #define PACE_INTERVAL (8 * MICROSECOND)
 enum {
@@ -25,7 +25,7 @@ struct pace {
 };
 
 /* Call when the calls that the last look found have run out. */
-static inline void pace_before_look(struct pace *pace, async_executor *executor)
+static inline void pace_before_look(struct pace *pace, struct queue *queue)
 {
     unsigned served = pace->served;
     pace->served = 0;
@@ -36,7 +36,7 @@ static inline void pace_before_look(struct pace *pace, async_executor *executor)
             return;
         pace->hints = 0;
         pace->looked = clock_now();
-    } else if (served >= (LOAD_RELAXED(&executor->pausing) ? PACE_WORTHWHILE : SPIN_PAYOFF)) {
+    } else if (served >= (LOAD_RELAXED(&queue->pausing) ? PACE_WORTHWHILE : SPIN_PAYOFF)) {
         pace->patience /= 2;
     } else {
         pace->looked = 0;
@@ -44,16 +44,9 @@ static inline void pace_before_look(struct pace *pace, async_executor *executor)
             pace->patience = 2 * pace->patience + 1;
         return;
     }
-    if (!LOAD_RELAXED(&executor->pausing))
-        STORE_RELAXED(&executor->pausing, true);
-    pace->looked = async__linger(pace->looked + PACE_INTERVAL, &executor->pausing);
-}
-
-/* For a thread that is about to wait for one of the executor's calls. */
-static inline void pace_hurry(async_executor *executor)
-{
-    if (executor && LOAD_RELAXED(&executor->pausing))
-        STORE_RELAXED(&executor->pausing, false);
+    if (!LOAD_RELAXED(&queue->pausing))
+        STORE_RELAXED(&queue->pausing, true);
+    pace->looked = async__linger(pace->looked + PACE_INTERVAL, &queue->pausing);
 }
 
 #endif

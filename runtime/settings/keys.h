@@ -12,6 +12,7 @@ enum field {
     FIELD_CORE,
     FIELD_MAX,
     FIELD_QUEUE,
+    FIELD_MEMORY,
     FIELD_GROWTH,
     FIELD_CORE_TIMEOUT,
     FIELD_KEEP_ALIVE,
@@ -41,6 +42,7 @@ enum syntax {
     SYNTAX_POLICIES,
     SYNTAX_PREFIX,
     SYNTAX_SIZE,
+    SYNTAX_MEMORY,
     SYNTAX_PRIORITY
 };
 

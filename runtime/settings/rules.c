@@ -8,6 +8,7 @@ enum {
     LEAST_DEFAULT_THREADS = 8,
     DEFAULT_THREAD_LIMIT = 1024,
     DEFAULT_QUEUE = 65536,
+    DEFAULT_QUEUE_MEMORY = 256 << 20,
     DEFAULT_KEEP_ALIVE_SECONDS = 60,
     DEFAULT_STACK = 8 << 20
 };
@@ -66,6 +67,15 @@ struct async_config async__settings_defaults(enum async_executor_type type, unsi
     }
     config.max_pool_size = config.core_pool_size;
     return config;
+}
+
+size_t async__settings_queue_memory(const struct async_config *config)
+{
+    if (config->queue_memory)
+        return config->queue_memory;
+    return config->queue_capacity == async__settings_defaults(config->type, 1).queue_capacity
+               ? DEFAULT_QUEUE_MEMORY
+               : ASYNC_UNBOUNDED;
 }
 
 static bool has_one_size(enum async_executor_type type)
@@ -238,6 +248,10 @@ struct async_config async__draft_finish(struct draft *draft, unsigned cpus, stru
         if (draft->given[field].key)
             apply(draft, field, &config, report);
     fit_sizes(&config, draft->given);
+    /* A queue-capacity lifts the default limit on memory, even if it repeats its own default. */
+    if (draft->given[FIELD_QUEUE].key && !config.queue_memory &&
+        async__settings_queue_memory(&config) != ASYNC_UNBOUNDED)
+        config.queue_memory = ASYNC_UNBOUNDED;
     if (!config.thread_name_prefix[0])
         snprintf(config.thread_name_prefix, sizeof config.thread_name_prefix, "%s-", draft->name);
 
@@ -257,6 +271,9 @@ static const char *range_fault(const struct async_config *config)
             return "rejection-policy holds a value that is not an async_policy";
     if (config->queue_capacity > SETTINGS_MAX_QUEUE && config->queue_capacity != ASYNC_UNBOUNDED)
         return "queue-capacity is out of range; give 0 to 2147483647, or ASYNC_UNBOUNDED";
+    if (config->queue_memory && config->queue_memory < SETTINGS_MIN_MEMORY)
+        return "queue-memory is out of range; give 1KB or more, ASYNC_UNBOUNDED, or 0 for the "
+               "default";
     if (config->keep_alive.ns < 0 || config->block_timeout.ns < 0 ||
         config->await_termination.ns < 0)
         return "keep-alive, block-timeout and await-termination cannot be negative";

@@ -52,6 +52,8 @@ int async__settings_check(const char *name, const struct async_config *config,
 
 /* The defaults of a type. The thread name prefix is left empty. */
 struct async_config async__settings_defaults(enum async_executor_type type, unsigned cpus);
+/* The limit in bytes that `queue_memory` stands for, or ASYNC_UNBOUNDED. */
+size_t async__settings_queue_memory(const struct async_config *config);
 /* As the settings file spells it. */
 const char *async__settings_type_name(enum async_executor_type type);
 /* Writes the effective values as a settings file that reads back to the same values. */

@@ -113,14 +113,14 @@ static bool read_duration(const struct reading *in)
     }
 }
 
-static bool read_size(const struct reading *in)
+static bool read_size(const struct reading *in, int64_t least, int64_t most, const char *range)
 {
     int64_t bytes;
     enum quantity_status status = async__parse_size(in->text, &bytes);
     if (status == QUANTITY_MALFORMED)
         return refuse(in, "is not a size, such as 512KB or 8MB");
-    if (status != QUANTITY_OK || bytes < SETTINGS_MIN_STACK || bytes > SETTINGS_MAX_STACK)
-        return refuse(in, "is out of range; give 64KB to 1GB");
+    if (status != QUANTITY_OK || bytes < least || bytes > most)
+        return refuse(in, range);
     return store(in, &(size_t){(size_t)bytes});
 }
 
@@ -196,7 +196,13 @@ bool async__value_parse(const struct key *key, struct span text, struct async_co
     case SYNTAX_PREFIX:
         return read_prefix(in);
     case SYNTAX_SIZE:
-        return read_size(in);
+        return read_size(in, SETTINGS_MIN_STACK, SETTINGS_MAX_STACK,
+                         "is out of range; give 64KB to 1GB");
+    case SYNTAX_MEMORY:
+        if (index_of(text, endless_words) >= 0)
+            return store(in, &(size_t){ASYNC_UNBOUNDED});
+        return read_size(in, SETTINGS_MIN_MEMORY, PTRDIFF_MAX,
+                         "is out of range; give 1KB or more, or unbounded");
     case SYNTAX_PRIORITY:
         return read_integer(in, SETTINGS_MIN_PRIORITY, SETTINGS_MAX_PRIORITY, &number) &&
                store(in, &(int){(int)number});
@@ -234,6 +240,11 @@ static struct value_text duration_text(const async_duration *duration)
                                      : plain(async__duration_text(duration->ns).text);
 }
 
+static struct value_text memory_text(size_t bytes)
+{
+    return plain(bytes == ASYNC_UNBOUNDED ? "unbounded" : async__size_text((int64_t)bytes).text);
+}
+
 struct value_text async__value_text(const struct key *key, const struct async_config *config)
 {
     const void *value = async__field_of(config, key->field);
@@ -255,6 +266,8 @@ struct value_text async__value_text(const struct key *key, const struct async_co
         return strpbrk(value, " \xa0#;\"'") ? quoted(value) : plain(value);
     case SYNTAX_SIZE:
         return plain(async__size_text((int64_t)config->stack_size).text);
+    case SYNTAX_MEMORY:
+        return memory_text(async__settings_queue_memory(config));
     case SYNTAX_PRIORITY:
         return decimal(config->thread_priority);
     default:

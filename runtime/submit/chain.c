@@ -68,7 +68,7 @@ async_future *async__chain(async_future *input, struct async_function *function,
 {
     struct chained *stage;
     if (UNLIKELY(!input || size > sizeof stage->result || align > alignof(void *) ||
-                 instruments_enabled()))
+                 instruments_enabled() || async__self.call))
         return NULL;
     struct shape shape = {offsetof(struct chained, result), sizeof stage->result, alignof(void *),
                           sizeof stage->link};

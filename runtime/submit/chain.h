@@ -1,6 +1,7 @@
 /*
  * The commonest stage: an inline callback on success, with a small result. It behaves as any other,
- * but is made in a few stores, and a run of them hands over from each to the next directly.
+ * but is made in a few stores, and a run of them hands over from each to the next directly. It has
+ * no room for a parent, so a stage that a body makes is never of this sort.
  */
 #ifndef ASYNCGEN_SUBMIT_CHAIN_H
 #define ASYNCGEN_SUBMIT_CHAIN_H

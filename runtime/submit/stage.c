@@ -1,21 +1,15 @@
 #include "submit/stage.h"
 
+#include "executor/run.h"
 #include "future/node.h"
 #include "submit/admit.h"
+#include "submit/new_task.h"
 
 bool async__stage_make_due(async_future *task)
 {
-    if (task->instrumentation_offset)
+    if (task->traits & IS_INSTRUMENTED)
         async__instrumentation_stamp(instrumentation_of(task));
     return !(future_advance(task, CLAIMED, 0, WAITING) & CLAIMED);
-}
-
-static void rescue_if_starved(async_executor *executor, async_future *task)
-{
-    pthread_mutex_lock(&executor->lock);
-    if (executor->threads && atomic_load(&executor->blocked) >= executor->threads)
-        executor->kind->rescue(executor, task);
-    pthread_mutex_unlock(&executor->lock);
 }
 
 static void launch(struct node *node)
@@ -23,16 +17,13 @@ static void launch(struct node *node)
     async_future *task = &node->future;
     async_executor *executor = task->executor;
     if (!executor) {
-        if (task->instrumentation_offset)
+        if (task->traits & IS_INSTRUMENTED)
             async__instrumentation_stamp(instrumentation_of(task));
         if (node_claim(node, STARTED))
             async__task_run(task);
     } else if (!async__stage_make_due(task)) {
         future_drop_reference(task);
     } else {
-        if (UNLIKELY(LOAD_RELAXED(&task->state) & WANTED) && executor->kind->rescue &&
-            !executor->ordered)
-            rescue_if_starved(executor, task);
         async__admit(executor, task, ENTRY_STAGE);
     }
 }
@@ -71,6 +62,32 @@ static void fire_on_either(struct link *link)
     launch(link->owner);
 }
 
+/* Whether the stage will be submitted as soon as it follows its inputs. */
+static bool is_due_at_once(const struct node *node, enum trigger trigger)
+{
+    for (uint32_t i = 0; i < node->count; i++)
+        if (!future_settled(node->links[i].input))
+            return false;
+    return trigger == ON_EITHER || (trigger == ON_FAILURE) == !!async__node_failed_input(node);
+}
+
+/*
+ * A stage on settled inputs is a call by another name, and its maker is slowed in the same way. One
+ * that handles a failure is never refused, since a program may rely on it to clean up. Returns
+ * whether the stage is still to be started.
+ */
+static bool throttle(struct node *node, enum trigger trigger)
+{
+    async_future *task = &node->future;
+    int code = is_due_at_once(node, trigger) ? async__throttle(task->executor, task) : 0;
+    if (!code || code == ASYNC_ESHUTDOWN || trigger != ON_SUCCESS)
+        return true;
+    if (node->count == 2)
+        future_drop_reference(task);
+    async__refuse(task->executor, task, code);
+    return false;
+}
+
 async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
                            unsigned count)
 {
@@ -84,11 +101,11 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
     struct node *node = NULL;
     /* Or an outside thread could keep a drain from ever ending. */
     if (UNLIKELY(job->executor && LOAD_RELAXED(&job->executor->gate) & GATE_PAUSED) &&
-        !is_insider() && !async__self.exiting)
+        !is_inside_runtime() && !async__self.exiting)
         failure =
             async__failure(ASYNC_ESHUTDOWN, job->function->name, "the runtime is shutting down");
     else
-        node = (struct node *)async__task_new(job, layout, &failure);
+        node = (struct node *)new_task(job, layout, &failure);
     if (!node) {
         async__futures_release(inputs, count);
         return async__job_abandon(job, failure);
@@ -102,6 +119,8 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
             .input =
                 LIKELY(inputs[i]) ? inputs[i] : async__input_or_failure(NULL, job->function->name),
             .owner = node};
+    if (job->executor && !throttle(node, trigger))
+        return &node->future;
     for (unsigned i = 0; i < count; i++)
         link_follow(&node->links[i]);
     return &node->future;

@@ -124,7 +124,7 @@ static void unfeed_one(struct node *stage, unsigned index)
 struct failure *async__arguments_feed(struct node *stage)
 {
     const char *name = stage->future.function->name;
-    for (unsigned i = 0; i < stage->future.fed; i++) {
+    for (unsigned i = 0; i < future_fed(&stage->future); i++) {
         int code = feed_one(stage, i);
         if (!code)
             continue;
@@ -141,7 +141,7 @@ struct failure *async__arguments_feed(struct node *stage)
 
 void async__arguments_forgo(struct node *stage)
 {
-    for (unsigned i = 0; i < stage->future.fed; i++) {
+    for (unsigned i = 0; i < future_fed(&stage->future); i++) {
         async_future *input = stage->links[i].input;
         if (future_settled(input) && !future_failure(input) &&
             future_holder(input)->function->result.carry == ASYNC_CARRY_VALUE &&

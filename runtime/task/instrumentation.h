@@ -25,10 +25,11 @@ static inline unsigned instruments_enabled(void)
     return LOAD_RELAXED(&async__instruments);
 }
 
+/* For a task that IS_INSTRUMENTED. */
 static inline struct instrumentation *instrumentation_of(async_future *task)
 {
-    return task->instrumentation_offset ? (void *)((char *)task + task->instrumentation_offset)
-                                        : NULL;
+    size_t parent = task->traits & HAS_PARENT ? sizeof(struct family *) : 0;
+    return (void *)((char *)task + task->head_size + parent);
 }
 
 void async__instrumentation_enable(enum instrument instrument, bool enabled);

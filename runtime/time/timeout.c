@@ -1,7 +1,7 @@
 #include "time/timeout.h"
 
 #include "future/node.h"
-#include "submit/trampoline.h"
+#include "time/relay.h"
 #include "time/timer.h"
 
 struct timeout {
@@ -23,7 +23,8 @@ static void finish(struct timeout *timeout)
     struct node *node = &timeout->race.node;
     async_future *input = node->links[0].input;
     const char *name = input->function->name;
-    if (atomic_load(&timeout->race.winner) != &timeout->timer) {
+    /* The input may have settled in time, with its link held up behind a slow stage. */
+    if (atomic_load(&timeout->race.winner) != &timeout->timer || future_settled(input)) {
         withdraw(node);
         async__node_finish(node, async__outcome_of(input));
         return;
@@ -56,14 +57,19 @@ static void end_timer(struct timer *timer, int code)
         finish(timeout);
 }
 
-static void time_is_up(async_future *future)
+static void time_is_up(void *timer)
 {
-    end_timer(&((struct timeout *)future)->timer, ASYNC_ETIMEOUT);
+    end_timer(timer, ASYNC_ETIMEOUT);
+}
+
+static void on_relay(void *timer)
+{
+    async__relay_stages_of(time_is_up, timer);
 }
 
 static void expire(struct timer *timer)
 {
-    relay(time_is_up, &CONTAINER_OF(timer, struct timeout, timer)->race.node.future);
+    async__relay(RELAY_TIMEOUTS, on_relay, timer);
 }
 
 async_future *async__timeout(async_future *input, int64_t limit, const void *fallback, size_t size,

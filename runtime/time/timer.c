@@ -169,6 +169,14 @@ size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void
     return count;
 }
 
+void async__timers_visit(void (*visit)(const struct timer *timer, void *context), void *context)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t place = 1; place <= timers.count; place++)
+        visit(timers.heap[place].timer, context);
+    pthread_mutex_unlock(&lock);
+}
+
 static bool every_timer(const struct timer *timer, const void *context)
 {
     (void)timer;

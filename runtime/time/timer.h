@@ -31,6 +31,8 @@ bool async__timer_disarm(struct timer *timer);
 /* Removes each timer that `chosen`, called under the lock, picks. Returns how many. */
 size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void *context),
                             const void *context, int code);
+/* Shows each armed timer to `visit`, under the lock. */
+void async__timers_visit(void (*visit)(const struct timer *timer, void *context), void *context);
 /* Closing revokes every timer with ASYNC_ESHUTDOWN, refuses more, and joins the thread. */
 void async__timers_set_closed(bool closed);
 /* From now on the thread ends whenever no timer is armed. */

@@ -1,10 +1,28 @@
-/* Waiting for a future: help, then spin, then block. */
+/* Waiting for a future: spin, then block. A fork-join worker first runs what it can itself. */
 #ifndef ASYNCGEN_WAIT_WAIT_H
 #define ASYNCGEN_WAIT_WAIT_H
 
-#include "future/future.h"
+#include "wait/block.h"
 
 /* 0 once it has settled; ASYNC_ETIMEOUT; or, only with `may_fail`, ASYNC_EDEADLOCK. */
 int async__wait(async_future *future, int64_t limit, bool may_fail);
+
+/* Whether this thread, which was `thread` before any fork, may run a fork on top of its join. */
+static inline bool may_run_calls(const struct executor_thread *thread)
+{
+    return async__self.thread == thread && thread->serving &&
+           (const char *)__builtin_frame_address(0) > thread->stack_floor &&
+           !(atomic_load(&thread->executor->gate) & GATE_STOPPED);
+}
+
+/* A wait for a future that may block several times. */
+struct wait {
+    async_future *future;
+    int64_t start, deadline;
+    bool may_fail;
+};
+
+/* Blocks once, at most `until`, which gives ASYNC_ETIMEOUT. Otherwise returns as async__wait. */
+int async__wait_blocking(const struct wait *wait, int64_t until);
 
 #endif

@@ -243,17 +243,58 @@ TEST(promise2_a_fast_producer_is_held_by_every_kind)
     }
 }
 
+static int hold_many_from_a_worker(void *calls)
+{
+    for (long i = 0; i < *(long *)calls; i++)
+        async_release(hold_async(0));
+    return 0;
+}
+
 TEST(promise2_a_worker_that_floods_its_own_pool_is_held_while_another_can_make_room)
 {
     async_executor *pool = use(pool_of(2, 2, 4, ASYNC_POLICY_BLOCK));
     occupy(1);
     long calls = 100;
-    ASYNC_FUTURE(int) producer = run_async(fire_many_from_a_worker, &calls);
-    AWAIT(async_executor_stats(pool).queued >= 4);
+    ASYNC_FUTURE(int) producer = run_async(hold_many_from_a_worker, &calls);
+    /* It overdraws by 16 calls, and then lends its place to one of its own. */
+    gate_await(&gate, 2);
     CHECK_EQ(async_get_timed(producer, NULL, MOMENT), ASYNC_ETIMEOUT);
-    CHECK_EQ(async_executor_stats(pool).queued, 4);
+    CHECK_EQ(async_executor_stats(pool).queued, 4 + 16 - 1);
     gate_open(&gate);
     CHECK_GIVES(producer, 0);
+}
+
+static pthread_mutex_t tables[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
+
+static void update_row(void *table)
+{
+    pthread_mutex_lock(table);
+    tick_direct();
+    pthread_mutex_unlock(table);
+}
+
+static int walk_table(void *table)
+{
+    pthread_mutex_lock(table);
+    gate_pass(&gate);
+    for (int i = 0; i < 1000; i++)
+        async_execute(NULL, update_row, table);
+    pthread_mutex_unlock(table);
+    return 0;
+}
+
+TEST(promise6_workers_that_all_flood_their_pool_under_locks_that_the_calls_need_finish)
+{
+    if (!system_shows_lock_waits())
+        return;
+    use(pool_of(2, 2, 4, ASYNC_POLICY_BLOCK));
+    ASYNC_FUTURE(int)
+    walks[] = {run_async(walk_table, &tables[0]), run_async(walk_table, &tables[1])};
+    gate_await(&gate, 2);
+    gate_open(&gate);
+    CHECK_ENDS(async_all(walks, 2), 0);
+    async_shutdown();
+    CHECK_EQ(ticks(), 2000);
 }
 
 static int fail_then_hold(void *unused)

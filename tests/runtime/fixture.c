@@ -1,7 +1,9 @@
 #include "fixture.h"
 
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/syscall.h>
 
 static char case_label[256];
 static async_executor *created[16];
@@ -190,6 +192,16 @@ struct place place_of(ASYNC_FUTURE(struct place) future)
     struct place place = {.thread = "(the call failed)"};
     (void)async_take(future, &place);
     return place;
+}
+
+bool system_shows_lock_waits(void)
+{
+    /* The file gives the number of the system call that the thread is in, which here is read. */
+    char text[32] = "";
+    int file = open("/proc/thread-self/syscall", O_RDONLY | O_CLOEXEC);
+    bool shown = read(file, text, sizeof text - 1) > 0 && strtol(text, NULL, 10) == SYS_read;
+    close(file);
+    return shown;
 }
 
 pthread_t spawn(void *(*body)(void *), void *context)

@@ -80,6 +80,8 @@ void occupy(size_t count);
 /* Takes the future, and returns its value or its failure's code. */
 int outcome(ASYNC_FUTURE(int) future);
 struct place place_of(ASYNC_FUTURE(struct place) future);
+/* False under an emulator, where the system cannot say that a thread is blocked on a lock. */
+bool system_shows_lock_waits(void);
 pthread_t spawn(void *(*body)(void *), void *context);
 
 /* Jobs. */

@@ -12,8 +12,11 @@ bool same_settings(const struct settings *a, const struct settings *b)
     for (size_t i = 0; i < a->count; i++) {
         if (strcmp(a->executors[i].name, b->executors[i].name) != 0)
             return false;
+        struct async_config first = a->executors[i].config, second = b->executors[i].config;
+        first.queue_memory = async__settings_queue_memory(&first);
+        second.queue_memory = async__settings_queue_memory(&second);
         for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++)
-            if (!async__field_equal(&a->executors[i].config, &b->executors[i].config, field))
+            if (!async__field_equal(&first, &second, field))
                 return false;
     }
     return true;

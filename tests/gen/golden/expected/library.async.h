@@ -12,7 +12,7 @@ extern "C" {
 
 #include <asyncgen/stub.h>
 
-#if ASYNC_STUB_ABI != 1
+#if ASYNC_STUB_ABI != 2
 #error "this file was generated for another version of the asyncgen runtime: generate it again"
 #endif
 

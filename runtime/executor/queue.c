@@ -1,0 +1,180 @@
+#include "executor/queue.h"
+
+void async__queue_init(struct queue *queue, async_executor *executor)
+{
+    static struct async_function removed = {.name = "a removed call"};
+    async__fifo_init(&queue->fifo);
+    atomic_store(&queue->discharged, atomic_load(&queue->charged));
+    atomic_store(&queue->dead, 0);
+    atomic_store(&queue->delayed, 0);
+    atomic_store(&queue->line_length, 0);
+    /* Each pop of it drops a reference, and it has more than can ever be dropped. */
+    queue->filler = (async_future){
+        .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .executor = executor};
+    pthread_mutex_init(&queue->line_lock, NULL);
+    queue->first = NULL;
+}
+
+void async__queue_destroy(struct queue *queue)
+{
+    async__fifo_destroy(&queue->fifo);
+    pthread_mutex_destroy(&queue->line_lock);
+}
+
+void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory_limit)
+{
+    size_t safe = memory_limit == ASYNC_UNBOUNDED ? capacity : memory_limit / 2 / SMALL_TASK;
+    atomic_store(&queue->capacity, capacity);
+    atomic_store(&queue->memory_limit, memory_limit);
+    atomic_store(&queue->quick_capacity, capacity < safe ? capacity : safe);
+    atomic_store(&queue->memory_is_tight, memory_limit != ASYNC_UNBOUNDED);
+}
+
+size_t async__queue_entries(struct queue *queue)
+{
+    return async__fifo_size(&queue->fifo) + (queue->side ? queue->side->size(queue->side) : 0);
+}
+
+static size_t without_dead(struct queue *queue, size_t entries)
+{
+    ptrdiff_t live = (ptrdiff_t)entries - atomic_load(&queue->dead);
+    return live > 0 ? (size_t)live : 0;
+}
+
+size_t async__queue_length(struct queue *queue)
+{
+    return without_dead(queue, async__queue_entries(queue));
+}
+
+static size_t charges(struct queue *queue)
+{
+    uint64_t discharged = atomic_load(&queue->discharged);
+    uint64_t charged = atomic_load(&queue->charged);
+    /* The child of a fork may discharge a task that its parent had charged. */
+    return charged > discharged ? (size_t)(charged - discharged) : 0;
+}
+
+size_t async__queue_bytes(struct queue *queue)
+{
+    return charges(queue) + SMALL_TASK * async__queue_length(queue);
+}
+
+bool async__queue_lacks_memory(struct queue *queue, bool count_delayed)
+{
+    size_t limit = atomic_load(&queue->memory_limit);
+    bool tight = atomic_load(&queue->memory_is_tight);
+    if (!tight && atomic_load(&queue->quick_capacity) == atomic_load(&queue->capacity))
+        return false;
+    size_t charged = charges(queue), length = async__queue_length(queue);
+    if (tight && charged < limit / 4)
+        atomic_store(&queue->memory_is_tight, false);
+    return (length || (count_delayed && atomic_load(&queue->delayed))) &&
+           charged + SMALL_TASK * (length + 1) > limit;
+}
+
+void async__queue_charge(struct queue *queue, async_future *task)
+{
+    size_t size = task_size(task), half = LOAD_RELAXED(&queue->memory_limit) / 2;
+    uint64_t charged = atomic_fetch_add(&queue->charged, size) + size;
+    if (LIKELY(charged - LOAD_RELAXED(&queue->known_discharged) <= half))
+        return;
+    STORE_RELAXED(&queue->known_discharged, atomic_load(&queue->discharged));
+    if (charges(queue) > half && !atomic_load(&queue->memory_is_tight))
+        atomic_store(&queue->memory_is_tight, true);
+}
+
+void async__queue_discharge(struct queue *queue, async_future *task)
+{
+    atomic_fetch_add(&queue->discharged, task_size(task));
+    if (UNLIKELY(atomic_load(&queue->line_length)) &&
+        atomic_load(&queue->memory_limit) != ASYNC_UNBOUNDED)
+        async__queue_made_room(queue);
+}
+
+int async__queue_push(struct queue *queue, async_future *task, bool force)
+{
+    if (force)
+        return async__fifo_push(&queue->fifo, task, ASYNC_UNBOUNDED);
+    if (async__queue_lacks_memory(queue, false))
+        return ASYNC_EREJECTED;
+    size_t capacity = LOAD_RELAXED(&queue->capacity);
+    int answer = async__fifo_push(&queue->fifo, task, capacity);
+    if (LIKELY(answer != ASYNC_EREJECTED) || capacity == 0)
+        return answer;
+    ptrdiff_t dead = atomic_load(&queue->dead);
+    return dead > 0 ? async__fifo_push(&queue->fifo, task, capacity + (size_t)dead) : answer;
+}
+
+void async__queue_visit(struct queue *queue, void (*visit)(async_future *task, void *context),
+                        void *context)
+{
+    async__fifo_visit(&queue->fifo, visit, context);
+    if (queue->side)
+        queue->side->visit(queue->side, visit, context);
+}
+
+async_future *async__queue_find(struct queue *queue, struct fifo_cursor *cursor, uint64_t from,
+                                struct selection selection)
+{
+    async_future *task = async__fifo_find(&queue->fifo, cursor, from, selection, &queue->filler);
+    if (task && selection.remove)
+        atomic_fetch_add(&queue->dead, 1);
+    return task || !queue->side ? task : queue->side->find(queue->side, selection);
+}
+
+void async__queue_join_line(struct queue *queue, struct room_request *request)
+{
+    pthread_mutex_lock(&queue->line_lock);
+    request->next = NULL;
+    request->listed = true;
+    *(queue->first ? &queue->last->next : &queue->first) = request;
+    queue->last = request;
+    atomic_fetch_add(&queue->line_length, 1);
+    pthread_mutex_unlock(&queue->line_lock);
+}
+
+/* Needs the line's lock. */
+static void unlist(struct queue *queue, struct room_request *request)
+{
+    struct room_request *before = NULL, **place = &queue->first;
+    for (; *place != request; place = &before->next)
+        before = *place;
+    *place = request->next;
+    if (queue->last == request)
+        queue->last = before;
+    request->listed = false;
+    atomic_fetch_sub(&queue->line_length, 1);
+}
+
+bool async__queue_leave_line(struct queue *queue, struct room_request *request)
+{
+    pthread_mutex_lock(&queue->line_lock);
+    bool listed = request->listed;
+    if (listed)
+        unlist(queue, request);
+    pthread_mutex_unlock(&queue->line_lock);
+    return listed;
+}
+
+void async__queue_wake_line(struct queue *queue, bool all)
+{
+    if (!atomic_load(&queue->line_length))
+        return;
+    pthread_mutex_lock(&queue->line_lock);
+    for (bool more = true; more && queue->first; more = all) {
+        struct room_request *request = queue->first;
+        unlist(queue, request);
+        async__event_raise(request->event, SLEEPER_WOKEN);
+    }
+    pthread_mutex_unlock(&queue->line_lock);
+}
+
+void async__queue_made_room(struct queue *queue)
+{
+    /* While the queue is far past a limit, waking a submitter would only slow the workers. */
+    if (without_dead(queue, async__fifo_size(&queue->fifo)) > atomic_load(&queue->capacity) ||
+        async__queue_lacks_memory(queue, false))
+        return;
+    /* If delayed calls fill the memory, a plain call can get in although a delayed one cannot. */
+    async__queue_wake_line(queue, async__queue_lacks_memory(queue, true));
+}

@@ -1,0 +1,17 @@
+/* Failing tasks that an executor will not run. */
+#ifndef ASYNCGEN_EXECUTOR_REFUSE_H
+#define ASYNCGEN_EXECUTOR_REFUSE_H
+
+#include "executor/claim.h"
+
+/* Fails a claimed task with `code`, and counts it. `why` may be NULL. Consumes one reference. */
+void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why);
+/* The same for a task that is in no queue, unless it has been cancelled. */
+void async__refuse(async_executor *executor, async_future *task, int code);
+
+/* Fails the oldest call in the FIFO with ASYNC_EDISCARDED. False if there is none. */
+bool async__discard_oldest(async_executor *executor);
+/* Fails every queued call, quietly if `code` is ASYNC_ECANCELLED. Returns how many. */
+size_t async__evict_all(async_executor *executor, int code);
+
+#endif

@@ -1,0 +1,55 @@
+/*
+ * Firing the links of futures that have settled. Links fire from a loop, not by recursion, so a
+ * chain needs no stack. While `deferring` is set in struct self, links that become due are added to
+ * the thread's innermost loop. A body clears it, so that what the body settles fires at once in a
+ * loop of its own, unless MAX_NESTED_FIRING loops are nested already.
+ *
+ * An inline stage that blocks holds up the links behind it in its thread's loops. If it is waiting
+ * for one of them, the wait marks that link's node NEEDED and has it fired out of turn.
+ */
+#ifndef ASYNCGEN_FUTURE_FIRING_H
+#define ASYNCGEN_FUTURE_FIRING_H
+
+#include "future/state.h"
+
+enum {
+    MAX_NESTED_FIRING = 16
+};
+
+struct firing {
+    struct link *first, *last; /* the links that are due, joined by `next` */
+    struct firing *outer;
+    unsigned depth;
+    bool was_deferring;
+};
+
+/* Wakes the sleepers in a ring of links, and fires the others or adds them to the current loop. */
+void async__fire_links(struct link *first, int code);
+
+/* Between these two calls, links that become due gather in `firing`. Leave it empty. */
+void async__firing_begin(struct firing *firing);
+void async__firing_end(const struct firing *firing);
+void async__firing_add(struct firing *firing, struct link *link);
+/* Fires a list of due links, and all that they make due. */
+void async__firing_run(struct firing *firing);
+
+/* Fires this thread's due links whose nodes are NEEDED, and returns whether there were any. */
+bool async__fire_needed_links(void);
+
+static inline struct link *firing_take(struct firing *firing)
+{
+    struct link *link = firing->first;
+    if (link)
+        firing->first = link->next;
+    return link;
+}
+
+static inline bool has_due_links(void)
+{
+    const struct firing *firing = async__self.firing;
+    while (firing && !firing->first)
+        firing = firing->outer;
+    return firing != NULL;
+}
+
+#endif

@@ -1,0 +1,155 @@
+/*
+ * The future. A call's task is its own future: this header, then its frame, in one block.
+ *
+ * `state` holds flags and the reference count. A future goes through:
+ *
+ *   WAITING            a stage whose inputs, or a delayed call whose timer, are not yet due
+ *   (no flag)          queued, or a pending promise
+ *   CLAIMED            one thread has won the sole right to run or drop it; STARTED if to run
+ *   CLAIMED ADOPTING   its body returned a future, whose outcome it awaits
+ *   CLAIMED SETTLED    final
+ *
+ * Cancelling claims from either of the first two. PINNED is a brief lock that holds off a claim or
+ * the end of ADOPTING, so that another thread can follow the future's inputs safely.
+ *
+ * `links` is the list of what waits for the future, with a lock in its lowest bit. Settling closes
+ * the list and leaves the outcome in its place. A call that succeeds with nothing linked skips
+ * that: one atomic add settles it and drops its executor's reference. The first link therefore
+ * sets HAS_LINKS and LINK_REFERENCE together with a reference, which keeps the future alive for a
+ * settler that learns of the link only from its add. Futures born with HAS_LINKS need none.
+ */
+#ifndef ASYNCGEN_FUTURE_STATE_H
+#define ASYNCGEN_FUTURE_STATE_H
+
+#include "future/self.h"
+#include "os/sleep.h"
+
+#include <asyncgen/stub.h>
+
+#define SETTLED (UINT64_C(1) << 0)
+#define CLAIMED (UINT64_C(1) << 1)
+#define STARTED (UINT64_C(1) << 2)
+#define WAITING (UINT64_C(1) << 3)
+#define ADOPTING (UINT64_C(1) << 4)
+#define PINNED (UINT64_C(1) << 5)
+#define CANCEL_REQUESTED (UINT64_C(1) << 6)
+#define TAKEN (UINT64_C(1) << 7) /* the value has a new owner */
+#define HAS_LINKS (UINT64_C(1) << 8)
+#define LINK_REFERENCE (UINT64_C(1) << 9)
+#define NEEDED (UINT64_C(1) << 10)  /* a blocked thread needs its due links fired: see firing.h */
+#define HELD (UINT64_C(1) << 11)    /* a rejection callback has it, so it is in no queue */
+#define CHARGED (UINT64_C(1) << 12) /* its size counts against its executor's queue-memory */
+#define REFERENCE (UINT64_C(1) << 16)
+
+/* These are fixed before any other thread sees the future. */
+enum trait {
+    IS_NODE = 1 << 0,
+    IS_PROMISE = 1 << 1,
+    IS_DETACHED = 1 << 2,      /* nobody holds it as a future, so it is never claimed or settled */
+    IS_LOCAL = 1 << 3,         /* it is in its executor's side queue, not in the FIFO */
+    HOLDS_EXECUTOR = 1 << 4,   /* it has a reference to its executor */
+    SHARES_ARGUMENTS = 1 << 5, /* it has ASYNC_SHARED arguments to release */
+    IS_ATTEMPT = 1 << 6,       /* it is one run of a wrapper, which owns the arguments */
+    IS_TRAMPOLINE = 1 << 7,    /* it carries other work, which reports any failure itself */
+    HAS_PARENT = 1 << 8,       /* a body made it: see task/family.h */
+    IS_INSTRUMENTED = 1 << 9,  /* see task/instrumentation.h */
+    FED_PARAMETER = 1 << 10    /* times the number of leading parameters that come from inputs */
+};
+
+struct async_future {
+    _Atomic uint64_t state;
+    _Atomic uintptr_t links;
+    struct async_function *function; /* names it and describes its value, whatever its kind */
+    async_executor *executor;        /* NULL for inline; begins with a struct counted */
+    uint16_t frame_offset;           /* the value is first in the frame */
+    uint16_t generation;             /* of the process that made it */
+    uint16_t traits;
+    uint8_t source;    /* of its block */
+    uint8_t head_size; /* of a task's own struct; its optional parts follow that */
+};
+
+/* The part of an executor that a future needs in order to keep it alive. */
+struct counted {
+    _Atomic size_t references;
+    void (*free)(struct counted *counted);
+    bool made_in_code; /* only such an executor is ever freed */
+};
+
+/* One waiter in one future's list. */
+struct link {
+    struct link *next;
+    union {
+        struct link *previous; /* while listed */
+        int code;              /* once due: 0, or the input's failure */
+    };
+    async_future *input;
+    struct node *owner; /* NULL in a struct sleeper */
+};
+
+/* What holds up a call that has left its queue. At most one of the two is set. */
+struct blocker {
+    struct waiter *waiter;    /* the wait that its thread is blocked in */
+    async_future *trampoline; /* the task that is forwarding it to another executor */
+};
+
+/*
+ * A link that has no node: SLEEPER_WOKEN is raised when the future settles. Usually it stands for a
+ * blocked thread. One that has a blocker is listed only so that other threads can find that.
+ */
+struct sleeper {
+    struct link link;
+    struct event event;
+    struct blocker blocker;
+};
+enum {
+    SLEEPER_WOKEN = 1
+};
+
+struct node_kind {
+    /* An input has settled. Consumes the link's reference to the node. */
+    void (*fire)(struct link *link);
+    /* The node was claimed without running: give up what it holds besides inputs. May be NULL. */
+    void (*withdraw)(struct node *node);
+    /* The last reference has gone. May be NULL. */
+    void (*destroy)(struct node *node);
+    enum {
+        NEEDS_ALL,
+        NEEDS_ANY,
+        NEEDS_ONE_OR_TIME
+    } needs;
+};
+
+/*
+ * A future with inputs. It has a reference to each until whoever claims it lets them go, and each
+ * link has a reference to the node until it has fired or been detached.
+ */
+struct node {
+    async_future future;
+    const struct node_kind *kind;
+    struct link *links;
+    uint32_t count;
+    _Atomic uint32_t gate; /* arrivals still to come; its builder is one of them */
+};
+
+struct promise {
+    async_future future;
+    _Atomic size_t countdown;
+    async_future *behind; /* what will settle it, with a reference; NULL if the program will */
+    size_t consumers;     /* nodes in its list; guarded by the list's lock */
+    bool released;        /* the program has released it at least once; likewise */
+    bool counts_down;
+};
+
+/* An outcome is OWN_VALUE, a failure, or the future that has the value; each with a reference. */
+typedef struct {
+    uintptr_t word;
+} outcome;
+#define OWN_VALUE ((outcome){0})
+enum {
+    LINKS_LOCKED = 1,
+    LINKS_CLOSED = 2,
+    OUTCOME_IS_FUTURE = 4,
+    LINKS_TAGS = 7
+};
+
+#endif

@@ -1,0 +1,131 @@
+#include "submit/room.h"
+
+#include "wait/block.h"
+
+/* How long a body that lends its place stays out of the line, so that its borrower runs a batch. */
+#define LENDING_TIME MILLISECOND
+enum {
+    /* How long a caller leaves a full queue alone, in ns: about the least time to empty it. */
+    PAUSE_PER_PLACE = 40,
+    LONGEST_PAUSE = 20000,
+    /* Overdrafts are in bytes, and a call counts for at least LEAST_DRAW. */
+    LEAST_DRAW = 4096,
+    LEAST_OVERDRAFT = 16 * LEAST_DRAW,
+    MOST_OVERDRAFT = 256 * LEAST_DRAW,
+    CYCLE_OVERDRAFT = 4096 * LEAST_DRAW
+};
+
+/*
+ * After this thread has found that another executor is waiting for it in turn, it may queue this
+ * much there before it checks again. Two pools that feed each other would otherwise crawl.
+ */
+static THREAD_LOCAL struct {
+    const async_executor *executor; /* only compared */
+    size_t left;
+} cycle;
+
+static bool is_own_pool(const async_executor *executor)
+{
+    return async__self.thread && async__self.thread->executor == executor;
+}
+
+static bool is_only_thread(async_executor *executor)
+{
+    bool certain = true;
+    return is_own_pool(executor) ? LOAD_RELAXED(&executor->has_one_thread)
+                                 : async__executor_runs_here(executor, &certain) && certain;
+}
+
+bool async__may_overdraw(const struct admission *admission)
+{
+    async_executor *executor = admission->executor;
+    size_t size = task_size(admission->task), draw = size > LEAST_DRAW ? size : LEAST_DRAW;
+    struct call *call = async__self.call;
+    if (is_only_thread(executor))
+        return true;
+    if (is_own_pool(executor) && call && call->overdrawn < MOST_OVERDRAFT &&
+        (call->overdrawn < LEAST_OVERDRAFT ||
+         call->overdrawn / LEAST_DRAW < LOAD_RELAXED(&executor->queue.capacity))) {
+        call->overdrawn += (unsigned)(draw < MOST_OVERDRAFT ? draw : MOST_OVERDRAFT);
+        return true;
+    }
+    if (cycle.executor != executor || cycle.left < draw)
+        return false;
+    cycle.left -= draw;
+    return true;
+}
+
+static void renew_overdraft(const async_executor *executor)
+{
+    if (!is_own_pool(executor)) {
+        cycle.executor = executor;
+        cycle.left = CYCLE_OVERDRAFT;
+    } else if (async__self.call) {
+        async__self.call->overdrawn = 0;
+    }
+}
+
+static int spin_for_room(const struct admission *admission, int64_t limit)
+{
+    struct queue *queue = &admission->executor->queue;
+    /* Taking each place as it frees would take the head's cache line from the workers each time. */
+    size_t capacity = LOAD_RELAXED(&queue->capacity);
+    int64_t pause = capacity < LONGEST_PAUSE / PAUSE_PER_PLACE ? (int64_t)capacity * PAUSE_PER_PLACE
+                                                               : LONGEST_PAUSE;
+    async__linger(clock_after(clock_earlier(limit, pause)), NULL);
+    if (async__fifo_size(&queue->fifo) + SPIN_PAYOFF <= capacity)
+        async__spin_paid_off();
+    int answer = ASYNC_EREJECTED;
+    for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
+        answer = admission->attempt(admission->executor, admission->task, false);
+    return answer;
+}
+
+/* Blocks once, at most `until`, and tries again. */
+static int block_for_room(const struct admission *admission, const char *function, int64_t start,
+                          int64_t until, bool in_line)
+{
+    async_executor *executor = admission->executor;
+    struct queue *queue = &executor->queue;
+    struct waiter waiter = {.room = executor,
+                            .submitting = function,
+                            .start = start,
+                            .deadline = NEVER,
+                            .time_makes_room = admission->for_later &&
+                                               atomic_load(&queue->delayed) &&
+                                               async__queue_lacks_memory(queue, true)};
+    struct room_request request = {.event = &waiter.sleeper.event};
+    if (in_line)
+        async__queue_join_line(queue, &request);
+    int answer = admission->attempt(executor, admission->task, false);
+    enum wait_end end = answer == ASYNC_EREJECTED ? async__block(&waiter, until) : WAIT_GOES_ON;
+    bool woken = in_line && !async__queue_leave_line(queue, &request);
+    if (end == WAIT_OVERFLOWS)
+        renew_overdraft(executor);
+    if (answer == ASYNC_EREJECTED)
+        answer = admission->attempt(executor, admission->task, end == WAIT_OVERFLOWS);
+    /* The place that it was woken for may still be free: it failed, or found another way in. */
+    if (woken && answer != ASYNC_EREJECTED &&
+        (answer || admission->for_later || end != WAIT_WOKEN ||
+         async__queue_length(queue) < LOAD_RELAXED(&queue->capacity)))
+        queue_note_room(queue);
+    return answer;
+}
+
+int async__wait_for_room(const struct admission *admission, int64_t limit)
+{
+    if (async__may_overdraw(admission))
+        return admission->attempt(admission->executor, admission->task, true);
+    const char *function = admission->task->function->name;
+    int64_t start = clock_now(), deadline = clock_add(start, limit);
+    int answer = spin_for_room(admission, limit);
+    if (answer == ASYNC_EREJECTED)
+        prepare_to_wait();
+    if (answer == ASYNC_EREJECTED && is_own_pool(admission->executor))
+        answer = block_for_room(admission, function, start,
+                                clock_earlier(deadline, clock_after(LENDING_TIME)), false);
+    for (bool in_time = true; answer == ASYNC_EREJECTED && in_time;
+         in_time = clock_now() < deadline)
+        answer = block_for_room(admission, function, start, deadline, true);
+    return answer;
+}

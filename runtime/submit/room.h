@@ -1,0 +1,29 @@
+/*
+ * The `block` policy: waiting for room in a queue.
+ *
+ * An executor's own thread cannot simply wait, since it may be the only one that could make room.
+ * If the executor has one thread, the call is queued past capacity. Otherwise a body may overdraw
+ * by as many calls as the capacity, but at least 16 and at most 256, which is all that a crawl or a
+ * recursion needs. After that it waits, and lends its place to the calls that it has queued. It
+ * overdraws again only if that cannot help.
+ */
+#ifndef ASYNCGEN_SUBMIT_ROOM_H
+#define ASYNCGEN_SUBMIT_ROOM_H
+
+#include "executor/executor.h"
+
+/* A task that has found no room. */
+struct admission {
+    async_executor *executor;
+    async_future *task;
+    /* Tries again, and returns as an executor's `offer`. */
+    int (*attempt)(async_executor *executor, async_future *task, bool force);
+    bool for_later; /* it is a delayed call or a stage, which `attempt` lets by without queueing */
+};
+
+/* Whether this thread may queue the task past capacity without waiting. If so, it is counted. */
+bool async__may_overdraw(const struct admission *admission);
+/* Returns as `attempt` does, with ASYNC_EREJECTED if there is still no room after `limit`. */
+int async__wait_for_room(const struct admission *admission, int64_t limit);
+
+#endif

@@ -1,0 +1,39 @@
+#include "submit/wrapper.h"
+
+#include "submit/new_task.h"
+
+struct wrapper *async__wrapper_new(const struct job *job, size_t head, const struct node_kind *kind,
+                                   struct failure **failure)
+{
+    async_future *task = new_task(job, (struct node_layout){head, 1, kind}, failure);
+    if (!task)
+        return NULL;
+    struct wrapper *wrapper = (struct wrapper *)task;
+    atomic_init(&task->state, CLAIMED | HAS_LINKS | 2 * REFERENCE);
+    wrapper->attempt = *job;
+    wrapper->attempt.frame = future_frame(task);
+    wrapper->attempt.traits = IS_ATTEMPT;
+    return wrapper;
+}
+
+async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout layout,
+                                     void (*prepare)(async_future *attempt,
+                                                     struct wrapper *wrapper))
+{
+    async_future *whole = &wrapper->node.future;
+    struct failure *failure;
+    async_future *attempt = async__task_new(&wrapper->attempt, layout,
+                                            async__family_retain(parent_of(whole)), &failure);
+    if (!attempt) {
+        async__task_drop(whole, outcome_failed(failure));
+        return NULL;
+    }
+    atomic_init(&attempt->state, WAITING | HAS_LINKS | 3 * REFERENCE);
+    if (whole->traits & IS_INSTRUMENTED) {
+        instrumentation_of(attempt)->decorator = instrumentation_of(whole)->decorator;
+        instrumentation_of(attempt)->captured = instrumentation_of(whole)->captured;
+    }
+    prepare(attempt, wrapper);
+    async__adoption_begin(&wrapper->node, attempt, wrapper->node.kind);
+    return attempt;
+}

@@ -1,0 +1,80 @@
+#include "time/repeat.h"
+
+#include "submit/admit.h"
+#include "submit/wrapper.h"
+#include "time/delay.h"
+
+struct repeated {
+    struct wrapper wrapper;
+    async_schedule schedule;
+    int64_t due;
+};
+
+_Static_assert(sizeof(struct repeated) <= UINT8_MAX, "it must fit in head_size");
+
+static void set_deadline(async_future *run, struct wrapper *wrapper)
+{
+    async__delayed_init((struct delayed *)run, ((struct repeated *)wrapper)->due);
+}
+
+/* Consumes a reference to the repeated call. */
+static void schedule_run(struct repeated *repeated)
+{
+    async_future *run =
+        async__wrapper_attempt(&repeated->wrapper, async__delayed_layout(), set_deadline);
+    if (!run)
+        return;
+    async__delayed_arm((struct delayed *)run, 0);
+    future_drop_reference(run);
+}
+
+static int64_t next_due(const struct repeated *repeated)
+{
+    int64_t period = repeated->schedule.period.ns, now = clock_now();
+    if (!repeated->schedule.fixed_rate)
+        return clock_add(now, period);
+    int64_t due = clock_add(repeated->due, period);
+    if (due >= now || async_executor_config(repeated->wrapper.attempt.executor).catch_up)
+        return due;
+    return clock_add(now, period - (now - due) % period);
+}
+
+static void after_run(struct link *link)
+{
+    struct node *node = link->owner;
+    async_future *whole = &node->future, *run = link->input;
+    async__adoption_end(node);
+    bool started = atomic_load(&run->state) & STARTED;
+    if (!started &&
+        (link->code == ASYNC_ECANCELLED || atomic_load(&((struct delayed *)run)->unscheduled))) {
+        async__task_drop(whole, async__outcome_of(run));
+    } else if (atomic_load(&whole->state) & CANCEL_REQUESTED) {
+        async__task_drop(
+            whole, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, whole->function->name)));
+    } else {
+        struct repeated *repeated = (struct repeated *)node;
+        async__node_let_go(node); /* which reports a failed run */
+        repeated->due = next_due(repeated);
+        schedule_run(repeated);
+    }
+}
+
+async_future *async__repeat(const struct job *job, async_schedule schedule)
+{
+    static const struct node_kind kind = {.fire = after_run, .needs = NEEDS_ALL};
+    const char *name = job->function->name;
+    if (schedule.period.ns <= 0)
+        return async__job_abandon(
+            job, async__failure(ASYNC_EINVAL, name, "the period of %s is not above zero", name));
+    if (async__gate_check(job->executor, ENTRY_CALL))
+        return async__job_abandon(job, async__failure(ASYNC_ESHUTDOWN, name, NULL));
+    struct failure *failure;
+    struct repeated *repeated =
+        (struct repeated *)async__wrapper_new(job, sizeof *repeated, &kind, &failure);
+    if (!repeated)
+        return async__job_abandon(job, failure);
+    repeated->schedule = schedule;
+    repeated->due = clock_after(schedule.initial_delay.ns);
+    schedule_run(repeated);
+    return &repeated->wrapper.node.future;
+}

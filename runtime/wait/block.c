@@ -1,0 +1,245 @@
+/*
+ * A waiter looks when it first blocks, whenever a descendant or a borrower wakes it, and at growing
+ * intervals. The wake-ups make the usual cases quick. The timer makes every case work, including
+ * those that nobody reports, such as a stage that some other thread made falling due.
+ */
+#include "wait/block.h"
+
+#include "future/firing.h"
+#include "wait/lend.h"
+#include "wait/show.h"
+#include "wait/stall.h"
+
+#define FIRST_INTERVAL (200 * MICROSECOND)
+#define FIRST_INTERVAL_IF_NONE_QUEUED (4 * MILLISECOND)
+#define LAST_INTERVAL (512 * MILLISECOND)
+/* How long a place must be tied up before it is lent again. Each borrower adds to that. */
+#define RELEND_DELAY (10 * MILLISECOND)
+#define RELEND_DELAY_EACH (100 * MICROSECOND)
+enum {
+    QUICK_STEPS = 128
+};
+
+struct blocking {
+    struct waiter *waiter;
+    struct showing showing;
+    struct needs needs[2]; /* the current ones, and room for the next search */
+    size_t steps;          /* that a long search may take */
+    bool cut_short;        /* the last search was */
+    uint64_t head;         /* of the pool's FIFO at the last timed look */
+    int64_t quiet_since;   /* the intervals grow from here */
+    int64_t next_look, relend_at;
+    enum place_state place;
+};
+
+static bool has_calls_left(const struct needs *needs)
+{
+    return needs &&
+           (needs->next_queued < needs->queued.count || needs->next_later < needs->later.count);
+}
+
+static void lock_needs(const struct waiter *waiter)
+{
+    if (waiter->pool)
+        pthread_mutex_lock(&async__self.thread->slot.lock);
+}
+
+static void unlock_needs(const struct waiter *waiter)
+{
+    if (waiter->pool)
+        pthread_mutex_unlock(&async__self.thread->slot.lock);
+}
+
+/*
+ * A search is short at first, so that a wait costs the same however many inputs it has. It gets
+ * longer as time passes, or as the borrower uses up what it found.
+ */
+static size_t steps_for_search(struct blocking *blocking, bool timed)
+{
+    struct waiter *waiter = blocking->waiter;
+    lock_needs(waiter);
+    bool used_up = waiter->has_lent && !has_calls_left(waiter->needs);
+    waiter->has_lent = false;
+    unlock_needs(waiter);
+    if (!timed && !used_up)
+        return QUICK_STEPS;
+    if (blocking->cut_short && blocking->steps < SIZE_MAX / 4)
+        blocking->steps *= 4;
+    return blocking->steps;
+}
+
+/* Gives the borrowers the new needs, unless the old ones say more. Returns the others, or NULL. */
+static struct needs *publish(struct waiter *waiter, struct needs *found)
+{
+    lock_needs(waiter);
+    struct needs *unused = found, *old = waiter->needs;
+    if (found->complete || found->queued.count || !has_calls_left(old)) {
+        found->promise |= !found->complete && old && old->promise;
+        waiter->needs = found;
+        unused = old;
+    }
+    unlock_needs(waiter);
+    atomic_store(&waiter->awaits_promise, waiter->needs->promise);
+    return unused;
+}
+
+static void lend_place(struct blocking *blocking, bool timed, int64_t now)
+{
+    struct waiter *waiter = blocking->waiter;
+    bool wants_calls = waiter->needs->promise || waiter->room == waiter->pool;
+    async__listen(&blocking->showing, NEWS_OF_CHANGE | (wants_calls ? NEWS_OF_CALL : 0));
+    size_t borrowers;
+    enum place_state place = async__lend(waiter, now >= blocking->relend_at, timed, &borrowers);
+    if (place != PLACE_TIED_UP)
+        blocking->relend_at = NEVER;
+    else if (blocking->relend_at == NEVER)
+        blocking->relend_at = now + RELEND_DELAY + (int64_t)borrowers * RELEND_DELAY_EACH;
+    if (place == PLACE_IN_USE)
+        async__listen(&blocking->showing, 0);
+    if (place == PLACE_IN_USE && blocking->place != PLACE_IN_USE)
+        blocking->quiet_since = now;
+    blocking->place = place;
+
+    bool stalled = (place == PLACE_UNWANTED || place == PLACE_TIED_UP) &&
+                   (waiter->needs->promise || waiter->needs->room);
+    async__loan_set_stalled(async__self.thread, stalled && now - waiter->start >= FIRST_INTERVAL);
+}
+
+static bool must_overflow(const struct blocking *blocking)
+{
+    const struct waiter *waiter = blocking->waiter;
+    return blocking->place == PLACE_TIED_UP ||
+           (waiter->room == waiter->pool && blocking->place == PLACE_UNWANTED &&
+            !waiter->time_makes_room);
+}
+
+static void plan_next_look(struct blocking *blocking, bool queued, int64_t began)
+{
+    int64_t now = clock_now();
+    int64_t interval = clock_later(clock_earlier(3 * (now - blocking->quiet_since), LAST_INTERVAL),
+                                   queued ? FIRST_INTERVAL : FIRST_INTERVAL_IF_NONE_QUEUED);
+    /* However large the search, it takes at most a tenth of the time. */
+    interval = clock_later(interval, clock_earlier(10 * (now - began), 4 * LAST_INTERVAL));
+    if (blocking->next_look <= now || now + interval < blocking->next_look)
+        blocking->next_look = now + interval;
+}
+
+static enum wait_end look(struct blocking *blocking, bool timed)
+{
+    struct waiter *waiter = blocking->waiter;
+    async_executor *pool = waiter->pool;
+    int64_t now = clock_now();
+    async__listen(&blocking->showing, NEWS_OF_CHANGE);
+    bool due_links = has_due_links();
+    bool queued = waiter->room || (pool && async__queue_entries(&pool->queue));
+    struct needs *found = &blocking->needs[waiter->needs == &blocking->needs[0]];
+    async__search(waiter, found, due_links ? SIZE_MAX : steps_for_search(blocking, timed),
+                  (timed && (queued || due_links) ? SEARCH_OTHER_POOLS : 0) |
+                      (due_links ? SEARCH_MARKS_NEEDED : 0));
+    if (forked_since(blocking->showing.generation))
+        return WAIT_GOES_ON;
+    blocking->cut_short = !found->complete;
+    /* Another thread's descendants could be anywhere in the queue, so search only one that stands
+     * still. */
+    uint64_t head = timed && pool ? fifo_head(&pool->queue.fifo) : UINT64_MAX;
+    if (!timed || head != blocking->head)
+        found->other.thread = NULL;
+    if (timed) {
+        blocking->head = head;
+        async__check_for_stall(waiter, found);
+    }
+
+    enum wait_end end = WAIT_GOES_ON;
+    if (found->deadlocked)
+        end = WAIT_DEADLOCKED;
+    else if (waiter->room && found->reaches_self)
+        end = WAIT_OVERFLOWS;
+    struct needs *unused = publish(waiter, found);
+    if (pool && !end)
+        lend_place(blocking, timed, now);
+    if (pool && !end && waiter->room && must_overflow(blocking))
+        end = WAIT_OVERFLOWS;
+    plan_next_look(blocking, queued, now);
+
+    if (unused)
+        async__needs_release(unused);
+    if (due_links && async__fire_needed_links()) {
+        async__event_raise(&waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
+        return WAIT_GOES_ON;
+    }
+    return end;
+}
+
+static enum wait_end look_and_sleep(struct blocking *blocking, int64_t until)
+{
+    struct waiter *waiter = blocking->waiter;
+    struct event *event = &waiter->sleeper.event;
+    bool timed = clock_now() - waiter->start >= FIRST_INTERVAL;
+    for (bool first = true;; first = false) {
+        enum place_state before = blocking->place;
+        async__event_clear(event, SLEEPER_LOOK_AGAIN);
+        enum wait_end end = look(blocking, timed);
+        if (end || forked_since(blocking->showing.generation))
+            return end;
+        if (first)
+            async__announce_wait(waiter);
+        /* A call that has just been handed to a spare is often over in microseconds. */
+        if (blocking->place == PLACE_IN_USE && before != PLACE_IN_USE)
+            event_spin(event);
+        int64_t next = clock_earlier(blocking->next_look, blocking->relend_at);
+        uint32_t bits = async__event_wait(event, clock_earlier(until, next));
+        int64_t now = clock_now();
+        if (bits & SLEEPER_WOKEN)
+            return WAIT_WOKEN;
+        /* A wait that has no time at all still fires the whole of what it needs. */
+        if (now >= until && !(bits && has_due_links()))
+            return WAIT_GOES_ON;
+        timed = now >= next;
+    }
+}
+
+/* For a thread that nothing can be waiting for. It has nothing to do but notice a stall. */
+static OUT_OF_LINE enum wait_end only_sleep(struct waiter *waiter, int64_t until)
+{
+    const async_future *future = waiter->sleeper.link.input;
+    bool can_stall =
+        !future || !(future->traits & IS_PROMISE) || ((struct promise *)future)->behind;
+    while (!async__event_wait(&waiter->sleeper.event,
+                              can_stall ? clock_earlier(until, clock_after(SECOND)) : until)) {
+        if (clock_now() >= until)
+            return WAIT_GOES_ON;
+        struct needs needs;
+        async__search(waiter, &needs, STALL_SEARCH_STEPS, 0);
+        async__check_for_stall(waiter, &needs);
+        async__needs_release(&needs);
+    }
+    return WAIT_WOKEN;
+}
+
+enum wait_end async__block(struct waiter *waiter, int64_t until)
+{
+    if (!is_inside_runtime() && !async__self.loop_thread)
+        return only_sleep(waiter, until);
+
+    struct blocking blocking = {.waiter = waiter,
+                                .steps = QUICK_STEPS,
+                                .head = UINT64_MAX,
+                                .quiet_since = waiter->start,
+                                .relend_at = NEVER,
+                                .place = PLACE_UNWANTED};
+    /* What settles on this thread meanwhile must fire now, and not when the wait is over. */
+    bool deferring = async__self.deferring;
+    async__self.deferring = false;
+    async__show(&blocking.showing, waiter);
+    enum wait_end end = look_and_sleep(&blocking, until);
+    if (forked_since(blocking.showing.generation))
+        return WAIT_WOKEN; /* user code forked, and in the child the wait is over */
+    async__hide(&blocking.showing);
+    if (waiter->pool)
+        async__loan_set_stalled(async__self.thread, false);
+    if (waiter->needs)
+        async__needs_release(waiter->needs);
+    waiter->needs = NULL;
+    async__self.deferring = deferring;
+    return end;
+}

@@ -1,0 +1,410 @@
+/*
+ * A depth-first search with a stack of its own, since a chain may be a million stages long. Each
+ * future gets a verdict. It is STUCK if it cannot settle until the searching thread's wait has
+ * ended.
+ */
+#include "wait/search.h"
+
+#include "future/node.h"
+
+enum {
+    USUAL_DEPTH = 16,
+    MOST_THREADS = 64,  /* that one search follows */
+    SAMPLED_THREADS = 8 /* of each other pool; a later search takes the next ones */
+};
+
+enum verdict {
+    UNSEEN,
+    FREE,
+    STUCK,
+    UNDECIDED /* it is on the stack */
+};
+
+/* How the search came to a future. */
+struct route {
+    struct ancestor waiter; /* the nearest other thread that waits for it, if any */
+    bool indirect;          /* it matters only because it keeps another pool's thread busy */
+};
+
+struct frame {
+    async_future *future; /* with a reference */
+    struct route route;   /* of its inputs */
+    async_future *only;   /* its one input, with a reference, unless it is a node */
+    bool is_node;
+    bool counts; /* if its inputs are stuck, then so is it */
+    bool resumes;
+    uint32_t first, visited, pending, stuck;
+    size_t queued_before;
+};
+
+struct root {
+    async_future *future; /* with a reference */
+    struct route route;
+};
+
+struct search {
+    struct waiter *waiter;
+    struct needs *needs;
+    size_t steps;
+    unsigned options, threads;
+    struct array stack, roots;
+    struct map verdicts;
+};
+
+/* A copy of what another thread is waiting for, which holds references. */
+struct view {
+    const struct waiter *viewer;
+    async_future *future;
+    async_executor *room;
+    struct ancestor ancestor;
+    bool is_viewer, same_pool, awaits_promise, should_fail;
+};
+
+static void *add(struct search *search, struct array *array, size_t size)
+{
+    void *item = async__array_add(array, size);
+    search->needs->complete &= item != NULL;
+    return item;
+}
+
+static bool add_future(struct search *search, struct array *array, async_future *future)
+{
+    async_future **item = add(search, array, sizeof(async_future *));
+    if (item)
+        *item = future;
+    return item != NULL;
+}
+
+/*
+ * Of the waits on a cycle, exactly one should fail. Best is one that would run out anyway, then
+ * that of an ordered executor's own thread, and then the latest, which closed the cycle.
+ */
+static bool is_more_fit_to_fail(const struct waiter *a, const struct waiter *b)
+{
+    if (a->may_fail != b->may_fail)
+        return a->may_fail;
+    if (a->deadline != b->deadline)
+        return a->deadline < b->deadline;
+    if (a->keeps_order != b->keeps_order)
+        return a->keeps_order;
+    return a->start != b->start ? a->start > b->start : (uintptr_t)a > (uintptr_t)b;
+}
+
+static void view_blocker(struct blocker blocker, void *context)
+{
+    struct view *view = context;
+    const struct waiter *other = blocker.waiter;
+    async_future *future = other ? other->sleeper.link.input : blocker.trampoline;
+    view->future = future ? future_retain(future) : NULL;
+    if (!other)
+        return;
+    view->room = other->room ? executor_retain(other->room) : NULL;
+    view->ancestor = other->ancestor;
+    view->is_viewer = other == view->viewer;
+    view->same_pool = other->pool && other->pool == view->viewer->pool;
+    view->awaits_promise = atomic_load(&other->awaits_promise);
+    view->should_fail = is_more_fit_to_fail(other, view->viewer);
+}
+
+/* Needs the executor's lock. A thread that is only presumed to run a loop counts after a second. */
+static void view_slot(struct wait_slot *slot, bool certain, struct view *view)
+{
+    pthread_mutex_lock(&slot->lock);
+    if (slot->waiter && (certain || clock_now() - slot->waiter->start >= SECOND))
+        view_blocker((struct blocker){.waiter = slot->waiter}, view);
+    pthread_mutex_unlock(&slot->lock);
+}
+
+/* Views what some of the executor's threads wait for, and returns how many views it has filled. */
+static size_t view_threads(struct search *search, async_executor *executor, struct view *views,
+                           size_t most)
+{
+    size_t count = 0;
+    bool certain = true;
+    pthread_mutex_lock(&executor->lock);
+    struct wait_slot *program =
+        executor->kind->program_thread ? executor->kind->program_thread(executor, &certain) : NULL;
+    for (; count < most && count < (program ? 1 : executor->threads.alive); count++) {
+        struct executor_thread *thread = program ? NULL : async__threads_sample(&executor->threads);
+        views[count] = (struct view){.viewer = search->waiter};
+        if (program || thread->serving)
+            view_slot(program ? program : &thread->slot, certain, &views[count]);
+    }
+    pthread_mutex_unlock(&executor->lock);
+    return count;
+}
+
+static void release_view(const struct view *view)
+{
+    if (view->future)
+        future_release(view->future);
+    if (view->room)
+        executor_release(view->room);
+}
+
+static void visit_executor(struct search *search, async_executor *executor);
+
+/* Takes note of a thread that is on the way. Returns whether to go on to the future it awaits. */
+static bool meet_thread(struct search *search, const struct view *view, bool indirect)
+{
+    struct needs *needs = search->needs;
+    needs->reaches_self |= view->is_viewer;
+    if (view->is_viewer || (!view->future && !view->room))
+        return false;
+    needs->promise |= view->awaits_promise && !indirect;
+    needs->room |= view->room && !indirect;
+    /* A thread of the same pool lends its own place, so it matters only for a deadlock. */
+    bool looks_after_itself =
+        view->same_pool && view->should_fail && !(search->options & SEARCH_MARKS_NEEDED);
+    if (looks_after_itself || search->threads++ >= MOST_THREADS)
+        return false;
+    if (view->room)
+        visit_executor(search, view->room);
+    return view->future != NULL;
+}
+
+/* For an executor in which the waiter needs room or a turn, which any of its threads could give. */
+static void visit_executor(struct search *search, async_executor *executor)
+{
+    if (executor == search->waiter->pool) {
+        search->needs->reaches_self = true;
+        return;
+    }
+    size_t *seen = executor->ordered || search->options & SEARCH_OTHER_POOLS
+                       ? async__map_at(&search->verdicts, executor)
+                       : NULL;
+    if (!seen || *seen)
+        return;
+    *seen = FREE;
+    struct view views[SAMPLED_THREADS];
+    size_t count = view_threads(search, executor, views, SAMPLED_THREADS);
+    for (struct view *view = views; view < views + count; view++) {
+        struct root *root =
+            meet_thread(search, view, true) ? add(search, &search->roots, sizeof *root) : NULL;
+        if (root)
+            *root = (struct root){future_retain(view->future), {view->ancestor, true}};
+        release_view(view);
+    }
+}
+
+static enum verdict push(struct search *search, struct frame frame)
+{
+    size_t *verdict = async__map_at(&search->verdicts, frame.future);
+    if (verdict && *verdict)
+        return *verdict == STUCK ? STUCK : FREE;
+    struct frame *top = verdict ? add(search, &search->stack, sizeof *top) : NULL;
+    search->needs->complete &= top != NULL;
+    if (!top)
+        return FREE;
+    *verdict = UNDECIDED;
+    *top = frame;
+    top->queued_before = search->needs->queued.count;
+    future_retain(frame.future);
+    if (frame.only)
+        future_retain(frame.only);
+    return UNDECIDED;
+}
+
+/* For a future that only the viewed thread, or trampoline, holds up. Releases the view. */
+static enum verdict follow(struct search *search, async_future *future, const struct view *view,
+                           struct route route)
+{
+    enum verdict verdict = view->is_viewer ? STUCK : FREE;
+    if (view->ancestor.thread)
+        route.waiter = view->ancestor;
+    if (meet_thread(search, view, route.indirect))
+        verdict = push(search, (struct frame){.future = future,
+                                              .route = route,
+                                              .only = view->future,
+                                              .counts = !view->should_fail});
+    release_view(view);
+    return verdict;
+}
+
+static void add_suspect(struct needs *needs, const async_future *task, bool running)
+{
+    for (size_t i = 0; i < needs->suspect_count; i++)
+        if (needs->suspects[i].executor == task->executor && needs->suspects[i].running == running)
+            return;
+    if (needs->suspect_count < MAX_SUSPECTS)
+        needs->suspects[needs->suspect_count++] =
+            (struct suspect){executor_retain(task->executor), task->function, running};
+}
+
+static enum verdict visit_task(struct search *search, async_future *task, uint64_t state,
+                               struct route route)
+{
+    struct needs *needs = search->needs;
+    async_executor *executor = task->executor;
+    bool own = executor && executor == search->waiter->pool;
+    if (own && state & CLAIMED)
+        add_future(search, &needs->running, task);
+    struct view view = {.viewer = search->waiter};
+    async__future_visit_blocker(task, view_blocker, &view);
+    if (view.future || view.room)
+        return follow(search, task, &view, route);
+    if (!executor)
+        return FREE;
+    if (!route.indirect && clock_roughly() - search->waiter->start > SECOND / 2)
+        add_suspect(needs, task, state & CLAIMED);
+    if (state & (CLAIMED | HELD))
+        return FREE;
+    if (executor->ordered)
+        return view_threads(search, executor, &view, 1) ? follow(search, task, &view, route) : FREE;
+    if (!own)
+        visit_executor(search, executor);
+    else if (add_future(search, &needs->queued, task))
+        future_retain(task);
+    return FREE;
+}
+
+static enum verdict visit(struct search *search, async_future *future, struct route route)
+{
+    if (future_settled(future))
+        return FREE;
+    uint64_t state = atomic_load(&future->state);
+    struct frame frame = {.future = future, .route = route, .counts = true};
+    if (future->traits & IS_PROMISE) {
+        frame.only = ((struct promise *)future)->behind;
+        if (frame.only)
+            return push(search, frame);
+        search->needs->promise |= !route.indirect;
+        if (route.waiter.thread)
+            search->needs->other = route.waiter;
+        return FREE;
+    }
+    if (!(state & ADOPTING) && (state & (WAITING | CLAIMED)) != WAITING)
+        return visit_task(search, future, state, route);
+    if (search->options & SEARCH_MARKS_NEEDED)
+        atomic_fetch_or(&future->state, NEEDED);
+    frame.is_node = true;
+    return push(search, frame);
+}
+
+/* Called with the node pinned, once all its inputs have been visited. */
+static bool inputs_hold_up(const struct frame *frame)
+{
+    struct node *node = (struct node *)frame->future;
+    if (node->kind->needs != NEEDS_ANY)
+        return node->kind->needs == NEEDS_ALL;
+    return frame->stuck == frame->pending &&
+           atomic_load(&((struct race *)node)->outstanding) <= frame->pending;
+}
+
+/* The next pending input, with a reference, or NULL. */
+static async_future *next_input(struct search *search, struct frame *frame)
+{
+    async_future *input = frame->only;
+    frame->only = NULL;
+    if (!frame->is_node)
+        return input;
+    struct node *node = (struct node *)frame->future;
+    frame->counts = false;
+    if (!async__future_pin(frame->future))
+        return NULL;
+    /* A loop that waits for a race again and again would otherwise pass the same inputs each time.
+     */
+    if (!frame->visited && (frame->resumes = node->kind->needs == NEEDS_ANY))
+        frame->first = LOAD_RELAXED(&((struct race *)node)->resume_at);
+    for (; !input && frame->visited < node->count && search->steps; search->steps--) {
+        input = node->links[(frame->first + frame->visited++) % node->count].input;
+        input = atomic_load(&input->state) & SETTLED ? NULL : future_retain(input);
+    }
+    if (!input && frame->visited < node->count)
+        search->needs->complete = false;
+    else if (!input)
+        frame->counts = inputs_hold_up(frame);
+    future_unpin(frame->future);
+    return input;
+}
+
+static void note_verdict(const struct search *search, struct frame *frame, enum verdict verdict)
+{
+    frame->pending++;
+    frame->stuck += verdict == STUCK;
+    if (frame->resumes && search->needs->queued.count > frame->queued_before) {
+        STORE_RELAXED(&((struct race *)frame->future)->resume_at,
+                      frame->first + frame->visited - 1);
+        frame->resumes = false;
+    }
+}
+
+static enum verdict pop(struct search *search, const struct frame *frame)
+{
+    async_future *future = frame->future;
+    enum verdict verdict = frame->counts && frame->stuck ? STUCK : FREE;
+    size_t *known = async__map_at(&search->verdicts, future);
+    if (known)
+        *known = verdict;
+    search->stack.count--;
+    bool comes_later = frame->is_node && search->steps && future->executor &&
+                       future->executor == search->waiter->pool &&
+                       !(atomic_load(&future->state) & CLAIMED);
+    if (!comes_later || !add_future(search, &search->needs->later, future))
+        future_release(future);
+    return verdict;
+}
+
+static enum verdict search_from(struct search *search, async_future *future, struct route route)
+{
+    enum verdict verdict = visit(search, future, route);
+    while (search->stack.count) {
+        struct frame *top = (struct frame *)search->stack.items + (search->stack.count - 1);
+        if (verdict != UNDECIDED)
+            note_verdict(search, top, verdict);
+        async_future *input = next_input(search, top);
+        verdict = input ? visit(search, input, top->route) : pop(search, top);
+        if (input)
+            future_release(input);
+    }
+    return verdict;
+}
+
+void async__search(struct waiter *waiter, struct needs *needs, size_t steps, unsigned options)
+{
+    struct frame frames[USUAL_DEPTH];
+    struct root roots[SAMPLED_THREADS];
+    struct map_entry entries[4 * USUAL_DEPTH] = {0};
+    struct search search = {.waiter = waiter,
+                            .needs = needs,
+                            .steps = steps,
+                            .options = options,
+                            .stack = {frames, 0, USUAL_DEPTH, true},
+                            .roots = {roots, 0, SAMPLED_THREADS, true},
+                            .verdicts = {entries, 0, 4 * USUAL_DEPTH, true}};
+    *needs = (struct needs){.queued = {needs->buffers[0], 0, USUAL_NEEDS, true},
+                            .later = {needs->buffers[1], 0, USUAL_NEEDS, true},
+                            .running = {needs->buffers[2], 0, USUAL_NEEDS, true},
+                            .complete = true};
+    if (!waiter->room)
+        needs->deadlocked =
+            search_from(&search, waiter->sleeper.link.input, (struct route){0}) == STUCK &&
+            waiter->may_fail;
+    else if (waiter->room != waiter->pool)
+        visit_executor(&search, waiter->room);
+    while (search.roots.count) {
+        struct root root = ((struct root *)search.roots.items)[--search.roots.count];
+        search_from(&search, root.future, root.route);
+        future_release(root.future);
+    }
+    array_free(&search.stack);
+    array_free(&search.roots);
+    map_free(&search.verdicts);
+}
+
+static void release_futures(const struct array *futures)
+{
+    for (size_t i = 0; i < futures->count; i++)
+        if (((async_future **)futures->items)[i])
+            future_drop_reference(((async_future **)futures->items)[i]);
+    array_free(futures);
+}
+
+void async__needs_release(struct needs *needs)
+{
+    release_futures(&needs->queued);
+    release_futures(&needs->later);
+    array_free(&needs->running);
+    for (size_t i = 0; i < needs->suspect_count; i++)
+        executor_release(needs->suspects[i].executor);
+}

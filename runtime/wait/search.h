@@ -1,0 +1,66 @@
+/*
+ * Finding out what one waiter needs. The search starts at the awaited future and follows:
+ *
+ *   a stage, combinator or returned future    to its pending inputs
+ *   a running call whose thread is blocked    to what that thread waits for
+ *   a forwarded call                          to the task that carries it
+ *   a call in an ordered executor's queue     to what that executor's thread waits for
+ *   a call, or room, in another pool's queue  to what a few of that pool's threads wait for
+ *
+ * It holds one lock or pin at a time, so it does not see a single moment. That is enough to prove a
+ * deadlock, because whatever depends on the searching thread cannot move while that thread waits.
+ */
+#ifndef ASYNCGEN_WAIT_SEARCH_H
+#define ASYNCGEN_WAIT_SEARCH_H
+
+#include "os/table.h"
+#include "wait/waiter.h"
+
+enum {
+    USUAL_NEEDS = 8,
+    MAX_SUSPECTS = 4
+};
+
+/* Where the wait is held up, in case it has to be reported as a stall. */
+struct suspect {
+    async_executor *executor; /* with a reference */
+    const struct async_function *function;
+    bool running; /* the call is running there; otherwise it is queued */
+};
+
+struct needs {
+    /*
+     * Calls of the waiter's own pool, each with a reference, or NULL once a borrower has taken it.
+     * Those in `later` were waiting for inputs or timers, and come after the calls that they need.
+     */
+    struct array queued, later;
+    size_t next_queued, next_later; /* those before these are done with */
+    struct array running;           /* calls on the pool's threads; only to be compared */
+
+    bool complete;     /* the search did not run out of steps or memory */
+    bool promise;      /* it needs a promise, which any of its descendants may settle */
+    bool room;         /* it needs a call whose thread is waiting for room */
+    bool reaches_self; /* something on the way is held up by the waiter itself */
+    bool deadlocked;   /* the wait can never end, and no other wait is more fit to fail */
+    /* Another thread on the way that waits for a promise, so that its descendants are needed too.
+     */
+    struct ancestor other;
+    struct fifo_cursor other_cursor;
+
+    struct suspect suspects[MAX_SUSPECTS];
+    size_t suspect_count;
+    /* The arrays start out here, so that the usual search needs no memory. */
+    async_future *buffers[3][USUAL_NEEDS];
+};
+
+enum search_option {
+    SEARCH_OTHER_POOLS = 1, /* take the last step of the table above */
+    SEARCH_MARKS_NEEDED = 2 /* set NEEDED in each node, for the sake of due links */
+};
+
+/* Fills `needs`, looking at no more than `steps` inputs. */
+void async__search(struct waiter *waiter, struct needs *needs, size_t steps, unsigned options);
+/* This may run user code, as releasing any future may. */
+void async__needs_release(struct needs *needs);
+
+#endif
