@@ -1,4 +1,4 @@
-/* What the threads of a round do. They pass futures to each other across a table. */
+/* Chooses what the threads and the bodies of a round do next. */
 #ifndef TESTS_MOVES_H
 #define TESTS_MOVES_H
 
@@ -8,7 +8,5 @@
 void move(struct dice *dice);
 /* For a body: now and then, a call of its own. It waits only for what it has made itself. */
 void move_in_body(struct ticket *ticket);
-/* After the drain: everything left on the table must have settled. */
-void clear_table(void);
 
 #endif

@@ -8,6 +8,7 @@
  */
 #include "harness.h"
 #include "moves.h"
+#include "table.h"
 #include "world.h"
 
 #include <inttypes.h>
