@@ -2,9 +2,10 @@
  * Rounds of random moves from several threads, each followed by an audit of the ledger. A seed
  * fixes a round's executors and each thread's dice, but not the threads' timing.
  *
- *   PROPERTY_CALLS  how many calls to make in all
- *   PROPERTY_SEED   the first round's seed; each round takes the next
- *   PROPERTY_REPEAT if set, every round has that same seed
+ *   PROPERTY_CALLS   how many calls to make in all
+ *   PROPERTY_SEED    the first round's seed; each round takes the next
+ *   PROPERTY_REPEAT  if set, every round has that same seed
+ *   PROPERTY_WITHOUT a mask of the features in world.h that no round may enable, such as 0x30
  */
 #include "harness.h"
 #include "moves.h"
@@ -28,7 +29,9 @@ enum {
 static uint64_t setting(const char *name, uint64_t otherwise)
 {
     const char *text = getenv(name);
-    return text && text[0] ? strtoull(text, NULL, 10) : otherwise;
+    if (!text || !text[0])
+        return otherwise;
+    return strtoull(text, NULL, strncmp(text, "0x", 2) == 0 ? 16 : 10);
 }
 
 static void name_round(int signal_number)
@@ -69,7 +72,7 @@ static uint64_t play_round(uint64_t seed)
 {
     struct dice dice = {seed}, own_dice[MAX_DRIVERS];
     pthread_t drivers[MAX_DRIVERS];
-    world_begin(seed, &dice);
+    world_begin(seed, &dice, ~(unsigned)setting("PROPERTY_WITHOUT", 0));
     ledger_open(1 + below(&dice, MAX_ROUND));
     size_t count = 1 + below(&dice, MAX_DRIVERS);
     for (size_t i = 0; i < count; i++) {

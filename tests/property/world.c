@@ -181,9 +181,9 @@ static enum async_executor_type random_type(struct dice *dice, enum async_execut
     return one_in(dice, 4) ? ASYNC_TYPE_POOL : (enum async_executor_type)below(dice, last + 1);
 }
 
-void world_begin(uint64_t seed, struct dice *dice)
+void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
 {
-    world = (struct world){.features = below(dice, 1U << FEATURES)};
+    world = (struct world){.features = below(dice, 1U << FEATURES) & allowed};
     describe("round %" PRIu64 ", features 0x%x\n", seed, world.features);
     enum async_executor_type left = random_type(dice, ASYNC_TYPE_SYNC);
     enum async_executor_type right = random_type(dice, ASYNC_TYPE_EXTERNAL);

@@ -51,7 +51,8 @@ struct counts {
     uint64_t ran, refused;
 };
 
-void world_begin(uint64_t seed, struct dice *dice);
+/* The round enables a random few of the features in the mask `allowed`. */
+void world_begin(uint64_t seed, struct dice *dice, unsigned allowed);
 /* From any thread: gives one executor new sizes and policies. */
 void world_resize(struct dice *dice);
 /* Drains the runtime. */
