@@ -15,7 +15,22 @@ enum {
 struct hand {
     struct dice *dice;
     unsigned depth; /* 0 outside a body */
+    /*
+     * A confined hand makes calls only on its `home` and on ASIDE, and they are confined in turn.
+     * Its waits therefore end whatever the other threads do. That is not so when the bodies of two
+     * pools wait for each other's queued calls.
+     */
+    bool confined;
+    unsigned home; /* the index of an executor, if it is confined */
 };
+
+/* Call this on the thread that will make the moves. */
+static inline struct hand confine(struct hand hand)
+{
+    hand.confined = true;
+    hand.home = world_home();
+    return hand;
+}
 
 static inline bool now_and_then(struct hand hand, enum feature feature, unsigned chances)
 {
@@ -24,7 +39,9 @@ static inline bool now_and_then(struct hand hand, enum feature feature, unsigned
 
 static inline struct ticket *issue(struct hand hand, enum sort sort)
 {
-    return ticket_new(sort, hand.dice, hand.depth);
+    struct ticket *ticket = ticket_new(sort, hand.dice, hand.depth);
+    ticket->confined = hand.confined;
+    return ticket;
 }
 
 static inline struct ticket *holding(struct hand hand, ticket_future future)

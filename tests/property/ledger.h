@@ -43,6 +43,7 @@ struct ticket {
     enum sort sort;
     unsigned depth; /* of the calls that made it */
     bool adopts;    /* its body returns another call's future */
+    bool confined;  /* its body's hand is confined: see hand.h */
     /* Not atomic: only the runtime orders these. */
     struct dice dice; /* set by the caller, rolled by the body */
     bool returned;    /* set by the body, read after a wait */

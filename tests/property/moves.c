@@ -1,8 +1,17 @@
 #include "moves.h"
 
+#include "holds.h"
 #include "stages.h"
 #include "submits.h"
 #include "table.h"
+
+/* A drain waits for running bodies, so none may hold its worker meanwhile. */
+static void drain(void)
+{
+    holds_suspend();
+    EXPECT(async_shutdown() == 0);
+    holds_resume();
+}
 
 static void shut_down(struct hand hand)
 {
@@ -13,7 +22,7 @@ static void shut_down(struct hand hand)
     else if (choice == 1)
         async_executor_shutdown(executor);
     else
-        EXPECT(async_shutdown() == 0);
+        drain();
 }
 
 static void inspect(struct hand hand)
@@ -46,7 +55,7 @@ static void make_call(struct hand hand)
 
 void move(struct dice *dice)
 {
-    struct hand hand = {dice, 0};
+    struct hand hand = {.dice = dice};
     if (now_and_then(hand, BURSTS, 100))
         burst(hand);
     else if (now_and_then(hand, RESIZES, 100))
@@ -57,6 +66,8 @@ void move(struct dice *dice)
         inspect(hand);
     else if (now_and_then(hand, REPEATS, 200))
         repeat(hand);
+    else if (now_and_then(hand, HOLDS, 50))
+        hold_or_release(hand);
     else if (now_and_then(hand, FORKS, 30))
         fork_tree(hand);
     else if (now_and_then(hand, PROMISES, 10))
@@ -67,7 +78,12 @@ void move(struct dice *dice)
 
 void move_in_body(struct ticket *ticket)
 {
-    struct hand hand = {&ticket->dice, ticket->depth + 1};
-    if (hand.depth <= MAX_DEPTH && now_and_then(hand, NESTING, 5) && ledger_has_room())
+    struct hand hand = {.dice = &ticket->dice, .depth = ticket->depth + 1};
+    if (hand.depth > MAX_DEPTH || !ledger_has_room())
+        return;
+    /* A call may stay queued on another executor for as long as one of its workers is held. */
+    if (ticket->confined || enabled(HOLDS))
+        hand = confine(hand);
+    if (now_and_then(hand, NESTING, 5))
         make_call(hand);
 }

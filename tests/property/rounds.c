@@ -8,6 +8,7 @@
  *   PROPERTY_WITHOUT a mask of the features in world.h that no round may enable, such as 0x30
  */
 #include "harness.h"
+#include "holds.h"
 #include "moves.h"
 #include "table.h"
 #include "world.h"
@@ -74,6 +75,7 @@ static uint64_t play_round(uint64_t seed)
     pthread_t drivers[MAX_DRIVERS];
     world_begin(seed, &dice, ~(unsigned)setting("PROPERTY_WITHOUT", 0));
     ledger_open(1 + below(&dice, MAX_ROUND));
+    holds_begin(&dice);
     size_t count = 1 + below(&dice, MAX_DRIVERS);
     for (size_t i = 0; i < count; i++) {
         own_dice[i].state = roll(&dice);
@@ -82,7 +84,9 @@ static uint64_t play_round(uint64_t seed)
     }
     for (size_t i = 0; i < count; i++)
         pthread_join(drivers[i], NULL);
+    holds_suspend();
     struct counts counts = world_end();
+    holds_resume();
     clear_table();
     struct totals totals = ledger_close();
     reconcile(totals, counts);

@@ -19,13 +19,14 @@ static void stage_back(struct ticket **result, struct ticket *const *input, void
 
 struct ticket *add_stage(struct hand hand, ticket_future input)
 {
-    unsigned choice = below(hand.dice, 4);
+    unsigned choice = hand.confined ? 0 : below(hand.dice, 4);
     struct ticket *ticket = issue(hand, choice ? STAGE : CALLBACK);
     if (choice == 0) {
         /* Inline, it runs on top of whoever settles the input, so it must not wait. */
-        unsigned where = below(hand.dice, EXECUTORS + 1);
-        ticket->depth = where == EXECUTORS ? MAX_DEPTH : ticket->depth;
-        ticket->future = async_then(input, where < EXECUTORS ? world.executors[where] : NULL,
+        bool is_inline = one_in(hand.dice, 5);
+        unsigned where = hand.confined ? hand.home : below(hand.dice, EXECUTORS);
+        ticket->depth = is_inline ? MAX_DEPTH : ticket->depth;
+        ticket->future = async_then(input, is_inline ? NULL : world.executors[where],
                                     struct ticket *, stage_back, ticket);
     } else if (choice == 1) {
         ticket->future = stage_left_then(input, ticket);

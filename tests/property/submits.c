@@ -9,8 +9,19 @@ enum {
     MAX_BURST = 2000 /* past a segment of the queue */
 };
 
+static struct ticket *submit_confined(struct hand hand)
+{
+    struct ticket *ticket = issue(hand, CALLBACK);
+    async_executor *executor = world.executors[one_in(hand.dice, 8) ? ASIDE : hand.home];
+    async_duration delay = now_and_then(hand, TIMERS, 16) ? moment(hand) : async_micros(0);
+    ticket->future = async_submit_after(executor, delay, struct ticket *, call_back, ticket);
+    return ticket;
+}
+
 struct ticket *submit(struct hand hand)
 {
+    if (hand.confined)
+        return submit_confined(hand);
     unsigned choice = below(hand.dice, 8);
     struct ticket *ticket = issue(hand, choice < 2 ? CALLBACK : CALL);
     async_duration delay = now_and_then(hand, TIMERS, 16) ? moment(hand) : async_micros(0);
@@ -42,7 +53,10 @@ struct ticket *obtain(struct hand hand)
 
 void fire(struct hand hand)
 {
-    (one_in(hand.dice, 2) ? fire_left : fire_right)(issue(hand, CALL));
+    if (hand.confined)
+        async_release(submit_confined(hand)->future);
+    else
+        (one_in(hand.dice, 2) ? fire_left : fire_right)(issue(hand, CALL));
 }
 
 void burst(struct hand hand)

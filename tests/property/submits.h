@@ -7,7 +7,7 @@
 struct ticket *submit(struct hand hand);
 /* Returns somebody else's future from the table, or else a new one. */
 struct ticket *obtain(struct hand hand);
-/* Makes a call that has no future. */
+/* Makes a call that nobody waits for. */
 void fire(struct hand hand);
 /* Makes many calls at once. Cancelling most of a long queue has it compacted. */
 void burst(struct hand hand);

@@ -14,7 +14,7 @@
 
 struct world world;
 
-static const char *const names[EXECUTORS] = {"left", "right", "steal", "made"};
+static const char *const names[ALL_EXECUTORS] = {"left", "right", "steal", "made", "aside"};
 /* In the order of enum async_executor_type. */
 static const char *const types[] = {
     "pool",      "fixed",     "cached", "single",  "thread-per-task",
@@ -34,6 +34,26 @@ static ASYNC_PRINTF(1, 2) void describe(const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(world.description + used, sizeof world.description - used, format, arguments);
     va_end(arguments);
+}
+
+static bool can_lend(enum async_executor_type type)
+{
+    return type != ASYNC_TYPE_SINGLE && type != ASYNC_TYPE_SYNC && type != ASYNC_TYPE_EXTERNAL;
+}
+
+unsigned world_current(void)
+{
+    async_executor *current = async_current_executor();
+    unsigned index = 0;
+    while (index < ALL_EXECUTORS && world.executors[index] != current)
+        index++;
+    return index;
+}
+
+unsigned world_home(void)
+{
+    unsigned index = world_current();
+    return index < EXECUTORS && can_lend(world.types[index]) ? index : ASIDE;
 }
 
 static bool host(async_task *task, void *unused)
@@ -80,12 +100,13 @@ static void choose_policies(struct async_config *config, struct dice *dice)
     config->on_rejection = on_rejection;
 }
 
-static struct async_config random_config(enum async_executor_type type, struct dice *dice)
+static struct async_config random_config(size_t index, struct dice *dice)
 {
+    enum async_executor_type type = world.types[index];
     static const size_t capacities[] = {0, 1, 2, 7, 64, 600, 65536, ASYNC_UNBOUNDED};
     struct async_config config = async_config_of(type);
     size_t capacity = capacities[below(dice, sizeof capacities / sizeof *capacities)];
-    unsigned threads = 1 + below(dice, 4);
+    unsigned held = world.holdable[index], threads = held + 1 + below(dice, 4);
     config.catch_up = one_in(dice, 2);
     config.wait_for_tasks_to_complete_on_shutdown = !enabled(SHUTDOWNS) || !one_in(dice, 4);
     if (type == ASYNC_TYPE_SYNC)
@@ -109,8 +130,10 @@ static struct async_config random_config(enum async_executor_type type, struct d
     config.fifo = type == ASYNC_TYPE_FORK_JOIN && one_in(dice, 2);
     if (type == ASYNC_TYPE_POOL) {
         config.eager_growth = one_in(dice, 3);
+        /* A pool that queues first does not grow past its core just because the core is held. */
+        unsigned least = held && !config.eager_growth ? held + 1 : 0;
         if (config.eager_growth || capacity != ASYNC_UNBOUNDED)
-            config.core_pool_size = below(dice, threads + 1);
+            config.core_pool_size = least + below(dice, threads - least + 1);
     }
     return config;
 }
@@ -123,10 +146,10 @@ static void require(bool succeeded)
     }
 }
 
-static struct async_config retune(async_executor *executor, struct dice *dice)
+static struct async_config retune(size_t index, struct dice *dice)
 {
-    struct async_config config = random_config(async_executor_config(executor).type, dice);
-    require(async_executor_configure(executor, &config) == 0);
+    struct async_config config = random_config(index, dice);
+    require(async_executor_configure(world.executors[index], &config) == 0);
     return config;
 }
 
@@ -135,7 +158,7 @@ void world_resize(struct dice *dice)
     if (one_in(dice, 16))
         require(async_reload(NULL) == 0);
     else
-        retune(world.executors[below(dice, EXECUTORS)], dice);
+        retune(below(dice, EXECUTORS), dice);
 }
 
 static void *run_loop(void *loop)
@@ -166,7 +189,7 @@ static void start_loop(const char *name)
 static struct counts count_all(void)
 {
     struct counts counts = {0};
-    for (size_t i = 0; i < EXECUTORS; i++) {
+    for (size_t i = 0; i < ALL_EXECUTORS; i++) {
         struct async_stats stats = async_executor_stats(world.executors[i]);
         EXPECT(stats.active == 0 && stats.queued == 0);
         counts.ran += stats.completed + stats.failed;
@@ -181,38 +204,68 @@ static enum async_executor_type random_type(struct dice *dice, enum async_execut
     return one_in(dice, 4) ? ASYNC_TYPE_POOL : (enum async_executor_type)below(dice, last + 1);
 }
 
+static void choose_types(struct dice *dice)
+{
+    world.types[LEFT] = random_type(dice, ASYNC_TYPE_SYNC);
+    world.types[RIGHT] = random_type(dice, ASYNC_TYPE_EXTERNAL);
+    world.types[STEAL] = ASYNC_TYPE_FORK_JOIN;
+    world.types[MADE_IN_CODE] = random_type(dice, ASYNC_TYPE_SYNC);
+    world.types[ASIDE] = ASYNC_TYPE_CACHED;
+    for (size_t i = 0; i < EXECUTORS; i++)
+        if (enabled(HOLDS) && can_lend(world.types[i]))
+            world.holdable[i] = below(dice, 3);
+}
+
+/*
+ * A reload or a restart goes back to these settings. Only fork-join's default size, the number of
+ * CPUs, could be too small for the workers that are held.
+ */
+static void write_settings(void)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    require(out);
+    for (size_t i = 0; i < MADE_IN_CODE; i++) {
+        (void)fprintf(out, "%s.type = %s\n", names[i], types[world.types[i]]);
+        if (world.types[i] == ASYNC_TYPE_FORK_JOIN && world.holdable[i])
+            (void)fprintf(out, "%s.parallelism = %u\n", names[i], world.holdable[i] + 1);
+    }
+    require(fclose(out) == 0);
+    settings = scratch_file(text);
+    free(text);
+    setenv("ASYNC_SETTINGS", settings.path, 1);
+}
+
 void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
 {
     world = (struct world){.features = below(dice, 1U << FEATURES) & allowed};
     describe("round %" PRIu64 ", features 0x%x\n", seed, world.features);
-    enum async_executor_type left = random_type(dice, ASYNC_TYPE_SYNC);
-    enum async_executor_type right = random_type(dice, ASYNC_TYPE_EXTERNAL);
-    char text[128];
-    (void)snprintf(text, sizeof text, "left.type = %s\nright.type = %s\n", types[left],
-                   types[right]);
-    settings = scratch_file(text);
-    setenv("ASYNC_SETTINGS", settings.path, 1);
+    choose_types(dice);
+    write_settings();
     require(async_init() == 0);
 
     struct async_config config = async_config_of(ASYNC_TYPE_CACHED);
     config.max_pool_size = ASYNC_MAX_THREADS;
     config.stack_size = 1024 * 1024;
     require((overflow = async_executor_create("overflow", &config)));
-    config = async_config_of(random_type(dice, ASYNC_TYPE_SYNC));
+    config = async_config_of(world.types[MADE_IN_CODE]);
     require(async_executor_create(names[MADE_IN_CODE], &config));
-    if (right == ASYNC_TYPE_EXTERNAL && one_in(dice, 2))
+    if (world.types[RIGHT] == ASYNC_TYPE_EXTERNAL && one_in(dice, 2))
         start_loop(names[RIGHT]);
-    else if (right == ASYNC_TYPE_EXTERNAL)
+    else if (world.types[RIGHT] == ASYNC_TYPE_EXTERNAL)
         require(async_executor_register(names[RIGHT], host, NULL));
 
-    for (size_t i = 0; i < EXECUTORS; i++) {
+    for (size_t i = 0; i < ALL_EXECUTORS; i++)
         require((world.executors[i] = async_executor_find(names[i])));
-        config = retune(world.executors[i], dice);
-        describe("  %s: %s%s, core %u, max %u, queue %zu, eager %d, policies %d %d %d %d\n",
-                 names[i], types[config.type], i == RIGHT && world.has_loop ? " loop" : "",
-                 config.core_pool_size, config.max_pool_size, config.queue_capacity,
-                 config.eager_growth, config.rejection_policy[0], config.rejection_policy[1],
-                 config.rejection_policy[2], config.rejection_policy[3]);
+    for (size_t i = 0; i < EXECUTORS; i++) {
+        config = retune(i, dice);
+        describe(
+            "  %s: %s%s, core %u, max %u, held %u, queue %zu, eager %d, policies %d %d %d %d\n",
+            names[i], types[config.type], i == RIGHT && world.has_loop ? " loop" : "",
+            config.core_pool_size, config.max_pool_size, world.holdable[i], config.queue_capacity,
+            config.eager_growth, config.rejection_policy[0], config.rejection_policy[1],
+            config.rejection_policy[2], config.rejection_policy[3]);
     }
     at_start = count_all();
 }

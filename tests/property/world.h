@@ -23,7 +23,8 @@ enum feature {
     FORWARDS = 1 << 12,
     REPEATS = 1 << 13,
     INSPECTION = 1 << 14,
-    FEATURES = 15
+    HOLDS = 1 << 15, /* bodies hold workers in a wait that the runtime cannot see */
+    FEATURES = 16
 };
 
 enum {
@@ -31,12 +32,17 @@ enum {
     RIGHT,
     STEAL,
     MADE_IN_CODE,
-    EXECUTORS
+    EXECUTORS,         /* Those above have random settings, and are resized and shut down. */
+    ASIDE = EXECUTORS, /* See property.ini. */
+    ALL_EXECUTORS
 };
 
 extern struct world {
     unsigned features;
-    async_executor *executors[EXECUTORS];
+    async_executor *executors[ALL_EXECUTORS];
+    enum async_executor_type types[ALL_EXECUTORS];
+    /* How many workers may be held. Whatever its settings, the executor has one more than this. */
+    unsigned holdable[EXECUTORS];
     bool has_loop;
     char description[2048]; /* as the round began */
 } world;
@@ -45,6 +51,14 @@ static inline bool enabled(enum feature feature)
 {
     return world.features & feature;
 }
+
+/* Returns the index of the executor that this thread works for, or ALL_EXECUTORS for any other. */
+unsigned world_current(void);
+/*
+ * Returns the index of an executor on which this thread can always get its own calls run. That is
+ * its own pool if the pool can lend a waiter's place, and otherwise ASIDE.
+ */
+unsigned world_home(void);
 
 /* What the executors have counted in this round. */
 struct counts {
