@@ -4,6 +4,7 @@
 #include "stages.h"
 #include "submits.h"
 #include "table.h"
+#include "waits.h"
 
 /* A drain waits for running bodies, so none may hold its worker meanwhile. */
 static void drain(void)
@@ -86,4 +87,6 @@ void move_in_body(struct ticket *ticket)
         hand = confine(hand);
     if (now_and_then(hand, NESTING, 5))
         make_call(hand);
+    else if (now_and_then(hand, TIMED_WAITS, 12))
+        wait_for_own_call(hand);
 }

@@ -23,8 +23,9 @@ enum feature {
     FORWARDS = 1 << 12,
     REPEATS = 1 << 13,
     INSPECTION = 1 << 14,
-    HOLDS = 1 << 15, /* bodies hold workers in a wait that the runtime cannot see */
-    FEATURES = 16
+    HOLDS = 1 << 15,       /* bodies hold workers in a wait that the runtime cannot see */
+    TIMED_WAITS = 1 << 16, /* bodies wait with limits, short and long */
+    FEATURES = 17
 };
 
 enum {
