@@ -1,5 +1,6 @@
 #include "calls.impl.h"
 
+#include "families.h"
 #include "moves.h"
 
 #include <sched.h>
@@ -114,4 +115,30 @@ void split(struct ticket *ticket, unsigned height)
         }
     }
     ticket->returned = true;
+}
+
+void member_drop(struct ticket *ticket)
+{
+    ticket_drop(ticket);
+    report_to_family(ticket);
+}
+
+void member_left(struct ticket *ticket)
+{
+    act_as_member(ticket);
+}
+
+void member_right(struct ticket *ticket)
+{
+    act_as_member(ticket);
+}
+
+void member_steal(struct ticket *ticket)
+{
+    act_as_member(ticket);
+}
+
+void member_aside(struct ticket *ticket)
+{
+    act_as_member(ticket);
 }

@@ -30,6 +30,13 @@ RESULT stage_steal(RESULT input, TICKET ticket);
 void split(TICKET ticket, unsigned height);
 ASYNC_END
 
+/* Members of a family. One that never runs reports to its family from the destructor. */
+void member_drop(struct ticket *ticket);
+ASYNC_ON("left") void member_left(ASYNC_OWN(member_drop) struct ticket *ticket);
+ASYNC_ON("right") void member_right(ASYNC_OWN(member_drop) struct ticket *ticket);
+ASYNC_ON("steal") void member_steal(ASYNC_OWN(member_drop) struct ticket *ticket);
+ASYNC_ON("aside") void member_aside(ASYNC_OWN(member_drop) struct ticket *ticket);
+
 #define LABEL "a string that is long enough to move its call to a larger block of the task pool"
 
 /* The same body as a callback. */

@@ -38,6 +38,15 @@ enum sort {
 
 typedef ASYNC_FUTURE(struct ticket *) ticket_future;
 
+/* What each member of a family knows about it: see families.h. */
+struct family {
+    struct ticket *head;     /* is marked WATCHED for each member, and SETTLED as each reports */
+    ASYNC_FUTURE(void) done; /* each member has a reference of its own */
+    bool counts;             /* `done` is a countdown, not a plain promise */
+    unsigned home;           /* the index of the executor on which most members run */
+    unsigned generations;    /* how many more may follow this member's */
+};
+
 struct ticket {
     _Atomic unsigned marks[MARKS];
     enum sort sort;
@@ -48,6 +57,7 @@ struct ticket {
     struct dice dice; /* set by the caller, rolled by the body */
     bool returned;    /* set by the body, read after a wait */
     ticket_future future;
+    struct family family; /* set by the caller, for a member of one */
 };
 
 struct totals {

@@ -1,5 +1,6 @@
 #include "moves.h"
 
+#include "families.h"
 #include "holds.h"
 #include "stages.h"
 #include "submits.h"
@@ -71,6 +72,8 @@ void move(struct dice *dice)
         hold_or_release(hand);
     else if (now_and_then(hand, FORKS, 30))
         fork_tree(hand);
+    else if (now_and_then(hand, FAMILIES, 100))
+        raise_family(hand);
     else if (now_and_then(hand, PROMISES, 10))
         make_promise(hand);
     else
@@ -89,4 +92,6 @@ void move_in_body(struct ticket *ticket)
         make_call(hand);
     else if (now_and_then(hand, TIMED_WAITS, 12))
         wait_for_own_call(hand);
+    else if (now_and_then(hand, FAMILIES, 16))
+        raise_family(hand);
 }

@@ -12,6 +12,10 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+enum {
+    LARGE_QUEUE = 65536 /* more calls than any round makes */
+};
+
 struct world world;
 
 static const char *const names[ALL_EXECUTORS] = {"left", "right", "steal", "made", "aside"};
@@ -103,7 +107,7 @@ static void choose_policies(struct async_config *config, struct dice *dice)
 static struct async_config random_config(size_t index, struct dice *dice)
 {
     enum async_executor_type type = world.types[index];
-    static const size_t capacities[] = {0, 1, 2, 7, 64, 600, 65536, ASYNC_UNBOUNDED};
+    static const size_t capacities[] = {0, 1, 2, 7, 64, 600, LARGE_QUEUE, ASYNC_UNBOUNDED};
     struct async_config config = async_config_of(type);
     size_t capacity = capacities[below(dice, sizeof capacities / sizeof *capacities)];
     unsigned held = world.holdable[index], threads = held + 1 + below(dice, 4);
@@ -260,6 +264,7 @@ void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
         require((world.executors[i] = async_executor_find(names[i])));
     for (size_t i = 0; i < EXECUTORS; i++) {
         config = retune(i, dice);
+        world.roomy[i] = !enabled(RESIZES) && config.queue_capacity >= LARGE_QUEUE;
         describe(
             "  %s: %s%s, core %u, max %u, held %u, queue %zu, eager %d, policies %d %d %d %d\n",
             names[i], types[config.type], i == RIGHT && world.has_loop ? " loop" : "",

@@ -25,7 +25,8 @@ enum feature {
     INSPECTION = 1 << 14,
     HOLDS = 1 << 15,       /* bodies hold workers in a wait that the runtime cannot see */
     TIMED_WAITS = 1 << 16, /* bodies wait with limits, short and long */
-    FEATURES = 17
+    FAMILIES = 1 << 17,    /* a promise or a countdown is settled by its waiter's descendants */
+    FEATURES = 18
 };
 
 enum {
@@ -44,6 +45,8 @@ extern struct world {
     enum async_executor_type types[ALL_EXECUTORS];
     /* How many workers may be held. Whatever its settings, the executor has one more than this. */
     unsigned holdable[EXECUTORS];
+    /* Whether its queue is too large ever to be full in this round. */
+    bool roomy[ALL_EXECUTORS];
     bool has_loop;
     char description[2048]; /* as the round began */
 } world;
