@@ -2,13 +2,14 @@
 
 #include "families.h"
 #include "moves.h"
+#include "stacks.h"
 
 #include <sched.h>
 #include <string.h>
 
 static void perform(struct ticket *ticket)
 {
-    mark(ticket, RAN);
+    body_begins(ticket);
     if (one_in(&ticket->dice, 64))
         sched_yield();
     move_in_body(ticket);
@@ -73,7 +74,10 @@ static void consume(struct ticket *input)
 struct ticket *stage_left(struct ticket *input, struct ticket *ticket)
 {
     consume(input);
-    return produce(ticket);
+    stage_begins();
+    struct ticket *result = produce(ticket);
+    stage_ends();
+    return result;
 }
 
 struct ticket *stage_steal(struct ticket *input, struct ticket *ticket)
@@ -89,7 +93,7 @@ struct ticket *both_right(struct ticket *first, struct ticket *second, struct ti
 
 ticket_future adopt_right(struct ticket *ticket)
 {
-    mark(ticket, RAN);
+    body_begins(ticket);
     ticket_future inner = call_left_async(ticket_new(CALL, &ticket->dice, ticket->depth + 1));
     ticket->returned = true;
     return inner;
@@ -97,7 +101,7 @@ ticket_future adopt_right(struct ticket *ticket)
 
 void split(struct ticket *ticket, unsigned height)
 {
-    mark(ticket, RAN);
+    body_begins(ticket);
     if (height && ledger_has_room()) {
         struct split_frame frames[2];
         struct ticket *halves[2];

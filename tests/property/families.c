@@ -1,6 +1,7 @@
 #include "families.h"
 
 #include "calls.async.h"
+#include "stacks.h"
 #include "waits.h"
 
 enum {
@@ -69,7 +70,7 @@ void act_as_member(struct ticket *ticket)
 {
     struct hand hand = {.dice = &ticket->dice, .depth = ticket->depth + 1};
     struct family family = ticket->family;
-    mark(ticket, RAN);
+    body_begins(ticket);
     if (hand.depth <= MAX_DEPTH && one_in(hand.dice, 8) && ledger_has_room())
         raise_family(hand);
     if (!family.generations || one_in(hand.dice, 3) || !ledger_has_room()) {

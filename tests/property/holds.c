@@ -1,5 +1,7 @@
 #include "holds.h"
 
+#include "stacks.h"
+
 #include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -24,7 +26,7 @@ static void hold_worker(unsigned where, const unsigned *releases)
 /* A rejection policy may have run the body on its caller or forwarded it. Then it just returns. */
 static void hold(struct ticket *ticket, const unsigned *releases)
 {
-    mark(ticket, RAN);
+    body_begins(ticket);
     unsigned where = world_current();
     if (where < EXECUTORS)
         hold_worker(where, releases);

@@ -1,6 +1,7 @@
 #include "stages.h"
 
 #include "calls.async.h"
+#include "stacks.h"
 #include "submits.h"
 #include "table.h"
 
@@ -14,7 +15,9 @@ enum {
 static void stage_back(struct ticket **result, struct ticket *const *input, void *ticket)
 {
     EXPECT((*input)->returned);
+    stage_begins();
     call_back(result, ticket);
+    stage_ends();
 }
 
 struct ticket *add_stage(struct hand hand, ticket_future input)
@@ -42,7 +45,7 @@ struct ticket *add_stage(struct hand hand, ticket_future input)
 static void count_link(int *result, const int *before, void *link)
 {
     struct ticket *ticket = link;
-    mark(ticket, RAN);
+    body_begins(ticket);
     ticket->returned = true;
     *result = *before + 1;
 }
@@ -70,11 +73,11 @@ void make_chain(struct hand hand)
         async_release(held);
         held = NULL;
     }
-    int value, code = async_take(last, &value);
+    int value, code = WATCHING_STACK(async_take(last, &value));
     ledger_read(code);
     EXPECT(code || value == length);
     if (held) {
-        ledger_read(code = async_take(held, &value));
+        ledger_read(code = WATCHING_STACK(async_take(held, &value)));
         EXPECT(code || value == place);
     }
 }
@@ -88,7 +91,7 @@ static void take_gathered(struct hand hand, ASYNC_FUTURE(struct ticket **) gathe
         async_release(gathered);
         return;
     }
-    int code = async_take(gathered, &results);
+    int code = WATCHING_STACK(async_take(gathered, &results));
     ledger_read(code);
     for (size_t i = 0; i < count && !code; i++)
         ticket_destroy(results[i]);
@@ -108,7 +111,7 @@ void combine(struct hand hand)
     } else if (choice == 1) {
         put_down(hand, holding(hand, async_first_success(inputs, count)));
     } else if (choice == 2) {
-        ledger_read(async_take(async_all(inputs, count), NULL));
+        ledger_read(WATCHING_STACK(async_take(async_all(inputs, count), NULL)));
     } else if (choice == 3) {
         take_gathered(hand, async_gather(inputs, count), count);
     } else {

@@ -1,6 +1,7 @@
 #include "submits.h"
 
 #include "calls.async.h"
+#include "stacks.h"
 #include "table.h"
 
 #include <string.h>
@@ -94,6 +95,7 @@ struct runs {
 static void run_again(void *context)
 {
     struct runs *runs = context;
+    expect_own_stack();
     EXPECT(!atomic_exchange_explicit(&runs->in_progress, true, memory_order_relaxed));
     runs->count++;
     atomic_store_explicit(&runs->in_progress, false, memory_order_relaxed);

@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "stacks.h"
+
 enum {
     TABLE = 16
 };
@@ -10,6 +12,7 @@ static void watch(void *result, struct ticket *const *value, const struct async_
                   void *ticket)
 {
     (void)result;
+    expect_own_stack();
     EXPECT(!value != !error);
     ticket_settled(ticket, error ? error->code : 0);
     mark(ticket, SETTLED);
@@ -17,7 +20,7 @@ static void watch(void *result, struct ticket *const *value, const struct async_
 
 bool await(struct ticket *ticket, async_duration limit)
 {
-    int code = async_get_timed(ticket->future, NULL, limit);
+    int code = WATCHING_STACK(async_get_timed(ticket->future, NULL, limit));
     if (!async_is_done(ticket->future)) {
         EXPECT(code == ASYNC_EDEADLOCK || (code == ASYNC_ETIMEOUT && limit.ns != INT64_MAX));
         return false;

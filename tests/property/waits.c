@@ -1,5 +1,6 @@
 #include "waits.h"
 
+#include "stacks.h"
 #include "stages.h"
 #include "submits.h"
 #include "table.h"
@@ -10,7 +11,8 @@ enum {
 
 static int wait_under_timeout(ASYNC_FUTURE(void) future)
 {
-    int code = async_take(async_timeout(async_retain(future), async_seconds(HOUR)), NULL);
+    ASYNC_FUTURE(void) limited = async_timeout(async_retain(future), async_seconds(HOUR));
+    int code = WATCHING_STACK(async_take(limited, NULL));
     ledger_read(code);
     return code;
 }
@@ -18,7 +20,7 @@ static int wait_under_timeout(ASYNC_FUTURE(void) future)
 int wait_patiently(struct hand hand, ASYNC_FUTURE(void) future)
 {
     if (now_and_then(hand, TIMED_WAITS, 3)) {
-        int code = async_get_timed(future, NULL, moment(hand));
+        int code = WATCHING_STACK(async_get_timed(future, NULL, moment(hand)));
         EXPECT(code == ASYNC_ETIMEOUT || async_is_done(future));
     }
     async_duration limit = ASYNC_FOREVER;
@@ -26,7 +28,7 @@ int wait_patiently(struct hand hand, ASYNC_FUTURE(void) future)
         EXPECT(wait_under_timeout(future) != ASYNC_ETIMEOUT);
     else if (now_and_then(hand, TIMED_WAITS, 2))
         limit = async_seconds(HOUR);
-    int code = async_get_timed(future, NULL, limit);
+    int code = WATCHING_STACK(async_get_timed(future, NULL, limit));
     EXPECT(async_is_done(future) && code != ASYNC_ETIMEOUT && code != ASYNC_EDEADLOCK);
     ledger_read(code);
     return code;
@@ -37,7 +39,7 @@ static void wait_on_behalf(void *result, void *context)
 {
     (void)result;
     struct ticket *ticket = context;
-    mark(ticket, RAN);
+    body_begins(ticket);
     wait_patiently((struct hand){.dice = &ticket->dice, .depth = MAX_DEPTH},
                    async_ignore(ticket->future));
     ticket->returned = true;
@@ -49,7 +51,7 @@ static void wait_through_aside(struct hand hand, struct ticket *call)
     struct ticket *ticket = issue(hand, CALLBACK);
     ticket->future = call->future;
     ASYNC_FUTURE(void) waiter = async_submit(world.executors[ASIDE], void, wait_on_behalf, ticket);
-    ledger_read(async_take(waiter, NULL));
+    ledger_read(WATCHING_STACK(async_take(waiter, NULL)));
 }
 
 void wait_for_own_call(struct hand hand)

@@ -26,7 +26,8 @@ enum feature {
     HOLDS = 1 << 15,       /* bodies hold workers in a wait that the runtime cannot see */
     TIMED_WAITS = 1 << 16, /* bodies wait with limits, short and long */
     FAMILIES = 1 << 17,    /* a promise or a countdown is settled by its waiter's descendants */
-    FEATURES = 18
+    OWN_STACKS = 1 << 18,  /* nothing may run on a waiting body's stack */
+    FEATURES = 19
 };
 
 enum {
