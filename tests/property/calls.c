@@ -3,6 +3,7 @@
 #include "families.h"
 #include "moves.h"
 #include "stacks.h"
+#include "tail_calls.h"
 
 #include <sched.h>
 #include <string.h>
@@ -145,4 +146,19 @@ void member_steal(struct ticket *ticket)
 void member_aside(struct ticket *ticket)
 {
     act_as_member(ticket);
+}
+
+ticket_future turn_left(struct ticket *ticket, unsigned turns)
+{
+    return take_turn(ticket, LEFT, turns);
+}
+
+ticket_future turn_right(struct ticket *ticket, unsigned turns)
+{
+    return take_turn(ticket, RIGHT, turns);
+}
+
+ticket_future turn_steal(struct ticket *ticket, unsigned turns)
+{
+    return take_turn(ticket, STEAL, turns);
 }

@@ -30,6 +30,11 @@ RESULT stage_steal(RESULT input, TICKET ticket);
 void split(TICKET ticket, unsigned height);
 ASYNC_END
 
+/* One turn of a loop, which has `turns` more to go. It returns the future of the next. */
+ASYNC_ON("left") ticket_future turn_left(TICKET ticket, unsigned turns);
+ASYNC_ON("right") ticket_future turn_right(TICKET ticket, unsigned turns);
+ASYNC_ON("steal") ticket_future turn_steal(TICKET ticket, unsigned turns);
+
 /* Members of a family. One that never runs reports to its family from the destructor. */
 void member_drop(struct ticket *ticket);
 ASYNC_ON("left") void member_left(ASYNC_OWN(member_drop) struct ticket *ticket);

@@ -5,6 +5,7 @@
 #include "stages.h"
 #include "submits.h"
 #include "table.h"
+#include "tail_calls.h"
 #include "waits.h"
 
 /* A drain waits for running bodies, so none may hold its worker meanwhile. */
@@ -50,6 +51,8 @@ static void make_call(struct hand hand)
         put_down(hand, add_stage(hand, input->future));
     } else if (now_and_then(hand, TIMEOUTS, 8)) {
         put_down(hand, holding(hand, async_timeout(obtain(hand)->future, moment(hand))));
+    } else if (!hand.confined && now_and_then(hand, TAIL_CALLS, 40)) {
+        put_down(hand, start_tail_calls(hand));
     } else {
         put_down(hand, submit(hand));
     }
@@ -74,6 +77,8 @@ void move(struct dice *dice)
         fork_tree(hand);
     else if (now_and_then(hand, FAMILIES, 100))
         raise_family(hand);
+    else if (now_and_then(hand, TAIL_CALLS, 20))
+        dispose_of_middle(hand);
     else if (now_and_then(hand, PROMISES, 10))
         make_promise(hand);
     else

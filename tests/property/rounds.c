@@ -11,6 +11,7 @@
 #include "holds.h"
 #include "moves.h"
 #include "table.h"
+#include "tail_calls.h"
 #include "world.h"
 
 #include <inttypes.h>
@@ -88,6 +89,7 @@ static uint64_t play_round(uint64_t seed)
     struct counts counts = world_end();
     holds_resume();
     clear_table();
+    clear_middles();
     struct totals totals = ledger_close();
     reconcile(totals, counts);
     return totals.issued[CALL] + totals.issued[CALLBACK] + totals.issued[STAGE] +

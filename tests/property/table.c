@@ -26,7 +26,9 @@ bool await(struct ticket *ticket, async_duration limit)
         return false;
     }
     int outcome = async_get(ticket->future, NULL);
-    EXPECT(code == outcome || code == ASYNC_ETIMEOUT || code == ASYNC_EDEADLOCK);
+    /* Between the two reads, the holder of a loop's first turn may take a later turn's result. */
+    bool taken = code == 0 && outcome == ASYNC_ETAKEN && enabled(TAIL_CALLS);
+    EXPECT(code == outcome || taken || code == ASYNC_ETIMEOUT || code == ASYNC_EDEADLOCK);
     ticket_settled(ticket, outcome);
     return true;
 }

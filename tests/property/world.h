@@ -27,7 +27,8 @@ enum feature {
     TIMED_WAITS = 1 << 16, /* bodies wait with limits, short and long */
     FAMILIES = 1 << 17,    /* a promise or a countdown is settled by its waiter's descendants */
     OWN_STACKS = 1 << 18,  /* nothing may run on a waiting body's stack */
-    FEATURES = 19
+    TAIL_CALLS = 1 << 19,  /* a body returns the future of its loop's next turn */
+    FEATURES = 20
 };
 
 enum {
