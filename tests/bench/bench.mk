@@ -38,12 +38,14 @@ bench-smoke: $(BENCH_OURS)
 	sh tests/bench/smoke.sh $(BENCH)
 
 $(call stubs,tests/bench/stubs/measured.h,tests/bench/stubs/async.ini,$(BENCH_STUB_SOURCES))
+$(call stubs,tests/bench/stubs/nested.h,tests/bench/stubs/async.ini,$(BENCH_STUB_SOURCES))
 $(call objects,tests/bench/peers/glib.c): PART_FLAGS = $(bench_glib_flags)
 LINT_FLAGS += $(bench_glib_flags)
 
 $(BENCH)/driver: $(call objects,$(wildcard tests/bench/driver/*.c) tests/bench/native/system.c)
 $(BENCH)/stubs: $(call objects,$(BENCH_STUB_SOURCES)) \
-	$(call stub_objects,tests/bench/stubs/measured.h) $(BENCH_NATIVE) $(STATIC_LIB)
+	$(call stub_objects,tests/bench/stubs/measured.h) \
+	$(call stub_objects,tests/bench/stubs/nested.h) $(BENCH_NATIVE) $(STATIC_LIB)
 $(BENCH)/floor $(BENCH)/glib $(BENCH)/libuv: $(BENCH)/%: $(BUILD)/obj/tests/bench/peers/%.o $(BENCH_NATIVE)
 $(BENCH)/stubs: private BENCH_LIBS = $(INIH_LIBS)
 $(BENCH)/glib: private BENCH_LIBS = -lglib-2.0

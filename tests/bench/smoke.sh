@@ -69,6 +69,8 @@ stand_in stubs 500 fast 500
 check "a contender that babbles" 1 "did not print a number" "$@"
 stand_in stubs 97
 check "a missed limit" 0 "| 97.0 | MISSED |" "$mock" --only=queued --rounds=1
+check "a bounded queue is judged against an unbounded one" 0 "crawl-unbounded | 97.0 | 97.0 | 1.00 | met |" \
+    "$mock" --only=crawl,crawl-unbounded --rounds=1
 stand_in floor 80
 check "a cost within its ratio" 0 "| 1.21 | met |" "$mock" --only=paced --peers=floor --rounds=1
 

@@ -17,6 +17,7 @@
 
 #define CALLS "fire roundtrip latency fanout"
 #define RESTS " paced idle"
+#define NESTED " crawl crawl-held scatter countdown pool-fib pool-fib-threads"
 
 /* clang-format off */
 const struct rival rivals[] = {
@@ -34,7 +35,7 @@ const struct rival rivals[] = {
 
 const struct entrant entrants[] = {
     {OURS,          "",                NATIVE("stubs"),
-     CALLS RESTS " fib chain timers cancels queued kept timed traced", false},
+     CALLS RESTS NESTED " fib chain timers cancels queued kept timed traced", false},
     {OURS,          "",                NATIVE("generator"),    "generate",               false},
     {"spring",      "array",           SPRING,                 CALLS,                    false},
     {"spring",      "linked",          SPRING,                 CALLS,                    false},
@@ -77,9 +78,9 @@ const struct workload workloads[] = {
     {"idle", "footprint", "8 workers with nothing to do",
      "µs of CPU a second", "idle", 300, "workers=8 millis=0", "", QUIET, 3},
     {"queued", "footprint", "A million queued two-word calls",
-     "bytes a call", "queued", 1000000, "workers=1 millis=0", "", QUIET, 3},
+     "bytes a call", "queued", 1000000, "workers=1 millis=0 capacity=unbounded", "", QUIET, 3},
     {"kept", "footprint", "Their memory, a second after they have run",
-     "% still resident", "kept", 1000000, "workers=1 millis=0", "", QUIET, 3},
+     "% still resident", "kept", 1000000, "workers=1 millis=0 capacity=unbounded", "", QUIET, 3},
 
     {"crowd", "collapse", "8 producers into 8 workers",
      "ns a call", "fire", 400000, "workers=8 producers=8", "threadpool", QUIET, 0},
@@ -103,6 +104,31 @@ const struct workload workloads[] = {
      "ns a call", "fire", 50000, "workers=1 payload=block", "threadpool", QUIET, 0},
     {"p99", "collapse", "The 99th percentile of roundtrip",
      "ns", "latency", 5000, "workers=1", "threadpool", QUIET, 0},
+
+    {"crawl", "nested", "A crawl of two million calls, each making two more",
+     "ns a call", "crawl", 2097151, "workers=8", "", QUIET, 0},
+    {"crawl-unbounded", "nested", "crawl with an unbounded queue",
+     "ns a call", "crawl", 2097151, "workers=8 capacity=unbounded", "", QUIET, 0},
+    {"crawl-held", "nested", "The crawl while one of the 8 workers sits in read()",
+     "ns a call", "crawl-held", 2097151, "workers=8", "", QUIET, 0},
+    {"crawl-held-unbounded", "nested", "crawl-held with an unbounded queue",
+     "ns a call", "crawl-held", 2097151, "workers=8 capacity=unbounded", "", QUIET, 0},
+    {"scatter", "nested", "One body submits a million calls and waits with async_all",
+     "ns a call", "scatter", 1000000, "workers=8", "", QUIET, 0},
+    {"scatter-unbounded", "nested", "scatter with an unbounded queue",
+     "ns a call", "scatter", 1000000, "workers=8 capacity=unbounded", "", QUIET, 0},
+    {"scatter8", "nested", "8 bodies submit 250,000 calls each and wait with async_all",
+     "ns a call", "scatter", 2000000, "workers=8 producers=8", "", QUIET, 0},
+    {"scatter8-unbounded", "nested", "scatter8 with an unbounded queue",
+     "ns a call", "scatter", 2000000, "workers=8 producers=8 capacity=unbounded", "", QUIET, 0},
+    {"countdown8", "nested", "8 bodies submit 250,000 calls each and wait on countdowns",
+     "ns a call", "countdown", 2000000, "workers=8 producers=8", "", QUIET, 0},
+    {"countdown8-unbounded", "nested", "countdown8 with an unbounded queue",
+     "ns a call", "countdown", 2000000, "workers=8 producers=8 capacity=unbounded", "", QUIET, 0},
+    {"pool-fib", "nested", "fib(22) with f_async and async_take on a plain pool of 8",
+     "ns a call", "pool-fib", 22, "workers=8", "", QUIET, 0},
+    {"pool-fib-threads", "nested", "The most threads that pool-fib has alive at once",
+     "threads", "pool-fib-threads", 22, "workers=8 millis=0", "", QUIET, 3},
 
     {"calls-1m", "scaling", "A million calls",
      "ns a call", "fire", 1000000, "workers=1", "", QUIET, 0},
@@ -166,6 +192,11 @@ const struct target targets[] = {
     {"string",              TIMES_AS_FAST,  1,           "threadpool",  NULL},
     {"block",               TIMES_AS_FAST,  1,           "threadpool",  NULL},
     {"p99",                 TIMES_AS_FAST,  1,           "threadpool",  NULL},
+    {"crawl",               TIMES_THE_COST, 3,           NULL,          "crawl-unbounded"},
+    {"crawl-held",          TIMES_THE_COST, 3,           NULL,          "crawl-held-unbounded"},
+    {"scatter",             TIMES_THE_COST, 3,           NULL,          "scatter-unbounded"},
+    {"scatter8",            TIMES_THE_COST, 3,           NULL,          "scatter8-unbounded"},
+    {"countdown8",          TIMES_THE_COST, 3,           NULL,          "countdown8-unbounded"},
     {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m"},
     {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k"},
     {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k"},

@@ -115,7 +115,7 @@ static double job_fanout(const struct options *options)
     return cost;
 }
 
-static long fibonacci(long n)
+long fibonacci(long n)
 {
     long current = 0;
     for (long next = 1; n > 0; n--) {

@@ -10,5 +10,6 @@ extern const struct job shared_jobs[];
 double job_fire(const struct options *options);
 /* Checks that the workers ran one body for each value below the batch's size. */
 void check_batch(const struct options *options);
+long fibonacci(long n);
 
 #endif

@@ -23,7 +23,8 @@ static void set_option(struct options *options, char *argument)
     else if (strcmp(name, "producers") == 0)
         options->producers = parse_count(name, argument);
     else if (strcmp(name, "capacity") == 0)
-        options->capacity = parse_count(name, argument);
+        options->capacity =
+            strcmp(argument, "unbounded") == 0 ? UNBOUNDED_CAPACITY : parse_count(name, argument);
     else if (strcmp(name, "millis") == 0)
         options->millis = parse_count(name, argument);
     else if (strcmp(name, "rounds") == 0)

@@ -8,6 +8,10 @@
 #include "system.h"
 #include "tally.h"
 
+enum {
+    UNBOUNDED_CAPACITY = -1 /* capacity=unbounded, which only our side is given */
+};
+
 /* From the command line, as NAME=VALUE. */
 struct options {
     const char *job;

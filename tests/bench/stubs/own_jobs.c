@@ -2,6 +2,7 @@
 
 #include "../native/jobs.h"
 #include "measured.async.h"
+#include "nested_jobs.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -179,8 +180,20 @@ static double job_traced(const struct options *options)
 }
 
 const struct job own_jobs[] = {
-    {"chain", job_chain}, {"timers", job_timers}, {"cancels", job_cancels}, {"queued", job_queued},
-    {"kept", job_kept},   {"timed", job_timed},   {"traced", job_traced},   {NULL, NULL},
+    {"chain", job_chain},
+    {"timers", job_timers},
+    {"cancels", job_cancels},
+    {"queued", job_queued},
+    {"kept", job_kept},
+    {"timed", job_timed},
+    {"traced", job_traced},
+    {"crawl", job_crawl},
+    {"crawl-held", job_crawl_held},
+    {"scatter", job_scatter},
+    {"countdown", job_countdown},
+    {"pool-fib", job_pool_fib},
+    {"pool-fib-threads", job_pool_fib_threads},
+    {NULL, NULL},
 };
 
 void set_number(const char *variable, long value)
@@ -188,10 +201,4 @@ void set_number(const char *variable, long value)
     char text[32];
     snprintf(text, sizeof text, "%ld", value);
     setenv(variable, text, 1);
-}
-
-void own_jobs_prepare(const struct options *options)
-{
-    if (strcmp(options->job, "queued") == 0 || strcmp(options->job, "kept") == 0)
-        setenv("ASYNC_DEFAULT_QUEUE_CAPACITY", "unbounded", 1);
 }

@@ -6,8 +6,6 @@
 
 extern const struct job own_jobs[];
 
-/* Sets the variables that the chosen job needs. Call before the runtime starts. */
-void own_jobs_prepare(const struct options *options);
 void set_number(const char *variable, long value);
 
 #endif

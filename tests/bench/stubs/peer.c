@@ -2,6 +2,7 @@
 #include "measured.async.h"
 #include "own_jobs.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void fire_words(long first, long count)
@@ -58,9 +59,10 @@ static void start(const struct options *options)
     set_number("ASYNC_DEFAULT_CORE_POOL_SIZE", options->workers);
     set_number("ASYNC_DEFAULT_MAX_POOL_SIZE", options->workers);
     set_number("ASYNC_FORKS_PARALLELISM", options->workers);
-    if (options->capacity)
+    if (options->capacity == UNBOUNDED_CAPACITY)
+        setenv("ASYNC_DEFAULT_QUEUE_CAPACITY", "unbounded", 1);
+    else if (options->capacity)
         set_number("ASYNC_DEFAULT_QUEUE_CAPACITY", options->capacity);
-    own_jobs_prepare(options);
     if (async_init() != 0)
         die("%s", async_last_error());
 }
