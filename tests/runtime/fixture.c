@@ -171,6 +171,20 @@ struct kind kind_at(size_t index)
     return kind;
 }
 
+async_executor *use_kind(size_t index, unsigned left_out)
+{
+    struct kind kind = kind_at(index);
+    if (left_out & 1U << kind.config.type)
+        return NULL;
+    label("%s", kind.name);
+    return use(kind.config);
+}
+
+void watch_a_moment(void)
+{
+    sleep_micros((long)(MOMENT.ns / 1000));
+}
+
 void occupy(size_t count)
 {
     for (size_t i = 0; i < count; i++) {

@@ -74,9 +74,18 @@ enum {
     KINDS = 10
 };
 struct kind kind_at(size_t index);
+/* Sets of types for a test to leave out. */
+enum {
+    BUT_SINGLE = 1 << ASYNC_TYPE_SINGLE,
+    BUT_FORK_JOIN = 1 << ASYNC_TYPE_FORK_JOIN
+};
+/* Labels the case and calls use() for the kind. Returns NULL if the kind's type is left out. */
+async_executor *use_kind(size_t index, unsigned left_out);
 
 /* Holds `count` more threads of the default executor at `gate`. */
 void occupy(size_t count);
+/* Sleeps for a MOMENT, to give something that must not happen the time to happen. */
+void watch_a_moment(void);
 /* Takes the future, and returns its value or its failure's code. */
 int outcome(ASYNC_FUTURE(int) future);
 struct place place_of(ASYNC_FUTURE(struct place) future);

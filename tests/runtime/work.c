@@ -87,6 +87,12 @@ int await_cancel(int value)
     return value;
 }
 
+void pass_mutex(pthread_mutex_t *mutex)
+{
+    pthread_mutex_lock(mutex);
+    pthread_mutex_unlock(mutex);
+}
+
 int fail_with(int code, const char *message)
 {
     async_fail(code, "%s", message);
@@ -122,6 +128,16 @@ ASYNC_FUTURE(int) await_cancel_later(int value)
 }
 
 int run(job *body, void *context)
+{
+    return body(context);
+}
+
+void run_void(job *body, void *context)
+{
+    (void)body(context);
+}
+
+ASYNC_FUTURE(int) run_later(future_job *body, void *context)
 {
     return body(context);
 }

@@ -20,6 +20,7 @@ struct place {
 };
 
 typedef int job(void *context);
+typedef ASYNC_FUTURE(int) future_job(void *context);
 
 ASYNC int twice(int value);
 ASYNC int subtract(int from, int amount);
@@ -30,6 +31,7 @@ ASYNC void note(char letter);
 ASYNC int hold(int value);
 /* Arrives at `gate` without waiting there, and returns once its cancellation is requested. */
 ASYNC int await_cancel(int value);
+ASYNC void pass_mutex(ASYNC_BORROW pthread_mutex_t *mutex);
 ASYNC int fail_with(int code, const char *message);
 ASYNC void fail_unseen(int code);
 ASYNC void note_text(const char *text);
@@ -40,6 +42,9 @@ ASYNC ASYNC_FUTURE(int) fail_later(int code);
 ASYNC ASYNC_FUTURE(int) await_cancel_later(int value);
 
 ASYNC int run(job *body, ASYNC_BORROW void *context);
+/* The test itself sees to it that `context` outlives these two calls. */
+ASYNC void run_void(job *body, ASYNC_STATIC void *context);
+ASYNC ASYNC_FUTURE(int) run_later(future_job *body, ASYNC_STATIC void *context);
 ASYNC_ON("front") int on_front(job *body, ASYNC_BORROW void *context);
 ASYNC_ON("back") int on_back(job *body, ASYNC_BORROW void *context);
 ASYNC_ON("outside") int on_outside(job *body, ASYNC_BORROW void *context);
