@@ -134,3 +134,64 @@ TEST(promise2_a_producer_faster_than_its_pool_leaves_memory_flat)
     async_shutdown();
     CHECK_EQ(ticks(), WARM_UP + ROUNDS);
 }
+
+/* A loop in which each turn returns the future of the next one. */
+struct turns {
+    future_job *start_next;
+    bool keep_a_turn;
+    ASYNC_FUTURE(int) kept;
+    int taken;
+    long before, growth;
+};
+
+static ASYNC_FUTURE(int) take_turn(void *context)
+{
+    struct turns *turns = context;
+    int turn = turns->taken++;
+    if (turn == WARM_UP)
+        turns->before = memory_in_use();
+    if (turn == WARM_UP + ROUNDS) {
+        turns->growth = memory_in_use() - turns->before;
+        return async_completed(int, 2);
+    }
+    ASYNC_FUTURE(int) next = turns->start_next(turns);
+    if (turns->keep_a_turn && turn == WARM_UP)
+        turns->kept = async_retain(next);
+    return next;
+}
+
+static ASYNC_FUTURE(int) as_a_call(void *turns)
+{
+    return run_later_async(take_turn, turns);
+}
+
+static ASYNC_FUTURE(int) take_turn_in_stage(const int *value, void *turns)
+{
+    (void)value;
+    return take_turn(turns);
+}
+
+static ASYNC_FUTURE(int) as_an_inline_stage(void *turns)
+{
+    return async_compose(twice_async(1), NULL, int, take_turn_in_stage, turns);
+}
+
+static ASYNC_FUTURE(int) as_a_stage_on_the_pool(void *turns)
+{
+    return async_compose(async_completed(int, 1), async_executor_find("pool"), int,
+                         take_turn_in_stage, turns);
+}
+
+TEST(promise2_turns_that_each_return_the_next_ones_future_leave_memory_flat)
+{
+    future_job *ways[] = {as_a_call, as_an_inline_stage, as_a_stage_on_the_pool};
+    for (size_t i = 0; i < 2 * COUNT(ways); i++, reset()) {
+        struct turns turns = {.start_next = ways[i / 2], .keep_a_turn = i % 2};
+        label("way %zu%s", i / 2, turns.keep_a_turn ? ", with a turn retained" : "");
+        use_one_thread();
+        CHECK_GIVES(as_a_call(&turns), 2);
+        if (turns.keep_a_turn)
+            CHECK_GIVES(turns.kept, 2);
+        check(turns.growth < ALLOWED_GROWTH, __FILE__, __LINE__, "grew by %ld bytes", turns.growth);
+    }
+}
