@@ -108,6 +108,8 @@ static struct async_config random_config(size_t index, struct dice *dice)
 {
     enum async_executor_type type = world.types[index];
     static const size_t capacities[] = {0, 1, 2, 7, 64, 600, LARGE_QUEUE, ASYNC_UNBOUNDED};
+    /* 0 is the default. The small ones fill after a few calls, or a few hundred. */
+    static const size_t memories[] = {0, 0, 0, ASYNC_UNBOUNDED, 1024, 1500, 4096, 32768};
     struct async_config config = async_config_of(type);
     size_t capacity = capacities[below(dice, sizeof capacities / sizeof *capacities)];
     unsigned held = world.holdable[index], threads = held + 1 + below(dice, 4);
@@ -115,6 +117,7 @@ static struct async_config random_config(size_t index, struct dice *dice)
     config.wait_for_tasks_to_complete_on_shutdown = !enabled(SHUTDOWNS) || !one_in(dice, 4);
     if (type == ASYNC_TYPE_SYNC)
         return config;
+    config.queue_memory = memories[below(dice, sizeof memories / sizeof *memories)];
     if (enabled(POLICIES))
         choose_policies(&config, dice);
     if (type == ASYNC_TYPE_EXTERNAL) {
@@ -196,6 +199,7 @@ static struct counts count_all(void)
     for (size_t i = 0; i < ALL_EXECUTORS; i++) {
         struct async_stats stats = async_executor_stats(world.executors[i]);
         EXPECT(stats.active == 0 && stats.queued == 0);
+        EXPECT(stats.delayed == 0 && stats.queued_bytes == 0);
         counts.ran += stats.completed + stats.failed;
         counts.refused += stats.rejected + stats.cancelled;
     }
@@ -264,13 +268,15 @@ void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
         require((world.executors[i] = async_executor_find(names[i])));
     for (size_t i = 0; i < EXECUTORS; i++) {
         config = retune(i, dice);
-        world.roomy[i] = !enabled(RESIZES) && config.queue_capacity >= LARGE_QUEUE;
-        describe(
-            "  %s: %s%s, core %u, max %u, held %u, queue %zu, eager %d, policies %d %d %d %d\n",
-            names[i], types[config.type], i == RIGHT && world.has_loop ? " loop" : "",
-            config.core_pool_size, config.max_pool_size, world.holdable[i], config.queue_capacity,
-            config.eager_growth, config.rejection_policy[0], config.rejection_policy[1],
-            config.rejection_policy[2], config.rejection_policy[3]);
+        world.roomy[i] = !enabled(RESIZES) && config.queue_capacity >= LARGE_QUEUE &&
+                         (config.queue_memory == 0 || config.queue_memory == ASYNC_UNBOUNDED);
+        describe("  %s: %s%s, core %u, max %u, held %u, queue %zu, memory %zu, "
+                 "eager %d, policies %d %d %d %d\n",
+                 names[i], types[config.type], i == RIGHT && world.has_loop ? " loop" : "",
+                 config.core_pool_size, config.max_pool_size, world.holdable[i],
+                 config.queue_capacity, config.queue_memory, config.eager_growth,
+                 config.rejection_policy[0], config.rejection_policy[1], config.rejection_policy[2],
+                 config.rejection_policy[3]);
     }
     at_start = count_all();
 }
