@@ -56,7 +56,8 @@ static size_t charges(struct queue *queue)
 
 size_t async__queue_bytes(struct queue *queue)
 {
-    return charges(queue) + SMALL_TASK * async__queue_length(queue);
+    return charges(queue) +
+           SMALL_TASK * (async__queue_length(queue) + atomic_load(&queue->delayed));
 }
 
 bool async__queue_lacks_memory(struct queue *queue, bool count_delayed)
@@ -66,26 +67,33 @@ bool async__queue_lacks_memory(struct queue *queue, bool count_delayed)
     if (!tight && atomic_load(&queue->quick_capacity) == atomic_load(&queue->capacity))
         return false;
     size_t charged = charges(queue), length = async__queue_length(queue);
-    if (tight && charged < limit / 4)
+    if (tight && charged < limit / 8)
         atomic_store(&queue->memory_is_tight, false);
-    return (length || (count_delayed && atomic_load(&queue->delayed))) &&
-           charged + SMALL_TASK * (length + 1) > limit;
+    size_t delayed = atomic_load(&queue->delayed);
+    return (length || (count_delayed && delayed)) &&
+           charged + SMALL_TASK * (length + delayed + 1) > limit;
+}
+
+static size_t charge_for(async_future *task)
+{
+    size_t size = task_size(task);
+    return size > SMALL_TASK ? size - SMALL_TASK : 0;
 }
 
 void async__queue_charge(struct queue *queue, async_future *task)
 {
-    size_t size = task_size(task), half = LOAD_RELAXED(&queue->memory_limit) / 2;
+    size_t size = charge_for(task), quarter = LOAD_RELAXED(&queue->memory_limit) / 4;
     uint64_t charged = atomic_fetch_add(&queue->charged, size) + size;
-    if (LIKELY(charged - LOAD_RELAXED(&queue->known_discharged) <= half))
+    if (LIKELY(charged - LOAD_RELAXED(&queue->known_discharged) <= quarter))
         return;
     STORE_RELAXED(&queue->known_discharged, atomic_load(&queue->discharged));
-    if (charges(queue) > half && !atomic_load(&queue->memory_is_tight))
+    if (charges(queue) > quarter && !atomic_load(&queue->memory_is_tight))
         atomic_store(&queue->memory_is_tight, true);
 }
 
 void async__queue_discharge(struct queue *queue, async_future *task)
 {
-    atomic_fetch_add(&queue->discharged, task_size(task));
+    atomic_fetch_add(&queue->discharged, charge_for(task));
     if (UNLIKELY(atomic_load(&queue->line_length)) &&
         atomic_load(&queue->memory_limit) != ASYNC_UNBOUNDED)
         async__queue_made_room(queue);

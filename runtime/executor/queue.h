@@ -5,11 +5,11 @@
  * A task that is cancelled, or is run out of turn, stays in the FIFO as a dead entry until it is
  * popped or swept. Dead entries do not count against the limits.
  *
- * Memory is counted in two parts, so that a small call costs no atomic operation. Every queued task
- * counts for SMALL_TASK bytes, which follows from the queue's length. A larger task is also charged
- * its whole size, from when it is submitted until it is claimed. While those charges are below half
- * of the limit, and the queue is no longer than `quick_capacity`, the limit cannot have been
- * reached.
+ * Memory is counted in two parts, so that a small call costs no atomic operation. Every queued or
+ * delayed task counts for SMALL_TASK bytes, which follows from their number. A larger task is
+ * charged the rest of its size, from when it is submitted until it is claimed. While those charges
+ * are below a quarter of the limit, and the queue is no longer than `quick_capacity`, the limit is
+ * not near.
  *
  * A submitter joins the line and then tries the queue again. Whoever makes room does so and then
  * looks at the line. Both are sequentially consistent, so at least one of them sees the other.
@@ -49,7 +49,7 @@ struct queue {
     /* Read on every call, and seldom written. */
     _Atomic size_t capacity, memory_limit;
     _Atomic size_t quick_capacity; /* at most `capacity` */
-    atomic_bool memory_is_tight;   /* the charges may be above half of the limit */
+    atomic_bool memory_is_tight;   /* the charges may be above a quarter of the limit */
     _Atomic unsigned line_length;
     const struct side_queue *side; /* or NULL */
 

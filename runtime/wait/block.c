@@ -99,6 +99,7 @@ static void lend_place(struct blocking *blocking, bool timed, int64_t now)
     if (place == PLACE_IN_USE && blocking->place != PLACE_IN_USE)
         blocking->quiet_since = now;
     blocking->place = place;
+    atomic_store(&waiter->place_is_tied_up, place == PLACE_TIED_UP);
 
     bool stalled = (place == PLACE_UNWANTED || place == PLACE_TIED_UP) &&
                    (waiter->needs->promise || waiter->needs->room);
@@ -142,7 +143,7 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     /* Another thread's descendants could be anywhere in the queue, so search only one that stands
      * still. */
     uint64_t head = timed && pool ? fifo_head(&pool->queue.fifo) : UINT64_MAX;
-    if (!timed || head != blocking->head)
+    if (!found->other_needs_room && (!timed || head != blocking->head))
         found->other.thread = NULL;
     if (timed) {
         blocking->head = head;
@@ -152,7 +153,8 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     enum wait_end end = WAIT_GOES_ON;
     if (found->deadlocked)
         end = WAIT_DEADLOCKED;
-    else if (waiter->room && found->reaches_self)
+    else if (waiter->room && found->cycle &&
+             (found->cycle_cannot_lend || !async__is_flooding(waiter)))
         end = WAIT_OVERFLOWS;
     struct needs *unused = publish(waiter, found);
     if (pool && !end)

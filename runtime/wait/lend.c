@@ -6,6 +6,7 @@
 #define LOCK_PATIENCE (50 * MILLISECOND)
 
 enum {
+    FEW_CALLS = 16,
     LATER_CALLS_CHECKED = 64 /* the next search finds any others that have been queued */
 };
 
@@ -48,6 +49,14 @@ static bool is_descendant(async_future *task, const void *ancestor)
 static struct selection descendants_of(const struct ancestor *ancestor, bool remove)
 {
     return (struct selection){is_descendant, ancestor, ancestor->thread, remove};
+}
+
+bool async__is_flooding(const struct waiter *waiter)
+{
+    const struct call *call = async__self.call;
+    return call && call->family && call->children > FEW_CALLS &&
+           async__queue_find(&waiter->room->queue, &(struct fifo_cursor){0}, 0,
+                             descendants_of(&waiter->ancestor, false));
 }
 
 static bool needs_descendants(const struct waiter *waiter)

@@ -60,6 +60,12 @@ enum place_state {
  * it has.
  */
 enum place_state async__lend(struct waiter *waiter, bool again, bool desperate, size_t *borrowers);
+/*
+ * For a wait for room in another pool: whether this body has made many calls, of which some are
+ * still queued there. A thread of that pool that is waiting for this one then lends its place to
+ * them.
+ */
+bool async__is_flooding(const struct waiter *waiter);
 /* Says whether this thread, if it is a borrower, is leaving its borrowed place unused. */
 void async__loan_set_stalled(struct executor_thread *thread, bool stalled);
 /*

@@ -24,6 +24,7 @@ enum verdict {
 struct route {
     struct ancestor waiter; /* the nearest other thread that waits for it, if any */
     bool indirect;          /* it matters only because it keeps another pool's thread busy */
+    bool cannot_lend;       /* and that thread cannot lend its place */
 };
 
 struct frame {
@@ -57,7 +58,7 @@ struct view {
     async_future *future;
     async_executor *room;
     struct ancestor ancestor;
-    bool is_viewer, same_pool, awaits_promise, should_fail;
+    bool is_viewer, same_pool, awaits_promise, cannot_lend, should_fail;
 };
 
 static void *add(struct search *search, struct array *array, size_t size)
@@ -103,6 +104,7 @@ static void view_blocker(struct blocker blocker, void *context)
     view->is_viewer = other == view->viewer;
     view->same_pool = other->pool && other->pool == view->viewer->pool;
     view->awaits_promise = atomic_load(&other->awaits_promise);
+    view->cannot_lend = !other->pool || atomic_load(&other->place_is_tied_up);
     view->should_fail = is_more_fit_to_fail(other, view->viewer);
 }
 
@@ -142,34 +144,43 @@ static void release_view(const struct view *view)
         executor_release(view->room);
 }
 
-static void visit_executor(struct search *search, async_executor *executor);
+static void visit_executor(struct search *search, async_executor *executor, struct route route);
+
+static void note_cycle(struct needs *needs, struct route route)
+{
+    needs->cycle = true;
+    needs->cycle_cannot_lend |= route.cannot_lend;
+}
 
 /* Takes note of a thread that is on the way. Returns whether to go on to the future it awaits. */
-static bool meet_thread(struct search *search, const struct view *view, bool indirect)
+static bool meet_thread(struct search *search, const struct view *view, struct route route)
 {
     struct needs *needs = search->needs;
-    needs->reaches_self |= view->is_viewer;
+    if (view->is_viewer)
+        note_cycle(needs, route);
     if (view->is_viewer || (!view->future && !view->room))
         return false;
-    needs->promise |= view->awaits_promise && !indirect;
-    needs->room |= view->room && !indirect;
+    needs->promise |= view->awaits_promise && !route.indirect;
+    needs->room |= view->room && !route.indirect;
     /* A thread of the same pool lends its own place, so it matters only for a deadlock. */
     bool looks_after_itself =
         view->same_pool && view->should_fail && !(search->options & SEARCH_MARKS_NEEDED);
     if (looks_after_itself || search->threads++ >= MOST_THREADS)
         return false;
-    if (view->room)
-        visit_executor(search, view->room);
+    if (view->room && view->room != search->waiter->pool) {
+        visit_executor(search, view->room, route);
+    } else if (view->room && !view->same_pool) {
+        note_cycle(needs, route);
+        needs->other = view->ancestor;
+        needs->other_needs_room = true;
+    }
     return view->future != NULL;
 }
 
-/* For an executor in which the waiter needs room or a turn, which any of its threads could give. */
-static void visit_executor(struct search *search, async_executor *executor)
+/* For another executor, in which the waiter needs room or a turn. Any of its threads could give it.
+ */
+static void visit_executor(struct search *search, async_executor *executor, struct route route)
 {
-    if (executor == search->waiter->pool) {
-        search->needs->reaches_self = true;
-        return;
-    }
     size_t *seen = executor->ordered || search->options & SEARCH_OTHER_POOLS
                        ? async__map_at(&search->verdicts, executor)
                        : NULL;
@@ -179,10 +190,12 @@ static void visit_executor(struct search *search, async_executor *executor)
     struct view views[SAMPLED_THREADS];
     size_t count = view_threads(search, executor, views, SAMPLED_THREADS);
     for (struct view *view = views; view < views + count; view++) {
+        struct route onward = {view->ancestor, true,
+                               route.indirect ? route.cannot_lend : view->cannot_lend};
         struct root *root =
-            meet_thread(search, view, true) ? add(search, &search->roots, sizeof *root) : NULL;
+            meet_thread(search, view, onward) ? add(search, &search->roots, sizeof *root) : NULL;
         if (root)
-            *root = (struct root){future_retain(view->future), {view->ancestor, true}};
+            *root = (struct root){future_retain(view->future), onward};
         release_view(view);
     }
 }
@@ -212,7 +225,7 @@ static enum verdict follow(struct search *search, async_future *future, const st
     enum verdict verdict = view->is_viewer ? STUCK : FREE;
     if (view->ancestor.thread)
         route.waiter = view->ancestor;
-    if (meet_thread(search, view, route.indirect))
+    if (meet_thread(search, view, route))
         verdict = push(search, (struct frame){.future = future,
                                               .route = route,
                                               .only = view->future,
@@ -252,9 +265,24 @@ static enum verdict visit_task(struct search *search, async_future *task, uint64
     if (executor->ordered)
         return view_threads(search, executor, &view, 1) ? follow(search, task, &view, route) : FREE;
     if (!own)
-        visit_executor(search, executor);
+        visit_executor(search, executor, route);
     else if (add_future(search, &needs->queued, task))
         future_retain(task);
+    return FREE;
+}
+
+/* Any descendant of the thread that waits for a promise may be the one to settle it. */
+static enum verdict visit_promise(struct search *search, struct route route)
+{
+    struct needs *needs = search->needs;
+    needs->promise |= !route.indirect;
+    if (!route.waiter.thread)
+        return FREE;
+    if (search->waiter->room &&
+        async__family_descends(family_of_call(async__self.call), route.waiter))
+        note_cycle(needs, route);
+    if (!needs->other_needs_room)
+        needs->other = route.waiter;
     return FREE;
 }
 
@@ -266,12 +294,7 @@ static enum verdict visit(struct search *search, async_future *future, struct ro
     struct frame frame = {.future = future, .route = route, .counts = true};
     if (future->traits & IS_PROMISE) {
         frame.only = ((struct promise *)future)->behind;
-        if (frame.only)
-            return push(search, frame);
-        search->needs->promise |= !route.indirect;
-        if (route.waiter.thread)
-            search->needs->other = route.waiter;
-        return FREE;
+        return frame.only ? push(search, frame) : visit_promise(search, route);
     }
     if (!(state & ADOPTING) && (state & (WAITING | CLAIMED)) != WAITING)
         return visit_task(search, future, state, route);
@@ -381,7 +404,7 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
             search_from(&search, waiter->sleeper.link.input, (struct route){0}) == STUCK &&
             waiter->may_fail;
     else if (waiter->room != waiter->pool)
-        visit_executor(&search, waiter->room);
+        visit_executor(&search, waiter->room, (struct route){0});
     while (search.roots.count) {
         struct root root = ((struct root *)search.roots.items)[--search.roots.count];
         search_from(&search, root.future, root.route);

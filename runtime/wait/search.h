@@ -37,14 +37,17 @@ struct needs {
     size_t next_queued, next_later; /* those before these are done with */
     struct array running;           /* calls on the pool's threads; only to be compared */
 
-    bool complete;     /* the search did not run out of steps or memory */
-    bool promise;      /* it needs a promise, which any of its descendants may settle */
-    bool room;         /* it needs a call whose thread is waiting for room */
-    bool reaches_self; /* something on the way is held up by the waiter itself */
-    bool deadlocked;   /* the wait can never end, and no other wait is more fit to fail */
-    /* Another thread on the way that waits for a promise, so that its descendants are needed too.
-     */
+    bool complete; /* the search did not run out of steps or memory */
+    bool promise;  /* it needs a promise, which any of its descendants may settle */
+    bool room;     /* it needs a call whose thread is waiting for room */
+    /* For a wait for room: a thread that could make it is waiting for this one in turn. */
+    bool cycle;
+    bool cycle_cannot_lend; /* and that thread cannot make room by lending its place, either */
+    bool deadlocked;        /* the wait can never end, and no other wait is more fit to fail */
+    /* Another thread on the way whose descendants are needed too, to settle its promise or else to
+     * make room for it. */
     struct ancestor other;
+    bool other_needs_room;
     struct fifo_cursor other_cursor;
 
     struct suspect suspects[MAX_SUSPECTS];

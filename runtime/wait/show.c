@@ -91,10 +91,10 @@ void async__listen(struct showing *showing, unsigned news)
 void async__announce_wait(const struct waiter *waiter)
 {
     const struct call *call = async__self.call;
-    const async_future *future = waiter->sleeper.link.input;
-    /* For a call in its own pool, this thread lends its own place. */
-    if (!call || !future || (future->executor && future->executor == waiter->pool))
-        return;
-    async__tell_ancestors(call->family ? call->family->parent : parent_of(call->future),
-                          future->executor, NEWS_OF_CHANGE);
+    const async_executor *executor =
+        waiter->room ? waiter->room : waiter->sleeper.link.input->executor;
+    /* In its own pool, this thread lends its own place. */
+    if (call && (!executor || executor != waiter->pool))
+        async__tell_ancestors(call->family ? call->family->parent : parent_of(call->future),
+                              executor, NEWS_OF_CHANGE);
 }

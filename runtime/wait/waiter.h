@@ -19,7 +19,8 @@ struct waiter {
     struct ancestor ancestor; /* selects its descendants; `thread` is NULL if it has none */
     uint64_t first_position;  /* in the pool's FIFO, at which one of them could be */
 
-    atomic_bool awaits_promise; /* as its last search found */
+    /* As its last look found. */
+    atomic_bool awaits_promise, place_is_tied_up;
     /* Guarded by its thread's wait slot. */
     struct needs *needs; /* or NULL */
     bool has_lent;       /* a borrower has taken a call since the last search */

@@ -264,8 +264,6 @@ TEST(promise2_a_worker_that_floods_its_own_pool_is_held_while_another_can_make_r
     CHECK_GIVES(producer, 0);
 }
 
-static pthread_mutex_t tables[2] = {PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER};
-
 static void update_row(void *table)
 {
     pthread_mutex_lock(table);
@@ -276,25 +274,45 @@ static void update_row(void *table)
 static int walk_table(void *table)
 {
     pthread_mutex_lock(table);
-    gate_pass(&gate);
     for (int i = 0; i < 1000; i++)
         async_execute(NULL, update_row, table);
     pthread_mutex_unlock(table);
     return 0;
 }
 
-TEST(promise6_workers_that_all_flood_their_pool_under_locks_that_the_calls_need_finish)
+TEST(promise6_a_flood_under_a_lock_that_its_calls_need_finishes_if_the_other_workers_wait)
 {
+    static pthread_mutex_t table = PTHREAD_MUTEX_INITIALIZER;
     if (!system_shows_lock_waits())
         return;
     use(pool_of(2, 2, 4, ASYNC_POLICY_BLOCK));
-    ASYNC_FUTURE(int)
-    walks[] = {run_async(walk_table, &tables[0]), run_async(walk_table, &tables[1])};
-    gate_await(&gate, 2);
-    gate_open(&gate);
-    CHECK_ENDS(async_all(walks, 2), 0);
+    ASYNC_FUTURE(int) promise = async_promise(int);
+    ASYNC_FUTURE(int) bystander = run_async(take_future, async_retain(promise));
+    gate_await(&gate, 1);
+    CHECK_GIVES(run_async(walk_table, &table), 0);
+    CHECK(async_complete(promise, 42));
+    async_release(promise);
+    CHECK_GIVES(bystander, 42);
     async_shutdown();
-    CHECK_EQ(ticks(), 2000);
+    CHECK_EQ(ticks(), 1000);
+}
+
+static int hold_many_from_back(void *calls)
+{
+    return outcome(on_back_async(hold_many_from_a_worker, calls));
+}
+
+TEST(promise2_a_call_that_floods_the_pool_of_its_own_waiter_is_held)
+{
+    async_executor *pool = use(pool_of(2, 2, 100, ASYNC_POLICY_BLOCK));
+    occupy(1);
+    long calls = 20000;
+    ASYNC_FUTURE(int) waiter = run_async(hold_many_from_back, &calls);
+    gate_await(&gate, 2); /* the waiter has lent its place to one of them */
+    CHECK_EQ(async_get_timed(waiter, NULL, MOMENT), ASYNC_ETIMEOUT);
+    CHECK(async_executor_stats(pool).queued <= 100);
+    gate_open(&gate);
+    CHECK_GIVES(waiter, 0);
 }
 
 static int fail_then_hold(void *unused)

@@ -31,13 +31,13 @@ static ASYNC_FUTURE(int) callback_stage(void)
 static const struct entry {
     const char *name;
     ASYNC_FUTURE(int) (*make)(void);
-    bool delayed;
 } entries[] = {
-    {"f_after", delayed_call, true},       {"async_submit_after", delayed_callback, true},
-    {"f_then", typed_stage, false},        {"f_then_both", stage_of_two_inputs, false},
-    {"async_then", callback_stage, false},
+    {"f_after", delayed_call},      {"async_submit_after", delayed_callback},
+    {"f_then", typed_stage},        {"f_then_both", stage_of_two_inputs},
+    {"async_then", callback_stage},
 };
 
+/* Fills the queue, and then the few further places that the policy leaves for stages. */
 static async_executor *use_full(struct async_config config, enum async_policy policy)
 {
     config.rejection_policy[0] = policy;
@@ -45,6 +45,10 @@ static async_executor *use_full(struct async_config config, enum async_policy po
     occupy(config.max_pool_size);
     for (size_t i = 0; i < config.queue_capacity; i++)
         tick();
+    size_t further = policy == ASYNC_POLICY_BLOCK ? 1 : 1 + config.queue_capacity + 16;
+    for (size_t i = 0; i < further; i++)
+        async_release(typed_stage());
+    CHECK_EQ(async_executor_stats(pool).queued, config.queue_capacity + further);
     return pool;
 }
 
@@ -57,8 +61,6 @@ TEST(promise2_a_full_queue_refuses_delayed_calls_and_stages_on_settled_inputs)
             use_full(kind.config, discard ? ASYNC_POLICY_DISCARD : ASYNC_POLICY_ABORT);
         size_t refused = 0;
         for (size_t n = 0; n < COUNT(entries); n++) {
-            if (entries[n].delayed && kind.config.queue_capacity == 0)
-                continue;
             label("%s, %s", kind.name, entries[n].name);
             ASYNC_FUTURE(int) future = entries[n].make();
             const struct async_error *error = async_error_of(future);
@@ -87,24 +89,20 @@ static void *submit_and_wait(void *context)
 }
 
 /* Submits the entries from a thread each. None may return before the gate is opened. */
-static void check_blocked(const char *name, bool delayed, bool stages)
+static void check_blocked(const char *name)
 {
     struct submitter submitters[COUNT(entries)] = {0};
-    size_t count = 0;
     for (size_t i = 0; i < COUNT(entries); i++) {
-        if (entries[i].delayed ? !delayed : !stages)
-            continue;
-        submitters[count].entry = &entries[i];
-        submitters[count].thread = spawn(submit_and_wait, &submitters[count]);
-        count++;
+        submitters[i].entry = &entries[i];
+        submitters[i].thread = spawn(submit_and_wait, &submitters[i]);
     }
     watch_a_moment();
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < COUNT(entries); i++) {
         label("%s, %s", name, submitters[i].entry->name);
         CHECK(!submitters[i].returned);
     }
     gate_open(&gate);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < COUNT(entries); i++) {
         pthread_join(submitters[i].thread, NULL);
         CHECK_EQ(submitters[i].result, 42);
     }
@@ -114,7 +112,7 @@ TEST(promise2_a_full_queue_blocks_delayed_calls_and_stages_on_settled_inputs)
 {
     for (size_t i = 0; i < KINDS; i++, reset()) {
         use_full(kind_at(i).config, ASYNC_POLICY_BLOCK);
-        check_blocked(kind_at(i).name, kind_at(i).config.queue_capacity > 0, true);
+        check_blocked(kind_at(i).name);
     }
 }
 
@@ -125,7 +123,7 @@ static bool run_at_once(async_executor *executor, async_task *task, void *unused
     return true;
 }
 
-TEST(promise2_policies_that_would_run_a_delayed_call_early_block_its_caller)
+TEST(promise2_policies_that_would_start_a_call_block_the_maker_of_a_delayed_call_or_a_stage)
 {
     enum async_policy policies[] = {ASYNC_POLICY_CALLER_RUNS, ASYNC_POLICY_NEW_THREAD,
                                     ASYNC_POLICY_CALLBACK};
@@ -134,17 +132,23 @@ TEST(promise2_policies_that_would_run_a_delayed_call_early_block_its_caller)
         struct async_config config = pool_of(1, 1, 1, policies[i]);
         config.on_rejection = run_at_once;
         use_full(config, policies[i]);
-        check_blocked(names[i], true, false);
+        check_blocked(names[i]);
     }
 }
 
-TEST(promise2_caller_runs_runs_a_stage_on_a_settled_input_on_the_caller)
+static void see_outcome(const int *value, const struct async_error *error, void *unused)
 {
-    use_full(pool_of(1, 1, 1, ASYNC_POLICY_CALLER_RUNS), ASYNC_POLICY_CALLER_RUNS);
-    ASYNC_FUTURE(int) stage = run_then_run(async_done(), thread_id, NULL);
-    CHECK(async_is_done(stage));
+    (void)value, (void)error;
+    tick_once(unused);
+}
+
+TEST(promise1_a_full_queue_never_refuses_a_stage_that_may_have_to_clean_up)
+{
+    async_executor *pool = use_full(pool_of(1, 1, 1, ASYNC_POLICY_ABORT), ASYNC_POLICY_ABORT);
+    ASYNC_FUTURE(int) observed = async_observe(async_completed(int, 42), pool, see_outcome, NULL);
     gate_open(&gate);
-    CHECK_GIVES(stage, gettid());
+    CHECK_GIVES(observed, 42);
+    CHECK_EQ(ticks(), 2);
 }
 
 struct flood {
@@ -174,8 +178,7 @@ TEST(promise2_delayed_calls_that_have_fallen_due_slow_their_producer_on_every_ki
         pthread_t producer = spawn(flood_with_delayed_calls, &flood);
         AWAIT(flood.sent >= config.queue_capacity);
         watch_a_moment();
-        /* Where there is no queue, the first call may be accepted because none is waiting. */
-        CHECK(flood.sent <= (config.queue_capacity ? config.queue_capacity : 1));
+        CHECK(flood.sent <= config.queue_capacity + 1);
         flood.over = true;
         gate_open(&gate);
         pthread_join(producer, NULL);

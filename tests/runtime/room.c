@@ -2,8 +2,9 @@
 #include "fixture.h"
 
 enum {
-    ALLOWANCE = 256,     /* the calls that a body may queue past capacity before it is slowed */
-    MOST_OVERDRAWN = 300 /* the allowance, and some calls that are on their way to a thread */
+    LEAST_ALLOWANCE = 16, /* the calls that a body may queue past capacity before it is slowed */
+    MOST_OVERDRAWN =
+        300 /* the largest allowance, and some calls that are on their way to a thread */
 };
 
 /* Returns how many of the calls had run by the time it had made the last one. */
@@ -20,7 +21,7 @@ TEST(promise6_a_body_is_let_past_the_capacity_of_its_own_pool_at_first)
         if (!use_kind(i, BUT_SINGLE))
             continue;
         occupy(1);
-        int count = ALLOWANCE;
+        int count = LEAST_ALLOWANCE;
         CHECK_GIVES(run_async(send_ticks, &count), 0);
         AWAIT(ticks() == count);
     }
