@@ -108,5 +108,6 @@ size_t async__word_distance(struct span typed, const char *word)
             row[j + 1] = least(changed, least(row[j] + 1, row[j + 1] + DROP_COST));
         }
     }
-    return row[b_length];
+    /* All the words that begin with what was typed are equally near. */
+    return a_length && a_length < b_length && row[a_length] == 0 ? 1 : row[b_length];
 }

@@ -19,16 +19,6 @@ static void unlock(struct family *family)
     atomic_store_explicit(&family->locked, false, memory_order_release);
 }
 
-/* Moves from a locked family to its parent, which it returns locked; or to NULL. */
-static struct family *climb(struct family *family)
-{
-    struct family *parent = family->parent;
-    if (parent)
-        lock(parent);
-    unlock(family);
-    return parent;
-}
-
 struct family *async__family_new(struct family *parent, const struct executor_thread *thread,
                                  uint64_t position)
 {
@@ -47,7 +37,6 @@ struct family *async__family_new(struct family *parent, const struct executor_th
 static void drop_references(struct family *family, size_t count)
 {
     while (family && atomic_fetch_sub(&family->references, count) == count) {
-        lock(family); /* a climber may still be here, having let go of the last child */
         struct family *parent = family->parent;
         block_give((struct block){family, family->source});
         family = parent;
@@ -67,39 +56,51 @@ void async__family_release(struct family *family)
     drop_references(family, 1);
 }
 
+/*
+ * One step up from `start`, which the caller keeps alive. Any other family on the way is returned
+ * with a reference, which the next step or stop_climbing releases.
+ */
+static struct family *climb(struct family *family, const struct family *start)
+{
+    lock(family);
+    struct family *parent = async__family_retain(family->parent);
+    unlock(family);
+    if (family != start)
+        async__family_release(family);
+    return parent;
+}
+
+static void stop_climbing(struct family *family, const struct family *start)
+{
+    if (family != start)
+        async__family_release(family);
+}
+
 void async__family_end(struct family *family, size_t references_given)
 {
     /* Only this thread changes `parent`, so it can read it without the lock. */
     struct family *parent = family->parent, *running = parent;
-    if (parent)
-        lock(parent);
-    while (running && !running->thread)
-        running = climb(running);
-    if (running) {
-        if (running != parent)
-            async__family_retain(running);
-        unlock(running);
-    }
-    lock(family);
-    family->thread = NULL;
-    family->parent = running;
-    unlock(family);
-    if (running != parent)
+    /* From here on, any ancestor that is still running will end later than this body did. */
+    atomic_store(&family->thread, NULL);
+    while (running && !atomic_load(&running->thread))
+        running = climb(running, parent);
+    if (running != parent) {
+        lock(family);
+        family->parent = running;
+        unlock(family);
         async__family_release(parent);
+    }
     drop_references(family, RUNNING - references_given);
 }
 
-bool async__family_descends(struct family *family, struct ancestor ancestor)
+bool async__family_descends(struct family *start, struct ancestor ancestor)
 {
-    if (!family || family->depth < ancestor.depth)
-        return false;
-    lock(family);
-    while (family && family->thread != ancestor.thread && family->depth > ancestor.depth)
-        family = climb(family);
-    if (!family)
-        return false;
-    bool found = family->thread == ancestor.thread;
-    unlock(family);
+    struct family *family = start;
+    while (family && atomic_load(&family->thread) != ancestor.thread &&
+           family->depth > ancestor.depth)
+        family = climb(family, start);
+    bool found = family && atomic_load(&family->thread) == ancestor.thread;
+    stop_climbing(family, start);
     return found;
 }
 
@@ -110,16 +111,17 @@ void async__family_listen(struct family *family, struct listener *listener)
     unlock(family);
 }
 
-void async__family_visit_listeners(struct family *family,
+void async__family_visit_listeners(struct family *start,
                                    void (*visit)(struct listener *listener, void *context),
                                    void *context)
 {
-    lock(family);
+    struct family *family = start;
     for (int visited = 0; family && visited < NEAREST_ANCESTORS; visited++) {
+        lock(family);
         if (family->listener)
             visit(family->listener, context);
-        family = climb(family);
-    }
-    if (family)
         unlock(family);
+        family = climb(family, start);
+    }
+    stop_climbing(family, start);
 }

@@ -8,8 +8,7 @@
  * have already returned. A chain of families is therefore never longer than the number of bodies
  * that were running at one time, even if each call starts another for ever.
  *
- * Each family has a spin lock. A thread that climbs a chain locks a parent before it unlocks the
- * child, and takes no other lock meanwhile.
+ * Each family has a spin lock, which is held for a few instructions and never along with another's.
  */
 #ifndef ASYNCGEN_TASK_FAMILY_H
 #define ASYNCGEN_TASK_FAMILY_H
@@ -33,9 +32,10 @@ struct family {
     _Atomic size_t references;
     uint64_t depth;    /* greater than that of any ancestor */
     uint64_t position; /* in the FIFO of the body's own pool; no descendant is queued before it */
+    /* The thread that is running the body, or NULL once it has returned. */
+    _Atomic(const struct executor_thread *) thread;
     /* Guarded by `locked`. */
     struct family *parent;
-    const struct executor_thread *thread; /* that is running the body; NULL once it has returned */
     struct listener *listener;
     atomic_bool locked;
     uint8_t source; /* of its block */
@@ -59,11 +59,11 @@ void async__family_end(struct family *family, size_t references_given);
 struct family *async__family_retain(struct family *family);
 void async__family_release(struct family *family);
 
-bool async__family_descends(struct family *family, struct ancestor ancestor);
+bool async__family_descends(struct family *start, struct ancestor ancestor);
 /* Sets or, with NULL, removes the listener. */
 void async__family_listen(struct family *family, struct listener *listener);
 /* Shows `visit` the listeners of the family and of its nearest few ancestors, under their locks. */
-void async__family_visit_listeners(struct family *family,
+void async__family_visit_listeners(struct family *start,
                                    void (*visit)(struct listener *listener, void *context),
                                    void *context);
 
