@@ -15,7 +15,10 @@ ASYNC_API void async_execute(async_executor *executor, void (*callback)(void *co
 /* ASYNC_FUTURE(R), from: void callback(R *result, void *context). R may be void. */
 #define async_submit(executor, R, callback, context) \
     async_submit_after(executor, async_millis(0), R, callback, context)
-/* As async_submit, after `delay`. When it is due the call is queued, even past capacity. */
+/*
+ * As async_submit, after `delay`. It meets the rejection policy now if the queue is full. When it
+ * is due the call is queued, even past capacity.
+ */
 #define async_submit_after(executor, delay, R, callback, context) \
     ASYNC__WITH_NAME(ASYNC__SUBMIT, executor, delay, R, callback, context)
 

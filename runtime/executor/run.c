@@ -27,12 +27,12 @@ static void finish_with_future(async_future *task, const struct call *call)
     if (!failure && !inner)
         failure = async__failure(ASYNC_EINVAL, task->function->name,
                                  "%s returned NULL in place of a future", task->function->name);
-    bool pending = !failure && !future_settled(inner);
+    bool pending = inner && !failure && !future_settled(inner);
     struct family *family = pending ? async__family_retain(family_of_call(call)) : NULL;
     end_family(call);
     count_end(task->executor, failure);
     async__task_let_go(task);
-    if (failure) {
+    if (failure || !inner) {
         async_future_release(inner);
         async__settle(task, outcome_failed(failure));
         return;

@@ -251,7 +251,7 @@ static struct pick next_call_or_return(struct lending *borrower, bool willing)
         pick = assign_call(borrower, waiter);
     if (!pick.task) {
         struct lending **place = &lender->lending->borrowers;
-        while (*place != borrower)
+        while (*place && *place != borrower)
             place = &(*place)->next;
         *place = borrower->next;
         borrower->lender = NULL;
