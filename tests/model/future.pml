@@ -1,12 +1,12 @@
 /*
- * One future of runtime/future/future.h and future.c, with the claims of runtime/executor/task.c,
- * the wait of wait.c and the hand-over of chain.c. Each inline has the name of the function that it
- * follows. Each atomic access is one step, as is a compare-and-swap loop; memory is sequentially
- * consistent.
+ * One future of runtime/future/future.h and future.c, with the claims of executor/claim.c and
+ * cancel.c, the wait of wait/wait.c and the hand-over of submit/chain.c. Most inlines have the name
+ * of the function that they follow. Each atomic access is one step, as is a compare-and-swap loop;
+ * memory is sequentially consistent.
  *
  * Its executor runs it, while one thread waits with or without a limit, one adds a stage and may
  * cancel that, and one cancels it, pins it, or reaches it by pinning the stage. Each has a
- * reference. ADOPTING and the abandonment of a promise are left out.
+ * reference. The abandonment of a promise is left out, and adoption.pml has ADOPTING.
  *
  *   STAGE  it is born WAITING and with HAS_LINKS, as a stage or a delayed call is
  */
@@ -111,7 +111,7 @@ inline link_detach(link)
 }
 
 /* Whoever claims the stage lets its input go. */
-inline claim_node()
+inline node_claim()
 {
     d_step { node_claimed || !node_pinned; flag = !node_claimed; node_claimed = true }
 }
@@ -119,11 +119,11 @@ inline claim_node()
 inline fire_node()
 {
     node_link_ends++;
-    claim_node();
+    node_claim();
     if :: flag -> TOUCH(assert(settled)); read_outcome(); drop_reference() :: else fi
 }
 
-inline fire_all()
+inline fire_links()
 {
     if :: due & SLEEPER -> d_step { assert(sleeper_exists); woken = true } :: else fi;
     if :: due & NODE -> fire_node() :: else fi
@@ -146,7 +146,7 @@ inline settle(result)
         late = false;
 #endif
         if :: late -> drop_reference() :: !late && flag -> destroy() :: else fi;
-        fire_all()
+        fire_links()
     :: else ->
         TOUCH(late = link_reference; flag = references < 2; settled = true; references--);
         if
@@ -154,9 +154,9 @@ inline settle(result)
 #if defined(FAULT_LATE_LINK_NOT_FIRED)
             drop_reference()
 #elif defined(FAULT_RELEASE_BEFORE_CLOSING)
-            drop_reference(); close_links(none); fire_all()
+            drop_reference(); close_links(none); fire_links()
 #else
-            close_links(none); drop_reference(); fire_all()
+            close_links(none); drop_reference(); fire_links()
 #endif
         :: !late && flag -> destroy()
         :: else
@@ -176,7 +176,7 @@ inline hand_over()
     settlings++;
     close_links(none);
     TOUCH(flag = due == NODE && references == 2);
-    if :: flag -> claim_node() :: else fi;
+    if :: flag -> node_claim() :: else fi;
     if
     :: flag ->
 #ifdef FAULT_NO_SECOND_COUNT
@@ -190,7 +190,7 @@ inline hand_over()
         fi;
         node_link_ends++;
         drop_reference()
-    :: else -> settle_closed(); fire_all()
+    :: else -> settle_closed(); fire_links()
     fi
 }
 
@@ -235,7 +235,7 @@ active proctype waiter()
         if
         :: skip -> woken
         :: skip -> /* the time is up */
-            link_detach(SLEEPER);
+            link_detach(SLEEPER); /* async__sleeper_detach */
             if
             :: flag -> sleeper_exists = false; goto release
             :: else ->
@@ -264,7 +264,7 @@ active proctype stager()
     if :: !flag -> fire_node() :: else fi;
     if
     :: skip
-    :: claim_node(); /* the stage is cancelled: async__node_let_go */
+    :: node_claim(); /* the stage is cancelled: async__node_let_go */
         if
         :: flag ->
             TOUCH(flag = !settled);
@@ -291,7 +291,7 @@ active proctype canceller()
     :: skip -> /* async__future_pin */
         TOUCH(pinned = !claimed; flag = pinned);
         if :: flag -> TOUCH(assert(!claimed); pinned = false) :: else fi
-    :: skip -> /* push_inputs */
+    :: skip -> /* next_input in wait/search.c, or push_inputs in forkjoin/join.c */
         drop_reference();
         d_step { node_pinned = !node_claimed; flag = node_pinned }
         if :: flag -> TOUCH(references++); node_pinned = false :: else -> goto done fi

@@ -1,11 +1,11 @@
 /*
- * The sleep and wake protocol of runtime/pool/pool.h, pool.c and worker.c. Each inline has the
- * name of the function that it follows, and each access to an atomic is a step of its own. Memory
- * is sequentially consistent, as those accesses are.
+ * The sleep and wake protocol of runtime/pool/pool.h, pool.c, offer.c, worker.c and thread.c. Most
+ * inlines have the name of the function that they follow, and each access to an atomic is a step of
+ * its own. Memory is sequentially consistent, as those accesses are.
  *
  * A body returns, or blocks for ever. When nothing more can happen, no task may be left queued
- * beside a parked worker or a vacancy. The queue is a count with no limit; fork-join deques, spare
- * threads and threads that fail to start are left out.
+ * beside a parked worker or a vacancy. The queue is a count with no limit, and threads never fail
+ * to start. room.pml has the queue's limits, deque.pml the deques, and lend.pml the spare threads.
  *
  *   CORE, MAX      the pool's sizes
  *   EAGER          growth = eager
@@ -16,7 +16,7 @@
 #ifndef EAGER
 #define EAGER false
 #endif
-/* Threads that have retired may still be handing over. */
+/* Threads that have retired may still be passing on the search. */
 #if CORE < MAX || defined(CORE_TIMEOUT)
 #define SLOTS (MAX + PRODUCERS * CALLS)
 #else
@@ -68,7 +68,7 @@ inline unpark(who)
     }
 }
 
-inline rouse(with_task)
+inline pick_sleeper(with_task)
 {
     d_step {
         roused = stack[parked - 1];
@@ -83,7 +83,7 @@ inline raise_roused()
     atomic { if :: roused != NOBODY -> wake[roused] = true; roused = NOBODY :: else fi }
 }
 
-inline worker_start(with_task)
+inline thread_add(with_task)
 {
     d_step {
         i = 0;
@@ -103,8 +103,8 @@ inline pool_wake()
         if
         :: !searching ->
             if
-            :: parked -> rouse(false)
-            :: !parked && SHORT_HANDED -> worker_start(false)
+            :: parked -> pick_sleeper(false)
+            :: !parked && SHORT_HANDED -> thread_add(false)
             :: else
             fi
         :: else
@@ -126,8 +126,8 @@ inline pool_signal()
 inline retune()
 {
     update_flags();
-    do :: parked -> rouse(false); raise_roused() :: else -> break od;
-    if :: SHORT_HANDED && queue -> worker_start(false) :: else fi
+    do :: parked -> pick_sleeper(false); raise_roused() :: else -> break od;
+    if :: SHORT_HANDED && queue -> thread_add(false) :: else fi
 }
 
 inline push()
@@ -139,10 +139,10 @@ inline place()
 {
     if
     :: closed
-    :: !closed && EAGER && parked && threads >= core && !queue -> accepted++; rouse(true)
+    :: !closed && EAGER && parked && threads >= core && !queue -> accepted++; pick_sleeper(true)
     :: else ->
         if
-        :: SHORT_HANDED -> accepted++; worker_start(true)
+        :: SHORT_HANDED -> accepted++; thread_add(true)
         :: else -> push()
         fi
     fi
@@ -185,6 +185,7 @@ inline retire_if_due(idle, expired)
     fi
 }
 
+/* work_remains, and the signal that follows it. */
 inline last_look()
 {
     if :: queue -> pool_signal() :: else fi
@@ -208,7 +209,7 @@ next_task:
     if
     :: seen & MAY_SHRINK ->
         lock(); retire_if_due(false, false); unlock();
-        if :: leaving -> goto hand_over :: else fi
+        if :: leaving -> goto pass_on_search :: else fi
     :: else
     fi;
     if
@@ -230,7 +231,7 @@ next_task:
     /* park */
     lock();
     retire_if_due(true, false);
-    if :: leaving -> unlock(); goto hand_over :: else fi;
+    if :: leaving -> unlock(); goto pass_on_search :: else fi;
     d_step {
         wake[me] = false;
         stack[parked] = me;
@@ -260,7 +261,7 @@ end_asleep:
             unpark(me);
             retire_if_due(true, true);
             unlock();
-            if :: leaving -> goto hand_over :: else -> goto next_task fi
+            if :: leaving -> goto pass_on_search :: else -> goto next_task fi
         :: else -> unlock(); wake[me]
         fi
     fi;
@@ -274,10 +275,10 @@ serve:
 end_stuck:
     false;
 
-hand_over:
+pass_on_search:
     stop_searching();
     last = false;
-#ifndef FAULT_NO_HAND_OVER
+#ifndef FAULT_SEARCH_NOT_PASSED_ON
     last_look();
 #endif
     atomic { in_use[me] = false; wake[me] = false; goto end_unborn }
