@@ -12,7 +12,7 @@ void async__queue_init(struct queue *queue, async_executor *executor)
     queue->filler = (async_future){
         .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .executor = executor};
     pthread_mutex_init(&queue->line_lock, NULL);
-    queue->first = NULL;
+    queue->lines[0].first = queue->lines[1].first = NULL;
 }
 
 void async__queue_destroy(struct queue *queue)
@@ -133,10 +133,11 @@ async_future *async__queue_find(struct queue *queue, struct fifo_cursor *cursor,
 void async__queue_join_line(struct queue *queue, struct room_request *request)
 {
     pthread_mutex_lock(&queue->line_lock);
+    struct line *line = &queue->lines[request->for_later];
     request->next = NULL;
     request->listed = true;
-    *(queue->first ? &queue->last->next : &queue->first) = request;
-    queue->last = request;
+    *(line->first ? &line->last->next : &line->first) = request;
+    line->last = request;
     atomic_fetch_add(&queue->line_length, 1);
     pthread_mutex_unlock(&queue->line_lock);
 }
@@ -144,12 +145,13 @@ void async__queue_join_line(struct queue *queue, struct room_request *request)
 /* Needs the line's lock. */
 static void unlist(struct queue *queue, struct room_request *request)
 {
-    struct room_request *before = NULL, **place = &queue->first;
+    struct line *line = &queue->lines[request->for_later];
+    struct room_request *before = NULL, **place = &line->first;
     for (; *place != request; place = &before->next)
         before = *place;
     *place = request->next;
-    if (queue->last == request)
-        queue->last = before;
+    if (line->last == request)
+        line->last = before;
     request->listed = false;
     atomic_fetch_sub(&queue->line_length, 1);
 }
@@ -169,10 +171,12 @@ void async__queue_wake_line(struct queue *queue, bool all)
     if (!atomic_load(&queue->line_length))
         return;
     pthread_mutex_lock(&queue->line_lock);
-    for (bool more = true; more && queue->first; more = all) {
-        struct room_request *request = queue->first;
-        unlist(queue, request);
-        async__event_raise(request->event, SLEEPER_WOKEN);
+    for (int for_later = 0; for_later <= 1; for_later++) {
+        for (bool more = true; more && queue->lines[for_later].first; more = all) {
+            struct room_request *request = queue->lines[for_later].first;
+            unlist(queue, request);
+            async__event_raise(request->event, SLEEPER_WOKEN);
+        }
     }
     pthread_mutex_unlock(&queue->line_lock);
 }
@@ -183,6 +187,5 @@ void async__queue_made_room(struct queue *queue)
     if (without_dead(queue, async__fifo_size(&queue->fifo)) > atomic_load(&queue->capacity) ||
         async__queue_lacks_memory(queue, false))
         return;
-    /* If delayed calls fill the memory, a plain call can get in although a delayed one cannot. */
-    async__queue_wake_line(queue, async__queue_lacks_memory(queue, true));
+    async__queue_wake_line(queue, false);
 }

@@ -42,6 +42,8 @@ struct side_queue {
 struct room_request {
     struct event *event;
     struct room_request *next;
+    bool
+        for_later; /* it is a delayed call or a stage, for which there may be room at other times */
     bool listed;
 };
 
@@ -67,7 +69,9 @@ struct queue {
     async_future filler;                   /* a dead entry that stands in for a removed task */
 
     pthread_mutex_t line_lock; /* guards the line; no other lock is taken under it */
-    struct room_request *first, *last;
+    struct line {
+        struct room_request *first, *last;
+    } lines[2]; /* by `for_later` */
 };
 
 /* Also for the child of a fork, where it forgets the parent's calls but keeps the limits. */
@@ -103,7 +107,7 @@ void async__queue_discharge(struct queue *queue, async_future *task);
 void async__queue_join_line(struct queue *queue, struct room_request *request);
 /* Returns false if the request had been woken, and so was no longer in the line. */
 bool async__queue_leave_line(struct queue *queue, struct room_request *request);
-/* Wakes the submitter that has waited longest, or all of them. */
+/* Wakes the submitter of each sort that has waited longest, or all of them. */
 void async__queue_wake_line(struct queue *queue, bool all);
 void async__queue_made_room(struct queue *queue);
 

@@ -94,7 +94,8 @@ static int block_for_room(const struct admission *admission, const char *functio
                             .time_makes_room = admission->for_later &&
                                                atomic_load(&queue->delayed) &&
                                                async__queue_lacks_memory(queue, true)};
-    struct room_request request = {.event = &waiter.sleeper.event};
+    struct room_request request = {.event = &waiter.sleeper.event,
+                                   .for_later = admission->for_later};
     if (in_line)
         async__queue_join_line(queue, &request);
     int answer = admission->attempt(executor, admission->task, false);
@@ -105,9 +106,10 @@ static int block_for_room(const struct admission *admission, const char *functio
     if (answer == ASYNC_EREJECTED)
         answer = admission->attempt(executor, admission->task, end == WAIT_OVERFLOWS);
     /* The place that it was woken for may still be free: it failed, or found another way in. */
+    size_t capacity = LOAD_RELAXED(&queue->capacity);
     if (woken && answer != ASYNC_EREJECTED &&
-        (answer || admission->for_later || end != WAIT_WOKEN ||
-         async__queue_length(queue) < LOAD_RELAXED(&queue->capacity)))
+        (answer || admission->for_later || end != WAIT_WOKEN || capacity == 0 ||
+         async__queue_length(queue) < capacity))
         queue_note_room(queue);
     return answer;
 }

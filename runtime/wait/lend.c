@@ -111,7 +111,9 @@ static bool place_is_in_use(const struct lending *lending, const struct waiter *
 /* Needs the lender's wait slot. */
 static struct pick assign_call(struct lending *borrower, struct waiter *waiter)
 {
-    struct pick pick = pick_call(borrower->lender->lending, waiter, true);
+    struct lending *lender = borrower->lender->lending;
+    struct pick pick = place_is_in_use(lender, waiter, borrower) ? (struct pick){0}
+                                                                 : pick_call(lender, waiter, true);
     borrower->call = pick.task;
     borrower->taken_in = waiter->start;
     borrower->stalled = false;
@@ -247,7 +249,7 @@ static struct pick next_call_or_return(struct lending *borrower, bool willing)
     struct pick pick = {0};
     pthread_mutex_lock(&lender->slot.lock);
     struct waiter *waiter = lender->slot.waiter;
-    if (willing && waiter && waiter->needs && !place_is_in_use(lender->lending, waiter, borrower))
+    if (willing && waiter && waiter->needs)
         pick = assign_call(borrower, waiter);
     if (!pick.task) {
         struct lending **place = &lender->lending->borrowers;

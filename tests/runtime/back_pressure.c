@@ -238,3 +238,38 @@ TEST(promise6_a_pools_own_thread_is_not_refused_a_delayed_call_or_a_stage)
     for (size_t i = 0; i < COUNT(entries); i++)
         CHECK_GIVES(futures[i], 42);
 }
+
+static void *call_twice(void *result)
+{
+    *(int *)result = outcome(twice_async(21));
+    return NULL;
+}
+
+static void *flood_with_distant_calls(void *unused)
+{
+    for (bool refused = false; !refused;) {
+        ASYNC_FUTURE(void) call = tick_after(HOUR);
+        refused = async_error_of(call) != NULL;
+        async_release(call);
+    }
+    return unused;
+}
+
+TEST(promise2_a_delayed_call_that_waits_for_memory_holds_up_no_plain_call)
+{
+    struct async_config config = pool_of(1, 1, 0, ASYNC_POLICY_BLOCK);
+    config.queue_memory = 4096;
+    async_executor *pool = use(config);
+    occupy(1);
+    pthread_t flooder = spawn(flood_with_distant_calls, NULL);
+    AWAIT(async_executor_stats(pool).queued_bytes >= config.queue_memory - 256);
+    watch_a_moment();
+    int result = 0;
+    pthread_t caller = spawn(call_twice, &result);
+    watch_a_moment();
+    gate_open(&gate);
+    pthread_join(caller, NULL);
+    CHECK_EQ(result, 42);
+    async_executor_stop(pool);
+    pthread_join(flooder, NULL);
+}
