@@ -111,19 +111,6 @@ void async_stub_fork_slowly(void)
         job.executor && is_only_thread_of(job.executor) ? NULL : submit_job(&job, failure);
 }
 
-/* A join asks for the fork to be run here, on any type of pool. Fork-join's own wait sees to that.
- */
-static void run_if_still_queued(async_future *task)
-{
-    struct executor_thread *thread = async__self.thread;
-    async_executor *executor = task->executor;
-    if (!thread || thread->executor != executor || executor->kind->join || !may_run_calls(thread) ||
-        !async__claim_in_queue(task, STARTED))
-        return;
-    async__task_run(task);
-    async__sweep(executor);
-}
-
 bool async_stub_join_slowly(struct async_fork *record, bool unlinked)
 {
     if (keeps_records() &&
@@ -133,7 +120,8 @@ bool async_stub_join_slowly(struct async_fork *record, bool unlinked)
     if (!task)
         return true;
 
-    run_if_still_queued(task);
+    /* A join asks for its fork to be run here, on any type of pool. */
+    async__run_if_queued_here(task);
     /* The body may be using the joiner's stack, so this wait cannot be allowed to fail. */
     async__wait(task, NEVER, false);
     struct failure *failure = future_failure(task);

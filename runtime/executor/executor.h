@@ -7,7 +7,7 @@
  *   CLOSED -> open     the runtime's own shutdown reopens what it closed, for a later start
  *
  * Locks are taken in this order: the registry's, an executor's `lock`, a thread's wait slot, the
- * head of a FIFO or a deque's lock, a future's links, a future's pin, a family's lock. The locks of
+ * head of a FIFO or a deque's lock, a future's links or its pin, a family's lock. The locks of
  * the line for room, the timers and the blocks come last. No user code runs under any of them, so
  * no future is released or settled under one.
  */

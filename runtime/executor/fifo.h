@@ -59,7 +59,7 @@ struct fifo_cursor {
 struct selection {
     bool (*wanted)(async_future *task, const void *context);
     const void *context;
-    const struct executor_thread *maker; /* the thread that most likely queued them */
+    const struct executor_thread *maker; /* if it selects one thread's descendants; else NULL */
     bool remove;
 };
 

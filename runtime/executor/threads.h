@@ -26,6 +26,10 @@ struct executor_thread {
     _Atomic int id;             /* the system's */
     const char *stack_floor;    /* below this it runs no further call on top of a join */
 
+    bool in_hook;
+    bool
+        may_lend; /* false in a borrower's start hook, where lending would start threads for ever */
+
     bool serving;                   /* it has not yet decided to end; written under the lock */
     struct lending *lending;        /* see wait/lend.h */
     _Atomic(struct family *) forks; /* the parent of its forks that became tasks, or NULL */

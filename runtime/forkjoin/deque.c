@@ -100,6 +100,8 @@ static async_future *take(struct deque *deque, bool oldest)
         STORE_RELAXED(&deque->top, top + 1);
     else
         STORE_RELAXED(&deque->bottom, bottom - 1);
+    if (!oldest && deque->searched == bottom)
+        deque->searched--;
     if (bottom - top == 1 && deque->room > KEPT_ROOM) {
         free(deque->ring);
         deque->ring = NULL;
@@ -229,11 +231,13 @@ void async__deque_run(struct deque *deque, async_future *task, bool foreign)
 void async__deque_run_outermost(struct deque *deque, async_future *task)
 {
     struct executor_thread *thread = async__self.thread;
-    /* A thief reads this only after it has seen one of the task's forks. */
-    deque->parent = parent_of(task);
+    /* A thief reads this only after it has seen a fork. It has a reference of its own, because the
+     * task's inline stages may fork after the task has let its parent go. */
+    struct family *parent = deque->parent = async__family_retain(parent_of(task));
     async__deque_run(deque, task, true);
-    /* Every fork has been joined, so no thief is using either of these now. */
+    /* Every fork has been joined, so no thief is using these now. */
     deque->parent = NULL;
+    async__family_release(parent);
     struct family *forks = atomic_load(&thread->forks);
     if (forks && async__self.thread == thread) {
         atomic_store(&thread->forks, NULL);
@@ -331,8 +335,13 @@ async_future *async__deque_find(struct deque *deque, struct selection selection)
         .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .traits = IS_LOCAL};
     pthread_mutex_lock(&deque->lock);
     size_t position = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    bool for_owner = selection.maker && selection.maker == LOAD_RELAXED(&deque->owner);
+    if (for_owner && deque->searched > position)
+        position = deque->searched;
     while (position < bottom && !selection.wanted(*slot(deque, position), selection.context))
         position++;
+    if (for_owner)
+        deque->searched = position;
     async_future *task = position < bottom ? *slot(deque, position) : NULL;
     if (task && selection.remove)
         *slot(deque, position) = &filler;

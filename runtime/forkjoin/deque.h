@@ -27,7 +27,8 @@ struct deque {
     alignas(APART) pthread_mutex_t lock; /* guards the members down to `executor` */
     _Atomic size_t top, bottom;          /* oldest, and one past the newest */
     async_future **ring;
-    size_t room; /* 0 or a power of two */
+    size_t room;     /* 0 or a power of two */
+    size_t searched; /* no task before this position descends from one of the owner's calls */
     struct async_forks *forks;
     struct async_fork *floor;
     struct origin *origin;

@@ -34,7 +34,7 @@ static ALWAYS_INLINE void note_start(struct worker *worker)
     STORE_RELAXED(&thread->unclocked, unclocked);
 }
 
-/* Runs a task, and waits for any place that it lent to come back. Returns as the two above. */
+/* Runs a task. Returns as the two above. */
 static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool claimed)
 {
     struct executor_thread *thread = &worker->thread;
@@ -47,11 +47,7 @@ static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool 
         worker->pool->side->run(worker, task);
     STORE_RELAXED(&thread->running, NULL);
     worker->has_served = true;
-    if (UNLIKELY(async__self.thread != thread))
-        return false;
-    if (UNLIKELY(worker->lending.has_lent))
-        async__await_borrowers(thread);
-    return true;
+    return async__self.thread == thread;
 }
 
 #endif

@@ -19,8 +19,8 @@ static bool has_free_worker(struct pool *pool)
         size_t length = async__queue_length(queue), busy = 0;
         for (struct executor_thread *thread = pool->executor.threads.first; thread;
              thread = thread->next)
-            busy +=
-                ((struct worker *)thread)->role == ROLE_WORKER && LOAD_RELAXED(&thread->running);
+            busy += ((struct worker *)thread)->role == ROLE_WORKER &&
+                    (LOAD_RELAXED(&thread->running) || async__place_is_taken(thread));
         if (count == MOST_RECOUNTS ||
             (head == fifo_head(&queue->fifo) && tail == fifo_tail(&queue->fifo)))
             return pool->workers >= most && busy < most &&

@@ -15,7 +15,7 @@ static bool park(struct worker *spare)
     struct pool *pool = spare->pool;
     async_executor *executor = &pool->executor;
     struct event *event = &spare->lending.event;
-    async__event_clear(event, LOAN_GRANTED | LOAN_RETURNED | LOAN_CANCELLED);
+    async__event_clear(event, LOAN_GRANTED | LOAN_CHANGED | LOAN_CANCELLED);
     pthread_mutex_lock(&executor->lock);
     int64_t stay = clock_earlier(executor->config.keep_alive.ns, LONGEST_STAY);
     bool stays = spare->role == ROLE_BORROWER && stay && !atomic_load(&async__pools_orphaned) &&
@@ -43,15 +43,22 @@ static bool park(struct worker *spare)
     return reserved;
 }
 
+static bool serve_as_spare(struct worker *spare, async_future *task, bool claimed)
+{
+    return serve(spare, task, claimed) &&
+           (!spare->lending.has_lent || async__await_borrowers(&spare->thread, false));
+}
+
 static bool serve_loan(struct worker *spare)
 {
     async__event_wait(&spare->lending.event, NEVER);
+    spare->thread.may_lend = true;
     async__event_clear(&spare->lending.event, LOAN_GRANTED | LOAN_CANCELLED);
     spare->same_tick = 0;
     bool reusable = spare->config.type != ASYNC_TYPE_THREAD_PER_TASK;
     for (async_future *task;
          (task = async__loan_next(&spare->thread, reusable || !spare->has_served));) {
-        if (!serve(spare, task, true))
+        if (!serve_as_spare(spare, task, true))
             return false;
         async__sweep(&spare->pool->executor);
     }
@@ -61,7 +68,7 @@ static bool serve_loan(struct worker *spare)
 bool async__work_as_spare(struct worker *spare, async_future *first)
 {
     do {
-        if (!(first ? serve(spare, first, false) : serve_loan(spare)))
+        if (!(first ? serve_as_spare(spare, first, false) : serve_loan(spare)))
             return false;
     } while (park(spare));
     return true;

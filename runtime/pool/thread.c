@@ -24,9 +24,11 @@ static void set_up(struct worker *worker)
 /* User code outside any call may have waited, and so lent this thread's place. */
 static void run_hook(struct worker *worker, void (*hook)(void *context))
 {
+    worker->thread.in_hook = true;
     hook(worker->config.context);
+    worker->thread.in_hook = false;
     if (worker->lending.has_lent && async__self.thread == &worker->thread)
-        async__await_borrowers(&worker->thread);
+        async__await_borrowers(&worker->thread, false);
 }
 
 static void leave_side_queue(struct worker *worker)
@@ -109,6 +111,7 @@ struct worker *async__thread_add(struct pool *pool, enum role role, async_future
                                          .running = first ? first->function : NULL,
                                          .since = clock_roughly(),
                                          .serving = true,
+                                         .may_lend = role != ROLE_BORROWER,
                                          .lending = &worker->lending,
                                          .slot.lock = PTHREAD_MUTEX_INITIALIZER},
                               .lending.thread = &worker->thread,

@@ -192,12 +192,22 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
     }
 }
 
+/* NULL once its borrowers have all returned. Until then, an older call that they may be waiting
+ * for. */
+static OUT_OF_LINE async_future *task_for_lender(struct worker *worker)
+{
+    async_future *task = NULL;
+    while (!task && !async__await_borrowers(&worker->thread, true))
+        task = async__fifo_pop(&worker->pool->executor.queue.fifo);
+    return task;
+}
+
 /* Straight after a task, when it is not searching. */
 static ALWAYS_INLINE async_future *following_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
-    async_future *task = NULL;
-    if (LIKELY(!worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK)))
+    async_future *task = UNLIKELY(worker->lending.has_lent) ? task_for_lender(worker) : NULL;
+    if (LIKELY(!task && !worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK)))
         task = fifo_pop_known(&pool->executor.queue.fifo);
     if (UNLIKELY(!task))
         return next_task(worker);

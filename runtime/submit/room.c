@@ -96,20 +96,18 @@ static int block_for_room(const struct admission *admission, const char *functio
                                                async__queue_lacks_memory(queue, true)};
     struct room_request request = {.event = &waiter.sleeper.event,
                                    .for_later = admission->for_later};
+    uint16_t generation = async__generation;
     if (in_line)
         async__queue_join_line(queue, &request);
     int answer = admission->attempt(executor, admission->task, false);
     enum wait_end end = answer == ASYNC_EREJECTED ? async__block(&waiter, until) : WAIT_GOES_ON;
-    bool woken = in_line && !async__queue_leave_line(queue, &request);
+    bool woken = in_line && !forked_since(generation) && !async__queue_leave_line(queue, &request);
     if (end == WAIT_OVERFLOWS)
         renew_overdraft(executor);
     if (answer == ASYNC_EREJECTED)
         answer = admission->attempt(executor, admission->task, end == WAIT_OVERFLOWS);
-    /* The place that it was woken for may still be free: it failed, or found another way in. */
-    size_t capacity = LOAD_RELAXED(&queue->capacity);
-    if (woken && answer != ASYNC_EREJECTED &&
-        (answer || admission->for_later || end != WAIT_WOKEN || capacity == 0 ||
-         async__queue_length(queue) < capacity))
+    /* There may be room for the next in line too, or this one may not have used it. */
+    if (woken && answer != ASYNC_EREJECTED)
         queue_note_room(queue);
     return answer;
 }

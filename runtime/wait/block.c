@@ -1,7 +1,7 @@
 /*
  * A waiter looks when it first blocks, whenever a descendant or a borrower wakes it, and at growing
- * intervals. The wake-ups make the usual cases quick. The timer makes every case work, including
- * those that nobody reports, such as a stage that some other thread made falling due.
+ * intervals. The wake-ups make the usual cases quick. The timer is for the changes that
+ * nobody reports, such as a stage that some other thread made falling due.
  */
 #include "wait/block.h"
 
@@ -13,9 +13,6 @@
 #define FIRST_INTERVAL (200 * MICROSECOND)
 #define FIRST_INTERVAL_IF_NONE_QUEUED (4 * MILLISECOND)
 #define LAST_INTERVAL (512 * MILLISECOND)
-/* How long a place must be tied up before it is lent again. Each borrower adds to that. */
-#define RELEND_DELAY (10 * MILLISECOND)
-#define RELEND_DELAY_EACH (100 * MICROSECOND)
 enum {
     QUICK_STEPS = 128
 };
@@ -24,8 +21,7 @@ struct blocking {
     struct waiter *waiter;
     struct showing showing;
     struct needs needs[2]; /* the current ones, and room for the next search */
-    size_t steps;          /* that a long search may take */
-    bool cut_short;        /* the last search was */
+    size_t *steps;         /* that a long search may take */
     uint64_t head;         /* of the pool's FIFO at the last timed look */
     int64_t quiet_since;   /* the intervals grow from here */
     int64_t next_look, relend_at;
@@ -58,14 +54,14 @@ static size_t steps_for_search(struct blocking *blocking, bool timed)
 {
     struct waiter *waiter = blocking->waiter;
     lock_needs(waiter);
-    bool used_up = waiter->has_lent && !has_calls_left(waiter->needs);
-    waiter->has_lent = false;
+    bool used_up = waiter->call_taken && !has_calls_left(waiter->needs);
+    waiter->call_taken = false;
     unlock_needs(waiter);
     if (!timed && !used_up)
         return QUICK_STEPS;
-    if (blocking->cut_short && blocking->steps < SIZE_MAX / 4)
-        blocking->steps *= 4;
-    return blocking->steps;
+    if (*blocking->steps < QUICK_STEPS)
+        *blocking->steps = QUICK_STEPS;
+    return *blocking->steps;
 }
 
 /* Gives the borrowers the new needs, unless the old ones say more. Returns the others, or NULL. */
@@ -88,12 +84,7 @@ static void lend_place(struct blocking *blocking, bool timed, int64_t now)
     struct waiter *waiter = blocking->waiter;
     bool wants_calls = waiter->needs->promise || waiter->room == waiter->pool;
     async__listen(&blocking->showing, NEWS_OF_CHANGE | (wants_calls ? NEWS_OF_CALL : 0));
-    size_t borrowers;
-    enum place_state place = async__lend(waiter, now >= blocking->relend_at, timed, &borrowers);
-    if (place != PLACE_TIED_UP)
-        blocking->relend_at = NEVER;
-    else if (blocking->relend_at == NEVER)
-        blocking->relend_at = now + RELEND_DELAY + (int64_t)borrowers * RELEND_DELAY_EACH;
+    enum place_state place = async__lend(waiter, timed, &blocking->relend_at);
     if (place == PLACE_IN_USE)
         async__listen(&blocking->showing, 0);
     if (place == PLACE_IN_USE && blocking->place != PLACE_IN_USE)
@@ -109,7 +100,7 @@ static void lend_place(struct blocking *blocking, bool timed, int64_t now)
 static bool must_overflow(const struct blocking *blocking)
 {
     const struct waiter *waiter = blocking->waiter;
-    return blocking->place == PLACE_TIED_UP ||
+    return blocking->place == PLACE_TIED_UP || blocking->place == PLACE_LACKS_THREAD ||
            (waiter->room == waiter->pool && blocking->place == PLACE_UNWANTED &&
             !waiter->time_makes_room);
 }
@@ -134,17 +125,19 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     bool due_links = has_due_links();
     bool queued = waiter->room || (pool && async__queue_entries(&pool->queue));
     struct needs *found = &blocking->needs[waiter->needs == &blocking->needs[0]];
-    async__search(waiter, found, due_links ? SIZE_MAX : steps_for_search(blocking, timed),
+    size_t steps = due_links ? SIZE_MAX : steps_for_search(blocking, timed);
+    async__search(waiter, found, steps,
                   (timed && (queued || due_links) ? SEARCH_OTHER_POOLS : 0) |
                       (due_links ? SEARCH_MARKS_NEEDED : 0));
     if (forked_since(blocking->showing.generation))
         return WAIT_GOES_ON;
-    blocking->cut_short = !found->complete;
+    if (!found->complete && steps < SIZE_MAX / 4 && steps >= *blocking->steps)
+        *blocking->steps = 4 * steps;
     /* Another thread's descendants could be anywhere in the queue, so search only one that stands
      * still. */
     uint64_t head = timed && pool ? fifo_head(&pool->queue.fifo) : UINT64_MAX;
-    if (!found->other_needs_room && (!timed || head != blocking->head))
-        found->other.thread = NULL;
+    if (!found->others_need_room && (!timed || head != blocking->head))
+        found->other_count = 0;
     if (timed) {
         blocking->head = head;
         async__check_for_stall(waiter, found);
@@ -176,7 +169,8 @@ static enum wait_end look_and_sleep(struct blocking *blocking, int64_t until)
 {
     struct waiter *waiter = blocking->waiter;
     struct event *event = &waiter->sleeper.event;
-    bool timed = clock_now() - waiter->start >= FIRST_INTERVAL;
+    int64_t began = clock_now();
+    bool timed = began - waiter->start >= FIRST_INTERVAL || began >= blocking->next_look;
     for (bool first = true;; first = false) {
         enum place_state before = blocking->place;
         async__event_clear(event, SLEEPER_LOOK_AGAIN);
@@ -223,8 +217,14 @@ enum wait_end async__block(struct waiter *waiter, int64_t until)
     if (!is_inside_runtime() && !async__self.loop_thread)
         return only_sleep(waiter, until);
 
+    /* A loop of short waits must get as far as one long wait would, so each carries on from the
+     * last. */
+    struct lending *lending = async__self.thread ? async__self.thread->lending : NULL;
+    size_t steps = 0;
     struct blocking blocking = {.waiter = waiter,
-                                .steps = QUICK_STEPS,
+                                .steps = lending ? &lending->search_steps : &steps,
+                                .next_look =
+                                    lending && lending->look_due ? lending->look_due : NEVER,
                                 .head = UINT64_MAX,
                                 .quiet_since = waiter->start,
                                 .relend_at = NEVER,
@@ -237,8 +237,10 @@ enum wait_end async__block(struct waiter *waiter, int64_t until)
     if (forked_since(blocking.showing.generation))
         return WAIT_WOKEN; /* user code forked, and in the child the wait is over */
     async__hide(&blocking.showing);
+    if (lending)
+        lending->look_due = end == WAIT_GOES_ON ? blocking.next_look : 0;
     if (waiter->pool)
-        async__loan_set_stalled(async__self.thread, false);
+        async__lend_no_more(async__self.thread);
     if (waiter->needs)
         async__needs_release(waiter->needs);
     waiter->needs = NULL;

@@ -4,6 +4,11 @@
 #include "os/thread.h"
 
 #define LOCK_PATIENCE (50 * MILLISECOND)
+/* How long a place must be tied up before it is used again. See relend_delay. */
+#define RELEND_DELAY (10 * MILLISECOND)
+#define RELEND_DELAY_EACH (100 * MICROSECOND)
+/* How long a queue may stand still behind a call that was started early on a guess. */
+#define GUESS_PATIENCE SECOND
 
 enum {
     FEW_CALLS = 16,
@@ -31,24 +36,36 @@ static async_future *pick_listed(const struct array *list, size_t *next, size_t 
     return NULL;
 }
 
-static bool is_descendant(async_future *task, const void *ancestor)
+/* Whether the task descends from any of the ancestors. */
+static bool is_descendant(async_future *task, const struct ancestor *ancestors, size_t count)
 {
     if (!(task->traits & HAS_PARENT))
         return false;
     /* Whoever claims a task releases its parent, so hold claims off. Nobody can claim a detached
      * one while it is in the queue. */
-    bool detached = task->traits & IS_DETACHED;
+    bool detached = task->traits & IS_DETACHED, descends = false;
     uint64_t state = detached ? 0 : async__future_pin(task);
-    bool descends = (detached || (state && !(state & CLAIMED))) &&
-                    async__family_descends(parent_of(task), *(const struct ancestor *)ancestor);
+    for (size_t i = 0; i < count && !descends && (detached || (state && !(state & CLAIMED))); i++)
+        descends = async__family_descends(parent_of(task), ancestors[i]);
     if (state)
         future_unpin(task);
     return descends;
 }
 
+static bool descends_from_one(async_future *task, const void *ancestor)
+{
+    return is_descendant(task, ancestor, 1);
+}
+
+static bool descends_from_others(async_future *task, const void *context)
+{
+    const struct needs *needs = context;
+    return is_descendant(task, needs->others, needs->other_count);
+}
+
 static struct selection descendants_of(const struct ancestor *ancestor, bool remove)
 {
-    return (struct selection){is_descendant, ancestor, ancestor->thread, remove};
+    return (struct selection){descends_from_one, ancestor, ancestor->thread, remove};
 }
 
 bool async__is_flooding(const struct waiter *waiter)
@@ -79,16 +96,16 @@ static struct pick pick_call(struct lending *lending, struct waiter *waiter, boo
     if (needs_descendants(waiter) && waiter->ancestor.thread)
         task = async__queue_find(queue, &lending->cursor, waiter->first_position,
                                  descendants_of(&waiter->ancestor, take));
-    if (!task && needs->other.thread)
-        task =
-            async__queue_find(queue, &needs->other_cursor, 0, descendants_of(&needs->other, take));
+    if (!task && needs->other_count)
+        task = async__queue_find(queue, &needs->others_cursor, 0,
+                                 (struct selection){descends_from_others, needs, NULL, take});
     return (struct pick){task, true};
 }
 
 static bool is_using_place(const struct lending *borrower, const struct waiter *waiter)
 {
     const struct needs *needs = waiter->needs;
-    if (borrower->stalled)
+    if (borrower->stalled || borrower->left_behind)
         return false;
     if (borrower->taken_in == waiter->start || !needs->complete || needs_descendants(waiter))
         return true;
@@ -116,8 +133,13 @@ static struct pick assign_call(struct lending *borrower, struct waiter *waiter)
                                                                  : pick_call(lender, waiter, true);
     borrower->call = pick.task;
     borrower->taken_in = waiter->start;
-    borrower->stalled = false;
-    waiter->has_lent |= pick.task != NULL;
+    borrower->overtaken = fifo_tail(&waiter->pool->queue.fifo);
+    borrower->guessed = pick.dequeued;
+    borrower->left_behind = borrower->stalled = false;
+    if (pick.task) {
+        waiter->call_taken = true;
+        lender->tied_up_since = lender->tied_up_for = 0;
+    }
     return pick;
 }
 
@@ -192,23 +214,47 @@ static void grant(struct executor_thread *thread, struct waiter *waiter, struct 
     async__event_raise(&borrower->event, LOAN_GRANTED);
 }
 
-enum place_state async__lend(struct waiter *waiter, bool again, bool desperate, size_t *borrowers)
+/*
+ * Needs the wait slot. A stalled borrower costs only a thread, so it adds a little to the delay.
+ * One that is still running takes the pool past its size, so it doubles the delay.
+ */
+static int64_t relend_delay(const struct lending *lending)
+{
+    int64_t delay = RELEND_DELAY;
+    for (const struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next)
+        delay = clock_add(delay, borrower->stalled ? RELEND_DELAY_EACH
+                                 : borrower->next  ? delay
+                                                   : 0);
+    return delay;
+}
+
+/* Needs the wait slot. The time adds up over many short waits, the waiter's or the borrower's. */
+static void note_tied_up(struct lending *lending, bool tied_up)
+{
+    int64_t now = tied_up || lending->tied_up_since ? clock_now() : 0;
+    if (lending->tied_up_since)
+        lending->tied_up_for += now - lending->tied_up_since;
+    lending->tied_up_since = tied_up ? now : 0;
+}
+
+enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *again_at)
 {
     struct executor_thread *thread = async__self.thread;
+    struct lending *lending = thread->lending;
     async_executor *pool = waiter->pool;
     if (waiter->room == pool && clock_now() - waiter->start >= LOCK_PATIENCE)
         notice_borrower_on_lock(thread);
     pthread_mutex_lock(&thread->slot.lock);
-    bool in_use = place_is_in_use(thread->lending, waiter, NULL);
-    bool wanted = !in_use && pick_call(thread->lending, waiter, false).task;
-    *borrowers = 0;
-    for (struct lending *borrower = thread->lending->borrowers; borrower; borrower = borrower->next)
-        ++*borrowers;
+    bool in_use = place_is_in_use(lending, waiter, NULL);
+    bool wanted = !in_use && pick_call(lending, waiter, false).task;
+    note_tied_up(lending, wanted && lending->borrowers);
+    int64_t left = lending->tied_up_since ? relend_delay(lending) - lending->tied_up_for : 0;
+    *again_at = left > 0 ? clock_add(lending->tied_up_since, left) : NEVER;
     pthread_mutex_unlock(&thread->slot.lock);
 
     if (!wanted)
         return in_use ? PLACE_IN_USE : PLACE_UNWANTED;
-    if (*borrowers && !again)
+    if (left > 0)
         return PLACE_TIED_UP;
     if (pool->kind->has_idle_thread(pool))
         return PLACE_WANTED;
@@ -217,11 +263,19 @@ enum place_state async__lend(struct waiter *waiter, bool again, bool desperate, 
         grant(thread, waiter, spare->lending);
         return PLACE_IN_USE;
     }
-    if (waiter->room)
-        return PLACE_TIED_UP;
-    if (desperate && every_thread_waits(pool, false))
+    if (!waiter->room && desperate && every_thread_waits(pool, false))
         fail_for_want_of_a_thread(thread, waiter);
-    return PLACE_WANTED;
+    return PLACE_LACKS_THREAD;
+}
+
+void async__lend_no_more(struct executor_thread *thread)
+{
+    async__loan_set_stalled(thread, false);
+    if (!thread->lending->has_lent)
+        return;
+    pthread_mutex_lock(&thread->slot.lock);
+    note_tied_up(thread->lending, false);
+    pthread_mutex_unlock(&thread->slot.lock);
 }
 
 /* Needs the lender's wait slot. */
@@ -229,6 +283,7 @@ static void wake_lender(const struct executor_thread *lender)
 {
     if (lender->slot.waiter)
         async__event_raise(&lender->slot.waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
+    async__event_raise(&lender->lending->event, LOAN_CHANGED);
 }
 
 void async__loan_set_stalled(struct executor_thread *thread, bool stalled)
@@ -258,7 +313,6 @@ static struct pick next_call_or_return(struct lending *borrower, bool willing)
         *place = borrower->next;
         borrower->lender = NULL;
         wake_lender(lender);
-        async__event_raise(&lender->lending->event, LOAN_RETURNED);
     }
     pthread_mutex_unlock(&lender->slot.lock);
     return pick;
@@ -277,20 +331,57 @@ async_future *async__loan_next(struct executor_thread *thread, bool willing)
     return pick.task;
 }
 
-void async__await_borrowers(struct executor_thread *thread)
+/* What a thread whose own call has ended finds of its borrowers. */
+struct survey {
+    bool any, all_stalled;
+    int64_t patience; /* with a queue that stands still, before it runs an older call */
+};
+
+static struct survey survey_borrowers(struct executor_thread *thread, uint64_t head)
 {
     struct lending *lending = thread->lending;
-    lending->has_lent = false;
-    for (;;) {
-        pthread_mutex_lock(&thread->slot.lock);
-        bool any = lending->borrowers != NULL;
-        async__event_clear(&lending->event, LOAN_RETURNED);
-        pthread_mutex_unlock(&thread->slot.lock);
-        if (!any)
-            return;
-        if (event_spin(&lending->event))
-            continue;
-        async__loan_set_stalled(thread, true);
-        async__event_wait(&lending->event, NEVER);
+    bool any_overtook = false, all_doubtful = true;
+    pthread_mutex_lock(&thread->slot.lock);
+    struct survey survey = {.any = lending->borrowers != NULL, .all_stalled = true};
+    for (struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next) {
+        borrower->left_behind = true;
+        survey.all_stalled &= borrower->stalled;
+        all_doubtful &= borrower->stalled || borrower->guessed;
+        any_overtook |= head < borrower->overtaken;
     }
+    survey.patience =
+        !any_overtook || !all_doubtful
+            ? NEVER
+            : clock_add(relend_delay(lending), survey.all_stalled ? 0 : GUESS_PATIENCE);
+    async__event_clear(&lending->event, LOAN_CHANGED);
+    pthread_mutex_unlock(&thread->slot.lock);
+    return survey;
+}
+
+bool async__await_borrowers(struct executor_thread *thread, bool may_go_on)
+{
+    struct fifo *fifo = &thread->executor->queue.fifo;
+    struct event *event = &thread->lending->event;
+    for (;;) {
+        uint64_t head = fifo_head(fifo);
+        struct survey survey = survey_borrowers(thread, head);
+        thread->lending->has_lent = survey.any;
+        if (!survey.any)
+            return true;
+        async__loan_set_stalled(thread, survey.all_stalled);
+        if (!event_spin(event) &&
+            !async__event_wait(event, may_go_on ? clock_after(survey.patience) : NEVER) &&
+            head == fifo_head(fifo))
+            return false;
+    }
+}
+
+bool async__place_is_taken(struct executor_thread *thread)
+{
+    pthread_mutex_lock(&thread->slot.lock);
+    const struct lending *borrower = thread->lending->borrowers;
+    while (borrower && !LOAD_RELAXED(&borrower->thread->running))
+        borrower = borrower->next;
+    pthread_mutex_unlock(&thread->slot.lock);
+    return borrower != NULL;
 }

@@ -4,8 +4,9 @@
  *
  * A place holds one running body, so a thread normally has one borrower. It gets another, after a
  * delay, only while none of those that it has is using the place for the current wait: each is
- * stalled on a promise, or is running a call that the waiter has given up on. A thread takes no new
- * call until all its borrowers have returned, so calls from outside never exceed the pool's size.
+ * stalled on a promise, or is running a call that the waiter has given up on. When its own call has
+ * ended, a thread waits for its borrowers before it takes another, so the pool's size still limits
+ * the bodies that run at once.
  *
  * The lender's wait slot guards a loan. A borrower looks for a next call and returns the place in
  * one step under that lock, and then wakes the waiter. So either it sees the waiter's latest needs,
@@ -19,7 +20,7 @@
 /* Bits of a lending's event. */
 enum {
     LOAN_GRANTED = 1,
-    LOAN_RETURNED = 2,
+    LOAN_CHANGED = 2,  /* a borrower has returned the place, or has stalled or gone on */
     LOAN_CANCELLED = 4 /* for the pool, to dismiss a spare that is waiting for a loan */
 };
 
@@ -33,8 +34,13 @@ struct pick {
 struct lending {
     const struct executor_thread *thread;
     struct event event;
-    bool has_lent; /* since it last waited for its borrowers; only this thread uses it */
+    /* Only this thread uses these. */
+    bool has_lent;       /* it may still have borrowers */
+    size_t search_steps; /* that its longest search may take */
+    int64_t look_due;    /* when a wait that ran out of time would have looked next, or 0 */
     /* Guarded by this thread's wait slot. */
+    int64_t tied_up_since; /* or 0 */
+    int64_t tied_up_for;   /* before that, since a borrower last took a call */
     struct lending *borrowers;
     struct fifo_cursor cursor; /* how far it has searched for its descendants */
 
@@ -44,22 +50,29 @@ struct lending {
     struct lending *next;
     const async_future *call; /* that it took last; only to be compared */
     int64_t taken_in;         /* the start of the lender's wait in which it did so */
+    uint64_t overtaken; /* the calls before this position in the FIFO may have been ahead of it */
+    bool guessed;       /* nobody awaited it, but it descends from the waiter */
+    bool left_behind;   /* the lender has gone on to another call */
     atomic_bool stalled;
 };
 
 enum place_state {
     PLACE_IN_USE,
-    PLACE_UNWANTED, /* no queued call needs it */
-    PLACE_TIED_UP,  /* a call needs it, but it has a borrower that is not using it */
-    PLACE_WANTED    /* a call needs it, but an idle thread is coming, or no spare could be had */
+    PLACE_UNWANTED,    /* no queued call needs it */
+    PLACE_TIED_UP,     /* a call needs it, but it has a borrower that is not using it */
+    PLACE_WANTED,      /* a call needs it, but an idle thread is on its way */
+    PLACE_LACKS_THREAD /* a call needs it, but no spare could be started */
 };
 
 /*
- * For the waiter: lends the place if it is free and wanted, or with `again`, if it is tied up.
- * `desperate` allows it to fail a call that has no hope of a thread. Sets `*borrowers` to how many
- * it has.
+ * For the waiter: lends the place if it is free and wanted, or has been tied up for long enough.
+ * Sets
+ * `*again_at` to when that will be, or NEVER. `desperate` allows it to fail a call that has no hope
+ * of a thread.
  */
-enum place_state async__lend(struct waiter *waiter, bool again, bool desperate, size_t *borrowers);
+enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *again_at);
+/* For the waiter, when it stops blocking. */
+void async__lend_no_more(struct executor_thread *thread);
 /*
  * For a wait for room in another pool: whether this body has made many calls, of which some are
  * still queued there. A thread of that pool that is waiting for this one then lends its place to
@@ -73,7 +86,14 @@ void async__loan_set_stalled(struct executor_thread *thread, bool stalled);
  * the first, it returns the place and gives NULL.
  */
 async_future *async__loan_next(struct executor_thread *thread, bool willing);
-/* Between calls, for a thread that `has_lent`. */
-void async__await_borrowers(struct executor_thread *thread);
+/*
+ * Between calls, for a thread that `has_lent`. Returns true once its borrowers have all returned.
+ * For a thread that `may_go_on`, it returns false if they may be waiting for an older call that is
+ * still queued, which would have started first but for the loan. The thread must then run the
+ * oldest call, and come back.
+ */
+bool async__await_borrowers(struct executor_thread *thread, bool may_go_on);
+/* Whether a borrower is running a call in this thread's place. */
+bool async__place_is_taken(struct executor_thread *thread);
 
 #endif

@@ -9,8 +9,8 @@
 
 enum {
     USUAL_DEPTH = 16,
-    MOST_THREADS = 64,  /* that one search follows */
-    SAMPLED_THREADS = 8 /* of each other pool; a later search takes the next ones */
+    TIMED_CYCLE_THREADS = 64, /* of its own pool, that a wait with a time limit follows */
+    SAMPLED_THREADS = 8       /* of each other pool; a later search takes the next ones */
 };
 
 enum verdict {
@@ -152,6 +152,18 @@ static void note_cycle(struct needs *needs, struct route route)
     needs->cycle_cannot_lend |= route.cannot_lend;
 }
 
+/* When there are too many, a different one gives way each time. */
+static void add_other(struct needs *needs, struct ancestor other)
+{
+    for (size_t i = 0; i < needs->other_count; i++)
+        if (needs->others[i].thread == other.thread)
+            return;
+    if (other.thread)
+        needs->others[needs->other_count < MAX_OTHERS
+                          ? needs->other_count++
+                          : (size_t)(clock_now() / MICROSECOND) % MAX_OTHERS] = other;
+}
+
 /* Takes note of a thread that is on the way. Returns whether to go on to the future it awaits. */
 static bool meet_thread(struct search *search, const struct view *view, struct route route)
 {
@@ -163,16 +175,21 @@ static bool meet_thread(struct search *search, const struct view *view, struct r
     needs->promise |= view->awaits_promise && !route.indirect;
     needs->room |= view->room && !route.indirect;
     /* A thread of the same pool lends its own place, so it matters only for a deadlock. */
-    bool looks_after_itself =
-        view->same_pool && view->should_fail && !(search->options & SEARCH_MARKS_NEEDED);
-    if (looks_after_itself || search->threads++ >= MOST_THREADS)
+    if (view->same_pool && !(search->options & SEARCH_MARKS_NEEDED) &&
+        (view->should_fail ||
+         (search->waiter->deadline != NEVER && search->threads++ >= TIMED_CYCLE_THREADS)))
         return false;
+    if (!search->steps) {
+        needs->complete = false;
+        return false;
+    }
+    search->steps--;
     if (view->room && view->room != search->waiter->pool) {
         visit_executor(search, view->room, route);
     } else if (view->room && !view->same_pool) {
         note_cycle(needs, route);
-        needs->other = view->ancestor;
-        needs->other_needs_room = true;
+        add_other(needs, view->ancestor);
+        needs->others_need_room = true;
     }
     return view->future != NULL;
 }
@@ -234,6 +251,19 @@ static enum verdict follow(struct search *search, async_future *future, const st
     return verdict;
 }
 
+/* For a task that was queued in an ordered executor, whose one thread it has to wait for. */
+static enum verdict follow_ordered(struct search *search, async_future *task, struct route route)
+{
+    struct view view;
+    if (!view_threads(search, task->executor, &view, 1))
+        return FREE;
+    /* If the task has started meanwhile, the wait that was seen may belong to a later call. */
+    if (!(atomic_load(&task->state) & CLAIMED))
+        return follow(search, task, &view, route);
+    release_view(&view);
+    return FREE;
+}
+
 static void add_suspect(struct needs *needs, const async_future *task, bool running)
 {
     for (size_t i = 0; i < needs->suspect_count; i++)
@@ -263,7 +293,7 @@ static enum verdict visit_task(struct search *search, async_future *task, uint64
     if (state & (CLAIMED | HELD))
         return FREE;
     if (executor->ordered)
-        return view_threads(search, executor, &view, 1) ? follow(search, task, &view, route) : FREE;
+        return follow_ordered(search, task, route);
     if (!own)
         visit_executor(search, executor, route);
     else if (add_future(search, &needs->queued, task))
@@ -281,8 +311,7 @@ static enum verdict visit_promise(struct search *search, struct route route)
     if (search->waiter->room &&
         async__family_descends(family_of_call(async__self.call), route.waiter))
         note_cycle(needs, route);
-    if (!needs->other_needs_room)
-        needs->other = route.waiter;
+    add_other(needs, route.waiter);
     return FREE;
 }
 

@@ -7,7 +7,7 @@
  *   a call in an ordered executor's queue     to what that executor's thread waits for
  *   a call, or room, in another pool's queue  to what a few of that pool's threads wait for
  *
- * It holds one lock or pin at a time, so it does not see a single moment. That is enough to prove a
+ * It holds one lock or pin at a time, so it does not see a single moment. It can still prove a
  * deadlock, because whatever depends on the searching thread cannot move while that thread waits.
  */
 #ifndef ASYNCGEN_WAIT_SEARCH_H
@@ -18,6 +18,7 @@
 
 enum {
     USUAL_NEEDS = 8,
+    MAX_OTHERS = 16,
     MAX_SUSPECTS = 4
 };
 
@@ -44,11 +45,12 @@ struct needs {
     bool cycle;
     bool cycle_cannot_lend; /* and that thread cannot make room by lending its place, either */
     bool deadlocked;        /* the wait can never end, and no other wait is more fit to fail */
-    /* Another thread on the way whose descendants are needed too, to settle its promise or else to
-     * make room for it. */
-    struct ancestor other;
-    bool other_needs_room;
-    struct fifo_cursor other_cursor;
+    /* Other threads on the way whose descendants are needed too, to settle their promises or to
+     * make room for them. */
+    struct ancestor others[MAX_OTHERS];
+    size_t other_count;
+    bool others_need_room;
+    struct fifo_cursor others_cursor;
 
     struct suspect suspects[MAX_SUSPECTS];
     size_t suspect_count;
@@ -61,7 +63,7 @@ enum search_option {
     SEARCH_MARKS_NEEDED = 2 /* set NEEDED in each node, for the sake of due links */
 };
 
-/* Fills `needs`, looking at no more than `steps` inputs. */
+/* Fills `needs`, looking at no more than `steps` inputs and threads. */
 void async__search(struct waiter *waiter, struct needs *needs, size_t steps, unsigned options);
 /* This may run user code, as releasing any future may. */
 void async__needs_release(struct needs *needs);

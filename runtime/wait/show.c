@@ -14,7 +14,8 @@ static void describe_thread(struct showing *showing, struct waiter *waiter)
 {
     const struct executor_thread *thread = async__self.thread;
     bool serving = thread && thread->serving;
-    waiter->pool = serving && !thread->executor->ordered ? thread->executor : NULL;
+    waiter->pool =
+        serving && thread->may_lend && !thread->executor->ordered ? thread->executor : NULL;
     waiter->keeps_order = (serving && thread->executor->ordered) || async__self.loop_thread;
     waiter->first_position = UINT64_MAX;
     if (thread)

@@ -1,6 +1,6 @@
 #include "wait/wait.h"
 
-#include "future/firing.h"
+#include "executor/run.h"
 
 int async__wait_blocking(const struct wait *wait, int64_t until)
 {
@@ -15,6 +15,17 @@ int async__wait_blocking(const struct wait *wait, int64_t until)
         !async__sleeper_detach(&waiter.sleeper))
         return 0;
     return end == WAIT_DEADLOCKED ? ASYNC_EDEADLOCK : ASYNC_ETIMEOUT;
+}
+
+void async__run_if_queued_here(async_future *task)
+{
+    struct executor_thread *thread = async__self.thread;
+    async_executor *executor = task->executor;
+    if (!thread || thread->executor != executor || executor->ordered || executor->kind->join ||
+        !may_run_calls(thread) || !async__claim_in_queue(task, STARTED))
+        return;
+    async__task_run(task);
+    async__sweep(executor);
 }
 
 static void hurry(const async_future *future)
@@ -46,6 +57,10 @@ int async__wait(async_future *future, int64_t limit, bool may_fail)
     struct executor_thread *thread = async__self.thread;
     if (thread && thread->executor->kind->join && deadline == NEVER)
         return thread->executor->kind->join(thread, future, may_fail);
+
+    /* A thread hook is not a body, and a spare thread would only run the same hook again. */
+    if (thread && thread->in_hook && !async__self.call)
+        async__run_if_queued_here(future);
 
     bool spins = !has_due_links() && !is_behind_this_thread(future);
     for (struct spin spin = {0}; !future_settled(future); hurry(future))

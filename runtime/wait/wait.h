@@ -15,6 +15,9 @@ static inline bool may_run_calls(const struct executor_thread *thread)
            !(atomic_load(&thread->executor->gate) & GATE_STOPPED);
 }
 
+/* Runs a call on this stack if it is still queued in this thread's own plain pool. */
+void async__run_if_queued_here(async_future *task);
+
 /* A wait for a future that may block several times. */
 struct wait {
     async_future *future;

@@ -23,7 +23,7 @@ struct waiter {
     atomic_bool awaits_promise, place_is_tied_up;
     /* Guarded by its thread's wait slot. */
     struct needs *needs; /* or NULL */
-    bool has_lent;       /* a borrower has taken a call since the last search */
+    bool call_taken;     /* a borrower has taken a call since the last search */
 };
 
 #endif
