@@ -135,8 +135,8 @@ static async_executor *add_relay(enum relay relay)
     static const struct {
         const char *name;
         unsigned threads;
-    } relays[RELAYS] = {
-        [RELAY_TIMEOUTS] = {"async-timeout", 256}, [RELAY_STAGES] = {"async-relay", 4096}};
+    } relays[RELAYS] = {[RELAY_TIMEOUTS] = {"async-timeout", 256},
+                        [RELAY_STAGES] = {"async-relay", RELAY_USUAL_THREADS}};
     struct async_config config = async__settings_defaults(ASYNC_TYPE_POOL, 1);
     config.core_pool_size = 0;
     config.max_pool_size = relays[relay].threads;

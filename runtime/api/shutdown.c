@@ -6,6 +6,7 @@
 #include "loop/loop.h"
 #include "time/delay.h"
 #include "wait/block.h"
+#include "wait/stall.h"
 
 size_t async__halt(async_executor *executor, unsigned gate, int code)
 {
@@ -52,14 +53,16 @@ static int await(async_executor *executor, bool (*done)(async_executor *executor
     for (;;) {
         int64_t now = clock_now(), own_from = own_thread_from(executor, start);
         pthread_mutex_lock(&executor->lock);
-        bool reached = async__executor_await(executor, done, clock_earlier(deadline, own_from));
+        int64_t until = clock_earlier(deadline, own_from);
+        bool reached = async__executor_await(executor, done, clock_earlier(until, now + SECOND));
         pthread_mutex_unlock(&executor->lock);
         if (reached)
             return 0;
         if (own_from <= now)
             return async__explain(ASYNC_EDEADLOCK, "a thread of executor \"%s\" cannot wait for it",
                                   executor->name);
-        if (deadline <= own_from)
+        async__check_executor_for_stall(executor);
+        if (deadline == until && clock_now() >= deadline)
             return async__explain(ASYNC_ETIMEOUT, "executor \"%s\" is still busy", executor->name);
     }
 }

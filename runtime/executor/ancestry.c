@@ -19,6 +19,14 @@ bool async__first_child(struct call *call, struct family **parent)
     return true;
 }
 
+bool async__has_descendants(void)
+{
+    for (const struct call *call = async__self.call; call; call = call->outer)
+        if (call->family && async__family_has_descendants(call->family, call->children))
+            return true;
+    return async__self.thread && atomic_load(&async__self.thread->forks);
+}
+
 struct family *async__retain_parent(async_future *task)
 {
     uint64_t state = task->traits & HAS_PARENT ? async__future_pin(task) : 0;

@@ -31,6 +31,9 @@ static inline struct family *family_of_call(const struct call *call)
     return !call ? NULL : call->family ? call->family : parent_of(call->future);
 }
 
+/* False if every call that descends from a body on this thread has ended. */
+bool async__has_descendants(void);
+
 /* A new reference to the parent of a task that another thread could claim meanwhile, or NULL. */
 struct family *async__retain_parent(async_future *task);
 

@@ -25,7 +25,7 @@ static void adopt_config(async_executor *executor, const struct async_config *co
                        "%s-", executor->name);
     async__queue_set_limits(&executor->queue, config->queue_capacity,
                             async__settings_queue_memory(config));
-    atomic_store(&executor->has_one_thread, config->max_pool_size == 1);
+    atomic_store(&executor->places, config->max_pool_size);
     atomic_store(&executor->blocks, config->rejection_policy[0] == ASYNC_POLICY_BLOCK);
 }
 
@@ -189,6 +189,7 @@ void async__executor_forget(async_executor *executor)
     executor->foreign_calls = 0;
     executor->reports = (struct report_history){0};
     atomic_store(&executor->listeners, 0);
+    atomic_store(&executor->surplus, 0);
     if (executor->kind->forget)
         executor->kind->forget(executor);
     async__fifo_set_closed(&executor->queue.fifo, atomic_load(&executor->gate) & GATE_CLOSED);

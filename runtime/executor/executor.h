@@ -84,16 +84,18 @@ struct async_executor {
     _Atomic unsigned stops; /* how often it has been stopped */
     const struct executor_kind *kind;
     atomic_bool offer_runs_user_code;
-    atomic_bool blocks;         /* its first rejection policy is `block` */
-    atomic_bool has_one_thread; /* at most */
-    bool plain_pool;            /* it is a struct pool with no side queue */
-    bool ordered;               /* it runs one call at a time, in order */
+    atomic_bool blocks; /* its first rejection policy is `block` */
+
+    bool plain_pool;         /* it is a struct pool with no side queue */
+    bool ordered;            /* it runs one call at a time, in order */
+    _Atomic unsigned places; /* its max-pool-size */
     char name[ASYNC_MAX_NAME + 1];
     struct registration *registration; /* the registry's; freed along with the executor */
 
     struct queue queue;
     alignas(APART) struct counts counts;
     alignas(APART) _Atomic unsigned listeners; /* its threads that listen: see task/family.h */
+    _Atomic unsigned surplus; /* its borrowers that run beside their lenders: see wait/lend.h */
 
     alignas(APART) pthread_mutex_t lock; /* guards the rest, and changes to `queue.delayed` */
     pthread_cond_t changed;              /* it has become idle, or a thread has ended */

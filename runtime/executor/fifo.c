@@ -26,6 +26,7 @@ void async__fifo_init(struct fifo *fifo)
     atomic_init(&fifo->tail.segment, &fifo->first);
     atomic_init(&fifo->head.segment, &fifo->first);
     pthread_mutex_init(&fifo->retired_lock, NULL);
+    pthread_mutex_init(&fifo->search_lock, NULL);
 }
 
 static struct segment *blank(struct block block)
@@ -54,6 +55,7 @@ void async__fifo_destroy(struct fifo *fifo)
     free_segment(fifo, atomic_load(&fifo->head.segment));
     free_segment(fifo, atomic_load(&fifo->spare));
     pthread_mutex_destroy(&fifo->retired_lock);
+    pthread_mutex_destroy(&fifo->search_lock);
 }
 
 static void keep_spare(struct fifo *fifo, struct segment *spare)
@@ -265,6 +267,7 @@ async_future *async__fifo_find(struct fifo *fifo, struct fifo_cursor *cursor, ui
     async_future *found = NULL;
     /* Consumers are let in after each stretch of slots. */
     for (uint64_t tail = fifo_tail(fifo); !found && cursor->position < tail;) {
+        pthread_mutex_lock(&fifo->search_lock);
         uint64_t word = hold_head(fifo);
         if (cursor->position <= word / FIFO_STEP)
             *cursor = (struct fifo_cursor){atomic_load(&fifo->head.segment), word / FIFO_STEP};
@@ -280,6 +283,7 @@ async_future *async__fifo_find(struct fifo *fifo, struct fifo_cursor *cursor, ui
             advance(cursor);
         }
         atomic_store(&fifo->head.word, word);
+        pthread_mutex_unlock(&fifo->search_lock);
     }
     return found;
 }

@@ -46,6 +46,8 @@ struct fifo {
     pthread_mutex_t
         retired_lock;        /* taken once a segment; only the blocks' lock is taken under it */
     struct segment *retired; /* passed by the head, but perhaps still being read */
+    /* Searchers sleep on this, so that only one at a time competes with consumers for the head. */
+    pthread_mutex_t search_lock;
     struct segment first;
 };
 

@@ -214,7 +214,9 @@ void async__deque_run(struct deque *deque, async_future *task, bool foreign)
 {
     struct origin origin = {task, LOAD_RELAXED(&deque->bottom), deque->origin};
     size_t mark = deque->mark;
-    bool joinable = foreign && !(task->traits & IS_DETACHED);
+    /* A call that returns a future must have no other holder, or a loop of them would pile up. */
+    bool joinable = foreign && !(task->traits & IS_DETACHED) &&
+                    task->function->result.carry != ASYNC_CARRY_FUTURE;
     deque->mark = origin.base;
     if (joinable) {
         future_retain(task); /* so that its address means nothing else while it is listed */

@@ -94,10 +94,16 @@ bool async__thread_waits_for_lock(int id)
     (void)fclose(file);
     if (!rest || strtol(rest, &rest, 10) != SYS_futex)
         return false;
-    unsigned long long timeout = 0; /* the fourth argument */
-    for (int i = 0; i < 4; i++)
-        timeout = strtoull(rest, &rest, 16);
-    return timeout == 0;
+    enum {
+        OPERATION = 1,
+        TIMEOUT = 3,
+        PRIVATE_FLAG = 128
+    };
+    unsigned long long arguments[TIMEOUT + 1];
+    for (int i = 0; i <= TIMEOUT; i++)
+        arguments[i] = strtoull(rest, &rest, 16);
+    /* glibc's pthread_join waits on a futex too, but not on a private one. */
+    return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0;
 }
 
 const char *async__stack_middle(void)

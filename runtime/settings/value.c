@@ -201,8 +201,9 @@ bool async__value_parse(const struct key *key, struct span text, struct async_co
     case SYNTAX_MEMORY:
         if (index_of(text, endless_words) >= 0)
             return store(in, &(size_t){ASYNC_UNBOUNDED});
-        return read_size(in, SETTINGS_MIN_MEMORY, PTRDIFF_MAX,
-                         "is out of range; give 1KB or more, or unbounded");
+        return read_size(
+            in, SETTINGS_MIN_MEMORY, PTRDIFF_MAX,
+            "is out of range; give a size from 1KB up to what memory can hold, or unbounded");
     case SYNTAX_PRIORITY:
         return read_integer(in, SETTINGS_MIN_PRIORITY, SETTINGS_MAX_PRIORITY, &number) &&
                store(in, &(int){(int)number});

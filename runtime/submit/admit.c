@@ -165,7 +165,6 @@ void async__admit(async_executor *executor, async_future *task, enum entry entry
 
 int async__throttle(async_executor *executor, async_future *task)
 {
-    task_charge(task);
     int answer = try_to_pass(executor, task, false);
     if (UNLIKELY(answer == ASYNC_EREJECTED))
         answer = apply_policies(&(struct admission){executor, task, try_to_pass, true});

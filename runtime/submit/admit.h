@@ -19,7 +19,8 @@ void async__admit(async_executor *executor, async_future *task, enum entry entry
 int async__offer_due(async_executor *executor, async_future *task);
 /*
  * Slows or refuses the maker of a delayed call or a stage, as the rejection policy says, while the
- * queue is full. It does not queue the task. Returns 0, or the code to refuse the task with.
+ * queue is full. It neither charges nor queues the task. Returns 0, or the code to refuse the task
+ * with.
  */
 int async__throttle(async_executor *executor, async_future *task);
 

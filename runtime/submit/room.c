@@ -1,6 +1,7 @@
 #include "submit/room.h"
 
 #include "wait/block.h"
+#include "wait/lend.h"
 
 /* How long a body that lends its place stays out of the line, so that its borrower runs a batch. */
 #define LENDING_TIME MILLISECOND
@@ -12,7 +13,8 @@ enum {
     LEAST_DRAW = 4096,
     LEAST_OVERDRAFT = 16 * LEAST_DRAW,
     MOST_OVERDRAFT = 256 * LEAST_DRAW,
-    CYCLE_OVERDRAFT = 4096 * LEAST_DRAW
+    CYCLE_OVERDRAFT = 4096 * LEAST_DRAW,
+    DEEPEST_LOAN = 32
 };
 
 /*
@@ -29,11 +31,27 @@ static bool is_own_pool(const async_executor *executor)
     return async__self.thread && async__self.thread->executor == executor;
 }
 
-static bool is_only_thread(async_executor *executor)
+/* A thread that has opened a loop may yet leave it to another to run, so it can wait for a call's
+ * room. */
+static bool is_only_thread(const struct admission *admission)
 {
+    async_executor *executor = admission->executor;
     bool certain = true;
-    return is_own_pool(executor) ? LOAD_RELAXED(&executor->has_one_thread)
-                                 : async__executor_runs_here(executor, &certain) && certain;
+    return is_own_pool(executor)
+               ? LOAD_RELAXED(&executor->places) == 1
+               : async__executor_runs_here(executor, &certain) && (certain || admission->for_later);
+}
+
+/*
+ * Once queue-memory is used up, a body waits for each call that it makes to start, so the work goes
+ * depth first and stops growing. That takes a thread for each level, which only a deep crawl is
+ * spared.
+ */
+static bool must_save_memory(struct queue *queue)
+{
+    const struct lending *lending = async__self.thread->lending;
+    return async__queue_bytes(queue) > LOAD_RELAXED(&queue->memory_limit) &&
+           !(lending->lender && lending->depth >= DEEPEST_LOAN);
 }
 
 bool async__may_overdraw(const struct admission *admission)
@@ -41,11 +59,12 @@ bool async__may_overdraw(const struct admission *admission)
     async_executor *executor = admission->executor;
     size_t size = task_size(admission->task), draw = size > LEAST_DRAW ? size : LEAST_DRAW;
     struct call *call = async__self.call;
-    if (is_only_thread(executor))
+    if (is_only_thread(admission))
         return true;
     if (is_own_pool(executor) && call && call->overdrawn < MOST_OVERDRAFT &&
         (call->overdrawn < LEAST_OVERDRAFT ||
-         call->overdrawn / LEAST_DRAW < LOAD_RELAXED(&executor->queue.capacity))) {
+         call->overdrawn / LEAST_DRAW < LOAD_RELAXED(&executor->queue.capacity)) &&
+        !must_save_memory(&executor->queue)) {
         call->overdrawn += (unsigned)(draw < MOST_OVERDRAFT ? draw : MOST_OVERDRAFT);
         return true;
     }
@@ -109,6 +128,12 @@ static int block_for_room(const struct admission *admission, const char *functio
     /* There may be room for the next in line too, or this one may not have used it. */
     if (woken && answer != ASYNC_EREJECTED)
         queue_note_room(queue);
+    /* The call went past queue-memory, and the body may make no other, so lend to it now. */
+    if (end == WAIT_OVERFLOWS && !answer && is_own_pool(executor) && must_save_memory(queue))
+        async__block(
+            &(struct waiter){
+                .room = executor, .submitting = function, .start = clock_now(), .deadline = NEVER},
+            0);
     return answer;
 }
 

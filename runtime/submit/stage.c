@@ -71,21 +71,49 @@ static bool is_due_at_once(const struct node *node, enum trigger trigger)
     return trigger == ON_EITHER || (trigger == ON_FAILURE) == !!async__node_failed_input(node);
 }
 
-/*
- * A stage on settled inputs is a call by another name, and its maker is slowed in the same way. One
- * that handles a failure is never refused, since a program may rely on it to clean up. Returns
- * whether the stage is still to be started.
+/* For a stage that the rejection policy has refused. Like any other, it ends only after its inputs.
  */
-static bool throttle(struct node *node, enum trigger trigger)
+static void fire_refused(struct link *link, int code)
 {
+    struct node *node = link->owner;
+    if (node->count == 2 && !node_arrive(node))
+        return;
+    const struct link *decider = &node->links[node->links[0].code ? 0 : node->count - 1];
+    if (decider->code)
+        async__stage_pass_on(node, decider);
+    else if (async__stage_make_due(&node->future))
+        async__refuse(node->future.executor, &node->future, code);
+    else
+        future_drop_reference(&node->future);
+}
+
+static void fire_rejected(struct link *link)
+{
+    fire_refused(link, ASYNC_EREJECTED);
+}
+
+static void fire_discarded(struct link *link)
+{
+    fire_refused(link, ASYNC_EDISCARDED);
+}
+
+/*
+ * A stage on settled inputs is a call by another name, and its maker is slowed in the same way. So
+ * is the maker of any stage once queue-memory is used up. One that handles a failure is never
+ * refused, since a program may rely on it to clean up.
+ */
+static void throttle(struct node *node, enum trigger trigger)
+{
+    static const struct node_kind rejected = {.fire = fire_rejected, .needs = NEEDS_ALL};
+    static const struct node_kind discarded = {.fire = fire_discarded, .needs = NEEDS_ALL};
     async_future *task = &node->future;
-    int code = is_due_at_once(node, trigger) ? async__throttle(task->executor, task) : 0;
-    if (!code || code == ASYNC_ESHUTDOWN || trigger != ON_SUCCESS)
-        return true;
-    if (node->count == 2)
-        future_drop_reference(task);
-    async__refuse(task->executor, task, code);
-    return false;
+    if (is_due_at_once(node, trigger))
+        task_charge(task);
+    else if (LIKELY(!async__queue_lacks_memory(&task->executor->queue, false)))
+        return;
+    int code = async__throttle(task->executor, task);
+    if (code && code != ASYNC_ESHUTDOWN && trigger == ON_SUCCESS)
+        node->kind = code == ASYNC_EDISCARDED ? &discarded : &rejected;
 }
 
 async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
@@ -119,8 +147,8 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
             .input =
                 LIKELY(inputs[i]) ? inputs[i] : async__input_or_failure(NULL, job->function->name),
             .owner = node};
-    if (job->executor && !throttle(node, trigger))
-        return &node->future;
+    if (job->executor)
+        throttle(node, trigger);
     for (unsigned i = 0; i < count; i++)
         link_follow(&node->links[i]);
     return &node->future;

@@ -93,6 +93,11 @@ void async__family_end(struct family *family, size_t references_given)
     drop_references(family, RUNNING - references_given);
 }
 
+bool async__family_has_descendants(const struct family *family, size_t references_given)
+{
+    return atomic_load(&family->references) != RUNNING - references_given;
+}
+
 bool async__family_descends(struct family *start, struct ancestor ancestor)
 {
     struct family *family = start;

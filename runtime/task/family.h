@@ -59,6 +59,8 @@ void async__family_end(struct family *family, size_t references_given);
 struct family *async__family_retain(struct family *family);
 void async__family_release(struct family *family);
 
+/* For the body's own thread: whether any call that descends from it has yet to end. */
+bool async__family_has_descendants(const struct family *family, size_t references_given);
 bool async__family_descends(struct family *start, struct ancestor ancestor);
 /* Sets or, with NULL, removes the listener. */
 void async__family_listen(struct family *family, struct listener *listener);

@@ -131,6 +131,7 @@ async_future *async__delay(const struct job *job, int64_t delay)
         return async__job_abandon(job, failure);
     atomic_init(&task->state, WAITING | HAS_LINKS | 2 * REFERENCE);
     async__delayed_init((struct delayed *)task, clock_after(delay));
+    task_charge(task);
     async__delayed_arm((struct delayed *)task, async__throttle(job->executor, task));
     return task;
 }

@@ -2,12 +2,78 @@
 
 #include "future/firing.h"
 #include "submit/trampoline.h"
+#include "time/timer.h"
+
+#define WATCH_INTERVAL (10 * MILLISECOND)
+enum {
+    MOST_THREADS = 4096
+};
 
 async_executor *async__relays[RELAYS];
+
+/* Runs while stages are queued, and adds threads if those that it has are blocked or slow. */
+static struct {
+    _Atomic unsigned owner; /* 0, or 1 more than the generation in which it was started */
+    struct timer timer;
+    uint64_t head; /* of the queue when the timer was armed */
+} watch;
+
+static void set_threads(size_t threads)
+{
+    async_executor *relay = async__relays[RELAY_STAGES];
+    struct async_config config = async_executor_config(relay);
+    unsigned wanted = threads < MOST_THREADS ? (unsigned)threads : MOST_THREADS;
+    if (config.max_pool_size == wanted)
+        return;
+    config.max_pool_size = wanted;
+    async__executor_configure(relay, &config);
+}
+
+/* With no timer, nothing could add threads later. */
+static void abandon_watch(struct timer *timer, int code)
+{
+    (void)timer;
+    (void)code;
+    set_threads(MOST_THREADS);
+    atomic_store(&watch.owner, 0);
+}
+
+static void review_queue(struct timer *timer);
+
+static void watch_if_queued(void)
+{
+    static const struct timer_kind kind = {review_queue, abandon_watch};
+    struct queue *queue = &async__relays[RELAY_STAGES]->queue;
+    unsigned owner = async__generation + 1U;
+    if (!async__queue_length(queue) || atomic_exchange(&watch.owner, owner) == owner)
+        return;
+    watch.head = fifo_head(&queue->fifo);
+    watch.timer = (struct timer){.kind = &kind, .deadline = clock_after(WATCH_INTERVAL)};
+    int code = async__timer_arm(&watch.timer);
+    if (code)
+        abandon_watch(&watch.timer, code);
+}
+
+static void review_queue(struct timer *timer)
+{
+    (void)timer;
+    async_executor *relay = async__relays[RELAY_STAGES];
+    pthread_mutex_lock(&relay->lock);
+    size_t alive = relay->threads.alive;
+    pthread_mutex_unlock(&relay->lock);
+    if (!async__queue_length(&relay->queue))
+        set_threads(RELAY_USUAL_THREADS);
+    else if (fifo_head(&relay->queue.fifo) - watch.head < RELAY_USUAL_THREADS)
+        set_threads(alive + RELAY_USUAL_THREADS);
+    atomic_store(&watch.owner, 0);
+    watch_if_queued();
+}
 
 void async__relay(enum relay relay, void (*action)(void *subject), void *subject)
 {
     async__trampoline_send(async__relays[relay], (struct trampoline){subject, action, action});
+    if (relay == RELAY_STAGES)
+        watch_if_queued();
 }
 
 static void fire_stages(void *first)

@@ -14,6 +14,10 @@ enum relay {
     RELAYS
 };
 
+enum {
+    RELAY_USUAL_THREADS = 64 /* RELAY_STAGES gets more only while its queue is slow to move */
+};
+
 /* Set once, when the runtime first starts. */
 extern async_executor *async__relays[RELAYS];
 

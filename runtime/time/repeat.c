@@ -17,14 +17,14 @@ static void set_deadline(async_future *run, struct wrapper *wrapper)
     async__delayed_init((struct delayed *)run, ((struct repeated *)wrapper)->due);
 }
 
-/* Consumes a reference to the repeated call. */
-static void schedule_run(struct repeated *repeated)
+/* Consumes a reference to the repeated call. Only the first run meets the rejection policy. */
+static void schedule_run(struct repeated *repeated, bool first)
 {
     async_future *run =
         async__wrapper_attempt(&repeated->wrapper, async__delayed_layout(), set_deadline);
     if (!run)
         return;
-    async__delayed_arm((struct delayed *)run, 0);
+    async__delayed_arm((struct delayed *)run, first ? async__throttle(run->executor, run) : 0);
     future_drop_reference(run);
 }
 
@@ -55,13 +55,20 @@ static void after_run(struct link *link)
         struct repeated *repeated = (struct repeated *)node;
         async__node_let_go(node); /* which reports a failed run */
         repeated->due = next_due(repeated);
-        schedule_run(repeated);
+        schedule_run(repeated, false);
     }
+}
+
+/* The runs share the repeated call's copies, which count against queue-memory until it ends. */
+static void discharge(struct node *node)
+{
+    async__queue_discharge(&node->future.executor->queue, &node->future);
 }
 
 async_future *async__repeat(const struct job *job, async_schedule schedule)
 {
-    static const struct node_kind kind = {.fire = after_run, .needs = NEEDS_ALL};
+    static const struct node_kind kind = {
+        .fire = after_run, .withdraw = discharge, .needs = NEEDS_ALL};
     const char *name = job->function->name;
     if (schedule.period.ns <= 0)
         return async__job_abandon(
@@ -73,8 +80,9 @@ async_future *async__repeat(const struct job *job, async_schedule schedule)
         (struct repeated *)async__wrapper_new(job, sizeof *repeated, &kind, &failure);
     if (!repeated)
         return async__job_abandon(job, failure);
+    async__queue_charge(&job->executor->queue, &repeated->wrapper.node.future);
     repeated->schedule = schedule;
     repeated->due = clock_after(schedule.initial_delay.ns);
-    schedule_run(repeated);
+    schedule_run(repeated, true);
     return &repeated->wrapper.node.future;
 }

@@ -13,8 +13,10 @@
 #define FIRST_INTERVAL (200 * MICROSECOND)
 #define FIRST_INTERVAL_IF_NONE_QUEUED (4 * MILLISECOND)
 #define LAST_INTERVAL (512 * MILLISECOND)
+#define IDLE_INTERVAL (2 * SECOND) /* when a look could find nothing but a stall */
 enum {
-    QUICK_STEPS = 128
+    QUICK_STEPS = 128,
+    BRISK_CALLS = 256
 };
 
 struct blocking {
@@ -94,7 +96,10 @@ static void lend_place(struct blocking *blocking, bool timed, int64_t now)
 
     bool stalled = (place == PLACE_UNWANTED || place == PLACE_TIED_UP) &&
                    (waiter->needs->promise || waiter->needs->room);
-    async__loan_set_stalled(async__self.thread, stalled && now - waiter->start >= FIRST_INTERVAL);
+    enum use use =
+        waiter->needs->countdown && !async__has_descendants() ? USE_MEETING : USE_STALLED;
+    async__loan_set_use(async__self.thread,
+                        stalled && now - waiter->start >= FIRST_INTERVAL ? use : USE_RUNNING);
 }
 
 static bool must_overflow(const struct blocking *blocking)
@@ -105,11 +110,30 @@ static bool must_overflow(const struct blocking *blocking)
             !waiter->time_makes_room);
 }
 
+/* Whether the workers will soon reach every queued call, at their pace since the last timed look.
+ */
+static bool queue_is_brisk(const struct blocking *blocking, uint64_t head)
+{
+    const struct waiter *waiter = blocking->waiter;
+    if (waiter->room || head == UINT64_MAX || blocking->head == UINT64_MAX)
+        return false;
+    uint64_t served = head - blocking->head;
+    return served >= BRISK_CALLS && 4 * served >= async__queue_entries(&waiter->pool->queue);
+}
+
+static bool is_plain_promise(const async_future *future)
+{
+    return future && future->traits & IS_PROMISE && !((const struct promise *)future)->behind;
+}
+
 static void plan_next_look(struct blocking *blocking, bool queued, int64_t began)
 {
     int64_t now = clock_now();
-    int64_t interval = clock_later(clock_earlier(3 * (now - blocking->quiet_since), LAST_INTERVAL),
-                                   queued ? FIRST_INTERVAL : FIRST_INTERVAL_IF_NONE_QUEUED);
+    bool idle = !queued && is_plain_promise(blocking->waiter->sleeper.link.input) &&
+                !async__has_descendants();
+    int64_t interval = clock_later(
+        clock_earlier(3 * (now - blocking->quiet_since), idle ? IDLE_INTERVAL : LAST_INTERVAL),
+        queued ? FIRST_INTERVAL : FIRST_INTERVAL_IF_NONE_QUEUED);
     /* However large the search, it takes at most a tenth of the time. */
     interval = clock_later(interval, clock_earlier(10 * (now - began), 4 * LAST_INTERVAL));
     if (blocking->next_look <= now || now + interval < blocking->next_look)
@@ -126,6 +150,7 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     bool queued = waiter->room || (pool && async__queue_entries(&pool->queue));
     struct needs *found = &blocking->needs[waiter->needs == &blocking->needs[0]];
     size_t steps = due_links ? SIZE_MAX : steps_for_search(blocking, timed);
+    waiter->checks_for_stall = timed && async__stall_check_is_due(now);
     async__search(waiter, found, steps,
                   (timed && (queued || due_links) ? SEARCH_OTHER_POOLS : 0) |
                       (due_links ? SEARCH_MARKS_NEEDED : 0));
@@ -138,10 +163,12 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     uint64_t head = timed && pool ? fifo_head(&pool->queue.fifo) : UINT64_MAX;
     if (!found->others_need_room && (!timed || head != blocking->head))
         found->other_count = 0;
-    if (timed) {
+    atomic_store(&waiter->seeks_descendants, waiter->ancestor.thread && async__has_descendants() &&
+                                                 !queue_is_brisk(blocking, head));
+    if (timed)
         blocking->head = head;
+    if (waiter->checks_for_stall)
         async__check_for_stall(waiter, found);
-    }
 
     enum wait_end end = WAIT_GOES_ON;
     if (found->deadlocked)
@@ -197,17 +224,19 @@ static enum wait_end look_and_sleep(struct blocking *blocking, int64_t until)
 /* For a thread that nothing can be waiting for. It has nothing to do but notice a stall. */
 static OUT_OF_LINE enum wait_end only_sleep(struct waiter *waiter, int64_t until)
 {
-    const async_future *future = waiter->sleeper.link.input;
-    bool can_stall =
-        !future || !(future->traits & IS_PROMISE) || ((struct promise *)future)->behind;
+    bool can_stall = !is_plain_promise(waiter->sleeper.link.input);
     while (!async__event_wait(&waiter->sleeper.event,
                               can_stall ? clock_earlier(until, clock_after(SECOND)) : until)) {
-        if (clock_now() >= until)
+        int64_t now = clock_now();
+        waiter->checks_for_stall = can_stall && async__stall_check_is_due(now);
+        if (waiter->checks_for_stall) {
+            struct needs needs;
+            async__search(waiter, &needs, now >= until ? QUICK_STEPS : STALL_SEARCH_STEPS, 0);
+            async__check_for_stall(waiter, &needs);
+            async__needs_release(&needs);
+        }
+        if (now >= until)
             return WAIT_GOES_ON;
-        struct needs needs;
-        async__search(waiter, &needs, STALL_SEARCH_STEPS, 0);
-        async__check_for_stall(waiter, &needs);
-        async__needs_release(&needs);
     }
     return WAIT_WOKEN;
 }

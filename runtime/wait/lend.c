@@ -3,11 +3,14 @@
 #include "executor/refuse.h"
 #include "os/thread.h"
 
+#include <limits.h>
+
 #define LOCK_PATIENCE (50 * MILLISECOND)
 /* How long a place must be tied up before it is used again. See relend_delay. */
-#define RELEND_DELAY (10 * MILLISECOND)
-#define RELEND_DELAY_EACH (100 * MICROSECOND)
-/* How long a queue may stand still behind a call that was started early on a guess. */
+#define FIRST_RELEND_DELAY (10 * MILLISECOND)
+#define LAST_RELEND_DELAY SECOND
+#define MEETING_DELAY MILLISECOND
+/* How long a call that was started on a guess, and may never end, can hold up the others. */
 #define GUESS_PATIENCE SECOND
 
 enum {
@@ -93,7 +96,7 @@ static struct pick pick_call(struct lending *lending, struct waiter *waiter, boo
         task = pick_listed(&needs->later, &needs->next_later, LATER_CALLS_CHECKED, take);
     if (task)
         return (struct pick){task, false};
-    if (needs_descendants(waiter) && waiter->ancestor.thread)
+    if (needs_descendants(waiter) && atomic_load(&waiter->seeks_descendants))
         task = async__queue_find(queue, &lending->cursor, waiter->first_position,
                                  descendants_of(&waiter->ancestor, take));
     if (!task && needs->other_count)
@@ -102,17 +105,53 @@ static struct pick pick_call(struct lending *lending, struct waiter *waiter, boo
     return (struct pick){task, true};
 }
 
+static bool is_awaited(const struct lending *borrower, const struct waiter *waiter)
+{
+    const struct array *running = &waiter->needs->running;
+    if (borrower->taken_in == waiter->start)
+        return !borrower->guessed;
+    for (size_t i = 0; i < running->count; i++)
+        if (((async_future **)running->items)[i] == borrower->call)
+            return true;
+    return false;
+}
+
 static bool is_using_place(const struct lending *borrower, const struct waiter *waiter)
 {
     const struct needs *needs = waiter->needs;
-    if (borrower->stalled || borrower->left_behind)
+    if (borrower->use != USE_RUNNING || borrower->left_behind)
         return false;
-    if (borrower->taken_in == waiter->start || !needs->complete || needs_descendants(waiter))
+    bool awaited = is_awaited(borrower, waiter);
+    if (awaited && !needs->race)
         return true;
-    for (size_t i = 0; i < needs->running.count; i++)
-        if (((async_future **)needs->running.items)[i] == borrower->call)
-            return true;
-    return false;
+    bool may_help = awaited || borrower->taken_in == waiter->start || !needs->complete ||
+                    needs_descendants(waiter);
+    return may_help && (waiter->room || clock_roughly() < borrower->trusted_until);
+}
+
+/* `first`, multiplied by four `times` times, or until it passes `most`. */
+static int64_t back_off(int64_t first, size_t times, int64_t most)
+{
+    for (; times && first < most; times--)
+        first *= 4;
+    return clock_earlier(first, most);
+}
+
+/* Needs the wait slot. How many borrowers would take the pool past its size if they all ran. */
+static size_t count_borrowers(const struct lending *lending)
+{
+    size_t count = 0;
+    for (const struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next)
+        count += borrower->use != USE_MEETING;
+    return count;
+}
+
+/* Needs the lender's wait slot. */
+static void set_surplus(struct lending *borrower, bool surplus)
+{
+    if (borrower->surplus != surplus)
+        atomic_fetch_add(&borrower->thread->executor->surplus, surplus ? 1 : UINT_MAX);
+    borrower->surplus = surplus;
 }
 
 /* Needs the wait slot. `except` may be NULL. */
@@ -135,7 +174,10 @@ static struct pick assign_call(struct lending *borrower, struct waiter *waiter)
     borrower->taken_in = waiter->start;
     borrower->overtaken = fifo_tail(&waiter->pool->queue.fifo);
     borrower->guessed = pick.dequeued;
-    borrower->left_behind = borrower->stalled = false;
+    borrower->left_behind = false;
+    borrower->use = USE_RUNNING;
+    borrower->trusted_until =
+        clock_roughly() + back_off(GUESS_PATIENCE, count_borrowers(lender) - 1, NEVER / 8);
     if (pick.task) {
         waiter->call_taken = true;
         lender->tied_up_since = lender->tied_up_for = 0;
@@ -180,13 +222,13 @@ static void notice_borrower_on_lock(struct executor_thread *thread)
 {
     pthread_mutex_lock(&thread->slot.lock);
     const struct lending *borrower = thread->lending->borrowers;
-    int id = borrower && !borrower->stalled ? LOAD_RELAXED(&borrower->thread->id) : 0;
+    int id = borrower && borrower->use == USE_RUNNING ? LOAD_RELAXED(&borrower->thread->id) : 0;
     pthread_mutex_unlock(&thread->slot.lock);
     if (!id || !every_thread_waits(thread->executor, true) || !async__thread_waits_for_lock(id))
         return;
     pthread_mutex_lock(&thread->slot.lock);
     if (borrower == thread->lending->borrowers)
-        thread->lending->borrowers->stalled = true;
+        thread->lending->borrowers->use = USE_STALLED;
     pthread_mutex_unlock(&thread->slot.lock);
 }
 
@@ -205,6 +247,7 @@ static void grant(struct executor_thread *thread, struct waiter *waiter, struct 
 {
     pthread_mutex_lock(&thread->slot.lock);
     borrower->lender = thread;
+    borrower->depth = thread->lending->lender ? thread->lending->depth + 1 : 1;
     borrower->next = thread->lending->borrowers;
     thread->lending->borrowers = borrower;
     /* Picked now, so that the call runs even if the wait ends before the spare wakes. */
@@ -214,18 +257,20 @@ static void grant(struct executor_thread *thread, struct waiter *waiter, struct 
     async__event_raise(&borrower->event, LOAN_GRANTED);
 }
 
-/*
- * Needs the wait slot. A stalled borrower costs only a thread, so it adds a little to the delay.
- * One that is still running takes the pool past its size, so it doubles the delay.
- */
+/* Needs the wait slot. Calls that meet at a countdown can end only once they have all started. */
 static int64_t relend_delay(const struct lending *lending)
 {
-    int64_t delay = RELEND_DELAY;
-    for (const struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next)
-        delay = clock_add(delay, borrower->stalled ? RELEND_DELAY_EACH
-                                 : borrower->next  ? delay
-                                                   : 0);
-    return delay;
+    size_t count = count_borrowers(lending);
+    return count                ? back_off(FIRST_RELEND_DELAY, count - 1, LAST_RELEND_DELAY)
+           : lending->borrowers ? MEETING_DELAY
+                                : 0;
+}
+
+/* For a loan to a call that the waiter may not need, which could well end up as more surplus. */
+static int64_t guess_delay(const async_executor *pool)
+{
+    unsigned times = LOAD_RELAXED(&pool->surplus) / (LOAD_RELAXED(&pool->places) + 1);
+    return times ? back_off(FIRST_RELEND_DELAY, times - 1, LAST_RELEND_DELAY) : 0;
 }
 
 /* Needs the wait slot. The time adds up over many short waits, the waiter's or the borrower's. */
@@ -246,13 +291,17 @@ enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *aga
         notice_borrower_on_lock(thread);
     pthread_mutex_lock(&thread->slot.lock);
     bool in_use = place_is_in_use(lending, waiter, NULL);
-    bool wanted = !in_use && pick_call(lending, waiter, false).task;
-    note_tied_up(lending, wanted && lending->borrowers);
-    int64_t left = lending->tied_up_since ? relend_delay(lending) - lending->tied_up_for : 0;
+    struct pick wanted = in_use ? (struct pick){0} : pick_call(lending, waiter, false);
+    int64_t delay = wanted.task
+                        ? clock_later(relend_delay(lending),
+                                      wanted.dequeued && !waiter->room ? guess_delay(pool) : 0)
+                        : 0;
+    note_tied_up(lending, delay > 0);
+    int64_t left = delay - lending->tied_up_for;
     *again_at = left > 0 ? clock_add(lending->tied_up_since, left) : NEVER;
     pthread_mutex_unlock(&thread->slot.lock);
 
-    if (!wanted)
+    if (!wanted.task)
         return in_use ? PLACE_IN_USE : PLACE_UNWANTED;
     if (left > 0)
         return PLACE_TIED_UP;
@@ -270,11 +319,13 @@ enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *aga
 
 void async__lend_no_more(struct executor_thread *thread)
 {
-    async__loan_set_stalled(thread, false);
+    async__loan_set_use(thread, USE_RUNNING);
     if (!thread->lending->has_lent)
         return;
     pthread_mutex_lock(&thread->slot.lock);
     note_tied_up(thread->lending, false);
+    for (struct lending *borrower = thread->lending->borrowers; borrower; borrower = borrower->next)
+        set_surplus(borrower, borrower->guessed);
     pthread_mutex_unlock(&thread->slot.lock);
 }
 
@@ -286,14 +337,14 @@ static void wake_lender(const struct executor_thread *lender)
     async__event_raise(&lender->lending->event, LOAN_CHANGED);
 }
 
-void async__loan_set_stalled(struct executor_thread *thread, bool stalled)
+void async__loan_set_use(struct executor_thread *thread, enum use use)
 {
     struct lending *borrower = thread->lending;
     struct executor_thread *lender = borrower->lender;
-    if (!lender || borrower->stalled == stalled)
+    if (!lender || borrower->use == use)
         return;
     pthread_mutex_lock(&lender->slot.lock);
-    borrower->stalled = stalled;
+    borrower->use = use;
     wake_lender(lender);
     pthread_mutex_unlock(&lender->slot.lock);
 }
@@ -303,6 +354,7 @@ static struct pick next_call_or_return(struct lending *borrower, bool willing)
     struct executor_thread *lender = borrower->lender;
     struct pick pick = {0};
     pthread_mutex_lock(&lender->slot.lock);
+    set_surplus(borrower, false);
     struct waiter *waiter = lender->slot.waiter;
     if (willing && waiter && waiter->needs)
         pick = assign_call(borrower, waiter);
@@ -345,8 +397,8 @@ static struct survey survey_borrowers(struct executor_thread *thread, uint64_t h
     struct survey survey = {.any = lending->borrowers != NULL, .all_stalled = true};
     for (struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next) {
         borrower->left_behind = true;
-        survey.all_stalled &= borrower->stalled;
-        all_doubtful &= borrower->stalled || borrower->guessed;
+        survey.all_stalled &= borrower->use != USE_RUNNING;
+        all_doubtful &= borrower->use != USE_RUNNING || borrower->guessed;
         any_overtook |= head < borrower->overtaken;
     }
     survey.patience =
@@ -368,7 +420,7 @@ bool async__await_borrowers(struct executor_thread *thread, bool may_go_on)
         thread->lending->has_lent = survey.any;
         if (!survey.any)
             return true;
-        async__loan_set_stalled(thread, survey.all_stalled);
+        async__loan_set_use(thread, survey.all_stalled ? USE_STALLED : USE_RUNNING);
         if (!event_spin(event) &&
             !async__event_wait(event, may_go_on ? clock_after(survey.patience) : NEVER) &&
             head == fifo_head(fifo))

@@ -4,9 +4,12 @@
  *
  * A place holds one running body, so a thread normally has one borrower. It gets another, after a
  * delay, only while none of those that it has is using the place for the current wait: each is
- * stalled on a promise, or is running a call that the waiter has given up on. When its own call has
- * ended, a thread waits for its borrowers before it takes another, so the pool's size still limits
- * the bodies that run at once.
+ * stalled on a promise, is running a call that the waiter has given up on, or has long been running
+ * one that the waiter may not need. The delay grows quickly with each borrower.
+ *
+ * A body whose wait ends goes on at once, even beside its borrower. The pool counts such borrowers
+ * as its surplus, and while that is large it delays the loans that are only guesses. When its own
+ * call has ended, a thread waits for its borrowers before it takes another.
  *
  * The lender's wait slot guards a loan. A borrower looks for a next call and returns the place in
  * one step under that lock, and then wakes the waiter. So either it sees the waiter's latest needs,
@@ -22,6 +25,13 @@ enum {
     LOAN_GRANTED = 1,
     LOAN_CHANGED = 2,  /* a borrower has returned the place, or has stalled or gone on */
     LOAN_CANCELLED = 4 /* for the pool, to dismiss a spare that is waiting for a loan */
+};
+
+/* What a borrower is doing with the place. */
+enum use {
+    USE_RUNNING,
+    USE_STALLED, /* it waits for something that its own loans cannot bring about */
+    USE_MEETING  /* it waits at a countdown that only calls other than its own can settle */
 };
 
 /* A call that a borrower is to run. */
@@ -46,6 +56,7 @@ struct lending {
 
     /* While it is a borrower. These are written under the lender's wait slot. */
     _Atomic(struct executor_thread *) lender;
+    unsigned depth; /* how many loans lie between it and a worker */
     struct pick first;
     struct lending *next;
     const async_future *call; /* that it took last; only to be compared */
@@ -53,7 +64,9 @@ struct lending {
     uint64_t overtaken; /* the calls before this position in the FIFO may have been ahead of it */
     bool guessed;       /* nobody awaited it, but it descends from the waiter */
     bool left_behind;   /* the lender has gone on to another call */
-    atomic_bool stalled;
+    bool surplus;       /* the pool counts it as such */
+    int64_t trusted_until; /* after this, a call that may not be needed stops counting as a use */
+    _Atomic enum use use;
 };
 
 enum place_state {
@@ -66,9 +79,8 @@ enum place_state {
 
 /*
  * For the waiter: lends the place if it is free and wanted, or has been tied up for long enough.
- * Sets
- * `*again_at` to when that will be, or NEVER. `desperate` allows it to fail a call that has no hope
- * of a thread.
+ * Sets `*again_at` to when that will be, or NEVER. `desperate` allows it to fail a call that has no
+ * hope of a thread.
  */
 enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *again_at);
 /* For the waiter, when it stops blocking. */
@@ -79,8 +91,8 @@ void async__lend_no_more(struct executor_thread *thread);
  * them.
  */
 bool async__is_flooding(const struct waiter *waiter);
-/* Says whether this thread, if it is a borrower, is leaving its borrowed place unused. */
-void async__loan_set_stalled(struct executor_thread *thread, bool stalled);
+/* Tells the lender, if this thread has one, what it is doing with the place. */
+void async__loan_set_use(struct executor_thread *thread, enum use use);
 /*
  * For a borrower: the next call, claimed with STARTED. If there is none, or without `willing` after
  * the first, it returns the place and gives NULL.

@@ -288,7 +288,7 @@ static enum verdict visit_task(struct search *search, async_future *task, uint64
         return follow(search, task, &view, route);
     if (!executor)
         return FREE;
-    if (!route.indirect && clock_roughly() - search->waiter->start > SECOND / 2)
+    if (!route.indirect && search->waiter->checks_for_stall)
         add_suspect(needs, task, state & CLAIMED);
     if (state & (CLAIMED | HELD))
         return FREE;
@@ -302,10 +302,12 @@ static enum verdict visit_task(struct search *search, async_future *task, uint64
 }
 
 /* Any descendant of the thread that waits for a promise may be the one to settle it. */
-static enum verdict visit_promise(struct search *search, struct route route)
+static enum verdict visit_promise(struct search *search, const struct promise *promise,
+                                  struct route route)
 {
     struct needs *needs = search->needs;
     needs->promise |= !route.indirect;
+    needs->countdown |= !route.indirect && promise->counts_down;
     if (!route.waiter.thread)
         return FREE;
     if (search->waiter->room &&
@@ -323,7 +325,8 @@ static enum verdict visit(struct search *search, async_future *future, struct ro
     struct frame frame = {.future = future, .route = route, .counts = true};
     if (future->traits & IS_PROMISE) {
         frame.only = ((struct promise *)future)->behind;
-        return frame.only ? push(search, frame) : visit_promise(search, route);
+        return frame.only ? push(search, frame)
+                          : visit_promise(search, (struct promise *)future, route);
     }
     if (!(state & ADOPTING) && (state & (WAITING | CLAIMED)) != WAITING)
         return visit_task(search, future, state, route);
@@ -358,6 +361,7 @@ static async_future *next_input(struct search *search, struct frame *frame)
      */
     if (!frame->visited && (frame->resumes = node->kind->needs == NEEDS_ANY))
         frame->first = LOAD_RELAXED(&((struct race *)node)->resume_at);
+    search->needs->race |= node->kind->needs == NEEDS_ANY && node->count > 1;
     for (; !input && frame->visited < node->count && search->steps; search->steps--) {
         input = node->links[(frame->first + frame->visited++) % node->count].input;
         input = atomic_load(&input->state) & SETTLED ? NULL : future_retain(input);

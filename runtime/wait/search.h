@@ -38,9 +38,11 @@ struct needs {
     size_t next_queued, next_later; /* those before these are done with */
     struct array running;           /* calls on the pool's threads; only to be compared */
 
-    bool complete; /* the search did not run out of steps or memory */
-    bool promise;  /* it needs a promise, which any of its descendants may settle */
-    bool room;     /* it needs a call whose thread is waiting for room */
+    bool complete;  /* the search did not run out of steps or memory */
+    bool promise;   /* it needs a promise, which any of its descendants may settle */
+    bool countdown; /* that promise is a countdown */
+    bool race;      /* it may need only one of the calls that were found */
+    bool room;      /* it needs a call whose thread is waiting for room */
     /* For a wait for room: a thread that could make it is waiting for this one in turn. */
     bool cycle;
     bool cycle_cannot_lend; /* and that thread cannot make room by lending its place, either */

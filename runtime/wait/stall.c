@@ -6,7 +6,8 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#define LEAST_WAIT (SECOND / 2)
+#define CHECK_INTERVAL (SECOND / 2)
+#define LONGEST_GAP (3 * SECOND) /* between samples; in a longer one nobody was waiting */
 #define SAMPLE_INTERVAL (SECOND / 4)
 #define FIRST_PATIENCE (4 * SECOND)
 enum {
@@ -17,8 +18,11 @@ enum {
 enum cause {
     FOR_ROOM,
     FOR_QUEUED_CALL,
+    FOR_PROMISE, /* with calls queued behind the waiter */
+    /* These count only if a call is blocked on a lock. */
     FOR_RUNNING_CALL,
-    FOR_PROMISE
+    FOR_DESCENDANT,
+    FOR_EXECUTOR
 };
 
 struct stall {
@@ -40,7 +44,8 @@ static int64_t unreported_standstill(async_executor *executor, int64_t now)
              thread = thread->next)
             progress += LOAD_RELAXED(&thread->completed) + LOAD_RELAXED(&thread->failed) +
                         (uint64_t)LOAD_RELAXED(&thread->since);
-        if (progress != history->progress || !history->sampled) {
+        if (progress != history->progress || !history->sampled ||
+            now - history->sampled > LONGEST_GAP) {
             history->progress = progress;
             history->progressed = now;
             history->current_stall_reported = false;
@@ -95,6 +100,10 @@ static void write_wait(const struct waiter *waiter, const struct stall *stall)
     else if (stall->cause == FOR_PROMISE)
         (void)fprintf(stderr, "for a promise while calls are queued behind it in executor \"%s\"",
                       executor);
+    else if (stall->cause == FOR_DESCENDANT)
+        (void)fprintf(stderr, "for a promise in executor \"%s\"", executor);
+    else if (stall->cause == FOR_EXECUTOR)
+        (void)fprintf(stderr, "for the calls of executor \"%s\" to end", executor);
     else
         (void)fprintf(stderr, "for %s, which is %s executor \"%s\"", stall->function->name,
                       stall->cause == FOR_QUEUED_CALL ? "queued in" : "running on", executor);
@@ -146,7 +155,7 @@ static OUT_OF_LINE void check(const struct waiter *waiter, async_executor *execu
     struct stall stall = {.executor = executor, .cause = cause, .function = function};
     examine_threads(&stall);
     /* A call that is computing, sleeping or doing I/O is only slow, and holds nothing else up. */
-    if (cause == FOR_RUNNING_CALL && !stall.locked)
+    if (cause >= FOR_RUNNING_CALL && !stall.locked)
         return;
 
     struct report_history *history = &executor->reports;
@@ -159,10 +168,25 @@ static OUT_OF_LINE void check(const struct waiter *waiter, async_executor *execu
         report(waiter, &stall, standstill);
 }
 
+bool async__stall_check_is_due(int64_t now)
+{
+    static THREAD_LOCAL int64_t due;
+    if (now < due)
+        return false;
+    due = now + CHECK_INTERVAL;
+    return true;
+}
+
+void async__check_executor_for_stall(async_executor *executor)
+{
+    int saved_errno = errno;
+    if (async__stall_check_is_due(clock_now()))
+        check(&(struct waiter){0}, executor, FOR_EXECUTOR, NULL);
+    errno = saved_errno;
+}
+
 void async__check_for_stall(const struct waiter *waiter, const struct needs *needs)
 {
-    if (clock_now() - waiter->start < LEAST_WAIT)
-        return;
     int saved_errno = errno;
     if (waiter->room)
         check(waiter, waiter->room, FOR_ROOM, NULL);
@@ -173,6 +197,8 @@ void async__check_for_stall(const struct waiter *waiter, const struct needs *nee
     async_executor *own = needs->promise ? async__executor_of_thread() : NULL;
     if (own && async__queue_length(&own->queue))
         check(waiter, own, FOR_PROMISE, NULL);
+    else if (own && async__has_descendants())
+        check(waiter, own, FOR_DESCENDANT, NULL);
     if (own)
         executor_release(own);
     errno = saved_errno;

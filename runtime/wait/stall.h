@@ -12,7 +12,10 @@ enum {
     STALL_SEARCH_STEPS = 1 << 20
 };
 
-/* For a waiter's timed looks. It does nothing until the wait has lasted a while. */
+/* True about twice a second for each thread, whether it makes one long wait or many short ones. */
+bool async__stall_check_is_due(int64_t now);
 void async__check_for_stall(const struct waiter *waiter, const struct needs *needs);
+/* For a thread that is waiting for all of an executor's calls to end. */
+void async__check_executor_for_stall(async_executor *executor);
 
 #endif

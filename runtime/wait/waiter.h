@@ -21,6 +21,8 @@ struct waiter {
 
     /* As its last look found. */
     atomic_bool awaits_promise, place_is_tied_up;
+    atomic_bool seeks_descendants; /* the queue is worth searching for them */
+    bool checks_for_stall;         /* during the current look */
     /* Guarded by its thread's wait slot. */
     struct needs *needs; /* or NULL */
     bool call_taken;     /* a borrower has taken a call since the last search */

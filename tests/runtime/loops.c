@@ -279,3 +279,19 @@ TEST(a_loop_that_is_run_while_it_closes_is_forgotten_all_the_same)
     CHECK_EQ(async_executor_destroy(loop), 0);
     CHECK_ENDS(stage, 0);
 }
+
+TEST(promise2_a_loops_opener_can_schedule_any_number_of_calls_before_it_first_runs_the_loop)
+{
+    async_executor *loop = async_loop_open("later");
+    struct async_config config = async_executor_config(loop);
+    config.queue_capacity = 4;
+    CHECK_EQ(async_executor_configure(loop, &config), 0);
+    async_set_default_executor(loop);
+    for (size_t i = 1; i <= 20; i++) {
+        async_release(tick_after(async_micros(1)));
+        AWAIT(async_executor_stats(loop).queued == i);
+    }
+    while (ticks() < 20)
+        async_loop_run(loop);
+    async_loop_close(loop);
+}

@@ -346,3 +346,55 @@ TEST(delayed_calls_and_queued_bytes_show_in_the_statistics_the_metrics_and_the_d
     gate_open(&gate);
     CHECK_GIVES(due, 42);
 }
+
+static ASYNC_FUTURE(int) large_stage_on_a_promise(void)
+{
+    ASYNC_FUTURE(int) promise = async_promise(int);
+    ASYNC_FUTURE(int) stage = sum_from_then(async_retain(promise), zeros, LARGE / sizeof(int));
+    CHECK(async_complete(promise, 0));
+    async_release(promise);
+    return stage;
+}
+
+TEST(promise2_queue_memory_bounds_stages_whose_inputs_settle_later)
+{
+    use_one_held(LIMIT, ASYNC_POLICY_ABORT);
+    CHECK_EQ(fill(large_stage_on_a_promise, MOST_CALLS), ASYNC_EREJECTED);
+    CHECK(accepted_count <= LARGE_CALLS + 1);
+    cancel_accepted();
+}
+
+TEST(promise2_queue_memory_bounds_repeated_calls_until_they_end)
+{
+    async_executor *pool = use_one_held(LIMIT, ASYNC_POLICY_ABORT);
+    ASYNC_FUTURE(void) repeats[LARGE_CALLS + 1];
+    for (size_t i = 0; i < COUNT(repeats); i++)
+        repeats[i] = store_every(async_fixed_rate(HOUR, HOUR), zeros, LARGE / sizeof(int));
+    for (size_t i = 0; i < COUNT(repeats); i++) {
+        (void)async_cancel(repeats[i]);
+        CHECK_ENDS(repeats[i], i < LARGE_CALLS ? ASYNC_ECANCELLED : ASYNC_EREJECTED);
+    }
+    CHECK_EQ(async_executor_stats(pool).queued_bytes, 0);
+}
+
+static int split_in_four(void *most_bytes)
+{
+    for (int i = 0; i < 4; i++)
+        async_release(large_call());
+    size_t bytes = stats_of("pool").queued_bytes;
+    if (bytes > *(_Atomic size_t *)most_bytes)
+        *(_Atomic size_t *)most_bytes = bytes;
+    return 0;
+}
+
+TEST(promise2_queue_memory_bounds_bodies_that_each_make_a_few_large_calls)
+{
+    static _Atomic size_t most_bytes;
+    async_executor *pool =
+        use_held(pool_of(2, 2, 1, ASYNC_POLICY_BLOCK), LIMIT, ASYNC_POLICY_BLOCK);
+    for (int i = 0; i < 200; i++)
+        run_void(split_in_four, &most_bytes);
+    gate_open(&gate);
+    CHECK_EQ(async_executor_await_idle(pool, ASYNC_FOREVER), 0);
+    check(most_bytes <= 2 * (size_t)LIMIT, __FILE__, __LINE__, "%zu bytes", (size_t)most_bytes);
+}

@@ -10,7 +10,8 @@
 #define HEADING "asyncgen: stall: "
 
 enum {
-    STALLS = 4,
+    PLAIN_STALLS = 3,
+    STALLS_ON_LOCKS = 4, /* which only some systems show */
     WAITERS_EACH = 3,
     EARLIEST_SECONDS = 3, /* no report may come sooner than this */
     WATCH_SECONDS = 7,    /* by now an unwanted report would have come */
@@ -23,11 +24,12 @@ struct outsider {
     ASYNC_FUTURE(void) future;
     async_executor *executor;
     pthread_t thread;
+    int (*wait)(struct outsider *outsider); /* if set, it does this instead */
     int error;
 };
 
 static struct scene {
-    struct outsider outsiders[16];
+    struct outsider outsiders[24];
     size_t outsider_count;
     ASYNC_FUTURE(int) promise;
     int pipe[2];
@@ -39,18 +41,44 @@ static void *wait_outside(void *context)
 {
     struct outsider *outsider = context;
     (void)pthread_setname_np(pthread_self(), outsider->name);
-    if (outsider->future)
+    if (outsider->wait)
+        outsider->error = outsider->wait(outsider);
+    else if (outsider->future)
         outsider->error = async_take(outsider->future, NULL);
     else
         async_execute(outsider->executor, tick_once, NULL);
     return NULL;
 }
 
-static void add_outsider(const char *name, ASYNC_FUTURE(void) future, async_executor *executor)
+static void start_outsider(struct outsider plan)
 {
     struct outsider *outsider = &scene.outsiders[scene.outsider_count++];
-    *outsider = (struct outsider){.name = name, .future = future, .executor = executor};
+    *outsider = plan;
     outsider->thread = spawn(wait_outside, outsider);
+}
+
+static void add_outsider(const char *name, ASYNC_FUTURE(void) future, async_executor *executor)
+{
+    start_outsider((struct outsider){.name = name, .future = future, .executor = executor});
+}
+
+static int poll_future(struct outsider *outsider)
+{
+    while (async_get_timed(outsider->future, NULL, async_millis(50)) == ASYNC_ETIMEOUT) {
+    }
+    return async_take(outsider->future, NULL);
+}
+
+static int await_idle(struct outsider *outsider)
+{
+    return async_executor_await_idle(outsider->executor, ASYNC_FOREVER);
+}
+
+static int wait_for_the_promise_after_a_child(void *unused)
+{
+    (void)unused;
+    async_release(pass_mutex_async(&table));
+    return async_get(scene.promise, NULL);
 }
 
 /* Creates a pool of one thread, named "worker-1", and makes it the default. */
@@ -90,6 +118,19 @@ static void begin_the_stalls(void)
 
     open_pool("contended", 10);
     add_outsider("walker", pass_mutex_async(&table), NULL);
+
+    open_pool("polled", 10);
+    start_outsider((struct outsider){
+        .name = "poller", .future = pass_mutex_async(&table), .wait = poll_future});
+
+    async_executor *closing = open_pool("closing", 10);
+    async_release(pass_mutex_async(&table));
+    start_outsider((struct outsider){.name = "closer", .executor = closing, .wait = await_idle});
+
+    /* Its body makes a call on the default executor, so this one stays the default until it has. */
+    async_executor *parental = open_pool("parental", 10);
+    async_release(run_async(wait_for_the_promise_after_a_child, NULL));
+    AWAIT(async_executor_stats(parental).threads == 2);
 }
 
 static int plod(void *unused)
@@ -193,22 +234,28 @@ TEST(promise6_each_stalled_executor_is_reported_once_and_no_slow_one_is)
     int64_t began = now_ns();
     begin_the_stalls();
     begin_the_slow_work();
+    size_t stalls = PLAIN_STALLS + (system_shows_lock_waits() ? STALLS_ON_LOCKS : 0);
     bool too_early = false;
     for (bool watching = true; watching; sleep_micros(50000)) {
         size_t reports = reports_so_far();
         int64_t seconds = (now_ns() - began) / async_seconds(1).ns;
         too_early |= reports > 0 && seconds < EARLIEST_SECONDS;
-        watching = seconds < (reports < STALLS ? GIVE_UP_SECONDS : WATCH_SECONDS);
+        watching = seconds < (reports < stalls ? GIVE_UP_SECONDS : WATCH_SECONDS);
     }
     char *text = captured_stderr();
     end_everything();
 
     CHECK(!too_early);
-    check(count_reports(text) == STALLS, __FILE__, __LINE__, "stderr had \"%s\"", text);
+    check(count_reports(text) == stalls, __FILE__, __LINE__, "stderr had \"%s\"", text);
     check_report(text, "crowded", "producer", "twice");
     check_report(text, "crowded", "producer", "hold");
     check_report(text, "backlogged", "customer", "subtract");
     check_report(text, "starved", "worker-1", "note_text");
-    check_report(text, "contended", "walker", "pass_mutex");
+    if (stalls > PLAIN_STALLS) {
+        check_report(text, "contended", "walker", "pass_mutex");
+        check_report(text, "polled", "poller", "pass_mutex");
+        check_report(text, "closing", "closer", "pass_mutex");
+        check_report(text, "parental", "worker-1", "pass_mutex");
+    }
     free(text);
 }

@@ -210,3 +210,13 @@ int ignore_words(struct last_words *words)
 {
     return words != NULL;
 }
+
+int sum_from(int first, const int *values, int count)
+{
+    return first + sum(values, count);
+}
+
+void store(const int *values, int count)
+{
+    (void)sum(values, count);
+}

@@ -36,6 +36,8 @@ ASYNC int fail_with(int code, const char *message);
 ASYNC void fail_unseen(int code);
 ASYNC void note_text(const char *text);
 ASYNC int sum(ASYNC_COPY(count) const int *values, int count);
+ASYNC int sum_from(int first, ASYNC_COPY(count) const int *values, int count);
+ASYNC void store(ASYNC_COPY(count) const int *values, int count);
 /* Each returns the future of another call. */
 ASYNC ASYNC_FUTURE(int) twice_later(int value);
 ASYNC ASYNC_FUTURE(int) fail_later(int code);

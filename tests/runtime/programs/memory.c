@@ -185,10 +185,15 @@ static ASYNC_FUTURE(int) as_a_stage_on_the_pool(void *turns)
 TEST(promise2_turns_that_each_return_the_next_ones_future_leave_memory_flat)
 {
     future_job *ways[] = {as_a_call, as_an_inline_stage, as_a_stage_on_the_pool};
-    for (size_t i = 0; i < 2 * COUNT(ways); i++, reset()) {
-        struct turns turns = {.start_next = ways[i / 2], .keep_a_turn = i % 2};
-        label("way %zu%s", i / 2, turns.keep_a_turn ? ", with a turn retained" : "");
-        use_one_thread();
+    for (size_t i = 0; i < 4 * COUNT(ways); i++, reset()) {
+        struct turns turns = {.start_next = ways[i / 4], .keep_a_turn = i % 2};
+        bool fork_join = i % 4 >= 2;
+        label("way %zu%s%s", i / 4, turns.keep_a_turn ? ", with a turn retained" : "",
+              fork_join ? ", on fork-join" : "");
+        if (fork_join)
+            use(async_config_of(ASYNC_TYPE_FORK_JOIN));
+        else
+            use_one_thread();
         CHECK_GIVES(as_a_call(&turns), 2);
         if (turns.keep_a_turn)
             CHECK_GIVES(turns.kept, 2);
