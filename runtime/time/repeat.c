@@ -17,14 +17,16 @@ static void set_deadline(async_future *run, struct wrapper *wrapper)
     async__delayed_init((struct delayed *)run, ((struct repeated *)wrapper)->due);
 }
 
-/* Consumes a reference to the repeated call. Only the first run meets the rejection policy. */
+/* Consumes a reference to the repeated call. Only the first run can meet the rejection policy, and
+ * only if queue-memory is used up. */
 static void schedule_run(struct repeated *repeated, bool first)
 {
     async_future *run =
         async__wrapper_attempt(&repeated->wrapper, async__delayed_layout(), set_deadline);
     if (!run)
         return;
-    async__delayed_arm((struct delayed *)run, first ? async__throttle(run->executor, run) : 0);
+    bool throttled = first && async__queue_lacks_memory(&run->executor->queue, true);
+    async__delayed_arm((struct delayed *)run, throttled ? async__throttle(run->executor, run) : 0);
     future_drop_reference(run);
 }
 

@@ -111,7 +111,8 @@ void repeat(struct hand hand)
     async_get_timed(repeated, NULL, moment(hand));
     async_cancel(repeated);
     int code = async_take(repeated, NULL);
-    EXPECT(code == ASYNC_ECANCELLED || code == ASYNC_ESHUTDOWN);
+    bool refused = (code == ASYNC_EREJECTED || code == ASYNC_EDISCARDED) && !runs.count;
+    EXPECT(code == ASYNC_ECANCELLED || code == ASYNC_ESHUTDOWN || refused);
     EXPECT(!runs.in_progress);
     runs.count = 0; /* races with any run that outlasts the future */
 }
