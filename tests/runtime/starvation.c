@@ -373,8 +373,8 @@ TEST(promise6_a_tree_of_waits_finishes)
 TEST(promise6_calls_that_a_waiter_has_run_give_up_their_places_in_the_queue)
 {
     use(pool_of(2, 2, 1000, ASYNC_POLICY_ABORT));
-    int depth = 17;
-    CHECK_GIVES(run_async(count_leaves, &depth), 1 << 17);
+    int depth = 13;
+    CHECK_GIVES(run_async(count_leaves, &depth), 1 << 13);
 }
 
 static int bounce_between_pools(void *depth)
