@@ -22,7 +22,7 @@ $(SHARED_LIB): $(BUILD)/lib/$(SONAME)
 	ln -sf $(SONAME) $@
 
 # Each folder may use only those before it.
-RUNTIME_LAYERS := os settings record future task executor wait submit time \
+RUNTIME_LAYERS := os settings record future task executor wait submit time compose cancel io \
 	pool forkjoin sync loop external api
 
 .PHONY: lint-layers

@@ -157,7 +157,7 @@ static const char *carry_name(enum carry carry, bool is_result)
 {
     static const char *const names[] = {
         [CARRY_VALUE] = "VALUE",   [CARRY_STRING] = "STRING", [CARRY_COPY] = "ARRAY",
-        [CARRY_BORROW] = "BORROW", [CARRY_STATIC] = "BORROW", [CARRY_OWN] = "OWN",
+        [CARRY_BORROW] = "BORROW", [CARRY_STATIC] = "STATIC", [CARRY_OWN] = "OWN",
         [CARRY_SHARED] = "SHARED", [CARRY_FUTURE] = "OWN",
     };
     return is_result && carry == CARRY_FUTURE ? "FUTURE" : names[carry];
@@ -202,7 +202,8 @@ static const char *slot_entry(const struct job *job, const struct slot *slot)
     bool is_result = slot == &job->function->result;
     enum carry carry = slot_carry(job->function, slot);
     struct text entry = {0};
-    text_format(&entry, "{ASYNC__MEMBER(%s__call, %s), .carry = ASYNC_CARRY_%s",
+    text_format(&entry, "{ASYNC__%s(%s__call, %s), .carry = ASYNC_CARRY_%s",
+                is_result && carry == CARRY_FUTURE ? "RETURNED_FUTURE" : "MEMBER",
                 job->function->name, slot->variable, carry_name(carry, is_result));
     if (slot->count)
         add_count(job, slot, &entry);
@@ -234,7 +235,8 @@ static void render_description(const struct job *job, bool forks)
         m4_expand(m4, job->has_frame ? "RUN_FOR_EFFECT" : "RUN_WITHOUT_FRAME");
 
     m4_set(m4, "PARAMETER_SLOTS", each(job, 0, slot_entry, "", ",\n    "));
-    m4_set(m4, "RESULT_SLOT", job->has_result ? slot_entry(job, &function->result) : "{.size = 0}");
+    m4_set(m4, "RESULT_SLOT",
+           job->has_result ? slot_entry(job, &function->result) : "{.type = ASYNC__VOID_CODE}");
     m4_set(m4, "PARAMETER_COUNT", format("%zu", function->parameter_count));
     m4_set_condition(m4, "IF_PARAMETERS", function->parameter_count > 0);
     m4_set_condition(m4, "IF_FRAME", job->has_frame);

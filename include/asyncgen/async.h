@@ -3,11 +3,13 @@
 #define ASYNCGEN_ASYNC_H
 
 #include <asyncgen/base.h>
+#include <asyncgen/cancel.h>
 #include <asyncgen/combine.h>
 #include <asyncgen/config.h>
 #include <asyncgen/executor.h>
 #include <asyncgen/external.h>
 #include <asyncgen/future.h>
+#include <asyncgen/io.h>
 #include <asyncgen/markers.h>
 #include <asyncgen/observe.h>
 #include <asyncgen/runtime.h>

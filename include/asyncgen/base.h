@@ -33,7 +33,7 @@ enum {
     ASYNC_ESHUTDOWN = -70007, /* the executor or the runtime was shut down first */
     ASYNC_ENOMEM = -70008,
     ASYNC_ENOTHREAD = -70009,  /* the system would not start a thread */
-    ASYNC_EINVAL = -70010,     /* a bad argument, such as a negative ASYNC_COPY count */
+    ASYNC_EINVAL = -70010,     /* a bad argument, such as a future of the wrong type */
     ASYNC_ETAKEN = -70011,     /* someone else took the owned result */
     ASYNC_EABANDONED = -70012, /* a promise was released without being settled */
     ASYNC_EFORKED = -70013,    /* the future was pending when this process was forked */

@@ -1,7 +1,10 @@
 /*
  * Combinators. `futures` is an array of `count` futures of one type T (see async_ignore). Each
- * consumes the futures, but not the array, and returns without waiting. An input that does not
- * decide the outcome is released, not cancelled: if it fails, the uncaught-error handler hears.
+ * consumes the futures, but not the array, and returns without waiting.
+ *
+ * An input that loses a race is released, not cancelled: if it fails, the uncaught-error handler
+ * hears. But no combinator settles while it has the only handle of a call that borrows. It cancels
+ * such a call, and settles once the call has ended.
  */
 #ifndef ASYNCGEN_COMBINE_H
 #define ASYNCGEN_COMBINE_H
@@ -9,12 +12,16 @@
 #include <asyncgen/future.h>
 
 /* ASYNC_FUTURE(void). Waits for every input, then fails as the first failed one in the array. */
-#define async_all(futures, count) ASYNC__WITH_NAME(ASYNC__ALL, futures, count)
+#define async_all(futures, count) ASYNC__WITH_NAME(ASYNC__ALL, false, futures, count)
 /*
  * ASYNC_FUTURE(T *). As async_all, and gives the values in order, as an owned result: whoever
  * takes it owns the values in it and calls free() on the array.
  */
-#define async_gather(futures, count) ASYNC__WITH_NAME(ASYNC__GATHER, futures, count)
+#define async_gather(futures, count) ASYNC__WITH_NAME(ASYNC__GATHER, false, futures, count)
+/* As those two, but the first failure is the outcome, and cancels the inputs that nobody else
+ * holds. */
+#define async_all_or_fail(futures, count) ASYNC__WITH_NAME(ASYNC__ALL, true, futures, count)
+#define async_gather_or_fail(futures, count) ASYNC__WITH_NAME(ASYNC__GATHER, true, futures, count)
 /* ASYNC_FUTURE(T). The outcome of the first to settle. No inputs is ASYNC_EINVAL. */
 #define async_any(futures, count) ASYNC__WITH_NAME(ASYNC__RACE, async_future_any, futures, count)
 /* ASYNC_FUTURE(T). The first success or, if there is none, the last failure. */
@@ -28,59 +35,60 @@
 
 /*
  * ASYNC_FUTURE(T). The future's outcome, or ASYNC_ETIMEOUT after `limit`. Timing out, or cancelling
- * the result, cancels the input; its body may still be running when the result settles.
+ * the result, cancels the input unless someone else holds it too. Timing out cancels a call that
+ * borrows in any case. A body that borrows nothing may still be running when the result settles.
  */
 #define async_timeout(future, limit) ASYNC__WITH_NAME(ASYNC__TIMEOUT, future, limit)
 /* As async_timeout, but on timing out it succeeds with the given value, which it does not own. */
 #define async_timeout_or(future, limit, ...) \
     ASYNC__WITH_NAME(ASYNC__TIMEOUT_OR, future, limit, __VA_ARGS__)
 
-ASYNC_API async_future *async_future_all(const void *futures, size_t count);
-ASYNC_API async_future *async_future_gather(const void *futures, size_t count, size_t size,
-                                            size_t align);
-ASYNC_API async_future *async_future_any(const void *futures, size_t count);
-ASYNC_API async_future *async_future_first_success(const void *futures, size_t count);
-ASYNC_API void async_future_as_completed(void *futures, size_t count);
+ASYNC_API async_future *async_future_all(const void *futures, size_t count, bool fails_fast);
+ASYNC_API async_future *async_future_gather(const void *futures, size_t count, bool fails_fast,
+                                            async__type type);
+ASYNC_API async_future *async_future_any(const void *futures, size_t count, unsigned code);
+ASYNC_API async_future *async_future_first_success(const void *futures, size_t count,
+                                                   unsigned code);
+ASYNC_API void async_future_as_completed(void *futures, size_t count, unsigned code);
 ASYNC_API async_future *async_future_timeout(async_future *future, async_duration limit,
-                                             const void *fallback, size_t size, size_t align);
+                                             const void *fallback, async__type type);
 
 #define ASYNC__BIND_ARRAY(name, futures) \
     ASYNC__AUTO name = (futures);        \
     typedef ASYNC_VALUE_TYPE(*name) name##_t __attribute__((unused))
-#define ASYNC__ALL(v, futures, count)                    \
-    __extension__({                                      \
-        ASYNC__BIND_ARRAY(v, futures);                   \
-        (ASYNC_FUTURE(void)) async_future_all(v, count); \
+#define ASYNC__ALL(v, fails_fast, futures, count)                    \
+    __extension__({                                                  \
+        ASYNC__BIND_ARRAY(v, futures);                               \
+        (ASYNC_FUTURE(void)) async_future_all(v, count, fails_fast); \
     })
-#define ASYNC__GATHER(v, futures, count)                                            \
-    __extension__({                                                                 \
-        ASYNC__BIND_ARRAY(v, futures);                                              \
-        ASYNC__ASSERT(!ASYNC__SAME(v##_t, void),                                    \
-                      "asyncgen: there are no values to gather: use async_all");    \
-        (ASYNC_FUTURE(v##_t *))                                                     \
-            async_future_gather(v, count, ASYNC__SIZE(v##_t), ASYNC__ALIGN(v##_t)); \
+#define ASYNC__GATHER(v, fails_fast, futures, count)                                           \
+    __extension__({                                                                            \
+        ASYNC__BIND_ARRAY(v, futures);                                                         \
+        ASYNC__ASSERT(!ASYNC__SAME(v##_t, void),                                               \
+                      "asyncgen: there are no values to gather: use async_all");               \
+        (ASYNC_FUTURE(v##_t *)) async_future_gather(v, count, fails_fast, ASYNC__TYPE(v##_t)); \
     })
-#define ASYNC__RACE(v, race, futures, count)  \
-    __extension__({                           \
-        ASYNC__BIND_ARRAY(v, futures);        \
-        (ASYNC_FUTURE(v##_t)) race(v, count); \
+#define ASYNC__RACE(v, race, futures, count)                      \
+    __extension__({                                               \
+        ASYNC__BIND_ARRAY(v, futures);                            \
+        (ASYNC_FUTURE(v##_t)) race(v, count, ASYNC__CODE(v##_t)); \
     })
-#define ASYNC__AS_COMPLETED(v, futures, count) \
-    __extension__({                            \
-        ASYNC__BIND_ARRAY(v, futures);         \
-        async_future_as_completed(v, count);   \
+#define ASYNC__AS_COMPLETED(v, futures, count)                   \
+    __extension__({                                              \
+        ASYNC__BIND_ARRAY(v, futures);                           \
+        async_future_as_completed(v, count, ASYNC__CODE(v##_t)); \
     })
-#define ASYNC__TIMEOUT(v, future, limit)                                           \
-    __extension__({                                                                \
-        ASYNC__BIND(v, future);                                                    \
-        (__typeof__(v))async_future_timeout((async_future *)v, limit, NULL, 0, 1); \
-    })
-#define ASYNC__TIMEOUT_OR(v, future, limit, ...)                                                 \
+#define ASYNC__TIMEOUT(v, future, limit)                                                         \
     __extension__({                                                                              \
         ASYNC__BIND(v, future);                                                                  \
-        v##_t v##_value = __VA_ARGS__;                                                           \
-        (__typeof__(v))async_future_timeout((async_future *)v, limit, &v##_value, sizeof(v##_t), \
-                                            __alignof__(v##_t));                                 \
+        (__typeof__(v))async_future_timeout((async_future *)v, limit, NULL, ASYNC__TYPE(v##_t)); \
+    })
+#define ASYNC__TIMEOUT_OR(v, future, limit, ...)                                  \
+    __extension__({                                                               \
+        ASYNC__BIND(v, future);                                                   \
+        v##_t v##_value = __VA_ARGS__;                                            \
+        (__typeof__(v))async_future_timeout((async_future *)v, limit, &v##_value, \
+                                            ASYNC__TYPE(v##_t));                  \
     })
 
 #endif

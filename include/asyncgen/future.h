@@ -20,8 +20,9 @@ struct async_error {
 
 /*
  * Waits, then returns 0 or the failure's code. On success the value is copied to `out`, which may
- * be NULL; an owned result is only lent, until the future is released. ASYNC_EDEADLOCK means that
- * the wait could never end, and leaves the future pending.
+ * be NULL; an owned result is only lent, until the future is released or the result is taken.
+ * ASYNC_EDEADLOCK means that the wait could never end, and leaves the future pending. ASYNC_EINVAL
+ * means that the future carries another type than the one that it was assigned to.
  */
 #define async_get(future, out) async_get_timed(future, out, ASYNC_FOREVER)
 /* As async_get, but gives ASYNC_ETIMEOUT after `limit` and leaves the future as it is. */
@@ -29,13 +30,15 @@ struct async_error {
     ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_get, limit)
 /*
  * Waits, moves the value to `out` and releases the future, whatever the outcome. One taker gets an
- * owned result; later readers get ASYNC_ETAKEN. With a NULL `out` nothing is moved. After a
- * failure, async_last_error() has its text.
+ * owned result, once no stage is reading it; later readers get ASYNC_ETAKEN. With a NULL `out`
+ * nothing is moved. After a failure, async_last_error() has its text. If the wait fails and this
+ * was the only handle of a call that borrows, the call is cancelled, and this returns once it has
+ * ended.
  */
 #define async_take(future, out) \
     ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_take, ASYNC_FOREVER)
 
-/* Adds a reference and returns the same future. */
+/* Adds a reference and returns the same future. A cancel does not flow into a shared future. */
 #define async_retain(future) ASYNC__WITH_NAME(ASYNC__RETAIN, future)
 /*
  * Drops a reference; NULL is allowed. It never cancels. The last release destroys an untaken owned
@@ -47,7 +50,9 @@ struct async_error {
 
 /*
  * True if the body will never start; the future then fails with ASYNC_ECANCELLED, unless it had
- * failed already. A running body sees async_cancel_requested(). Does not wait or release.
+ * failed already. A running body sees async_cancel_requested(). The cancel flows on to each input
+ * that nobody else holds, and the future settles only once those that borrow have ended. Does not
+ * wait or release.
  */
 #define async_cancel(future) async_future_cancel(ASYNC__HANDLE(future))
 /* Whether the future has settled. Does not wait. */
@@ -65,7 +70,11 @@ struct async_error {
 ASYNC_API void async_fail(int code, const char *format, ...) ASYNC_PRINTF(2, 3);
 /* In a body: whether its call has failed so far, as in a function that it called or a join. */
 ASYNC_API bool async_has_failed(void);
-/* In a body: whether its call was cancelled, timed out, or had its executor stopped. */
+/*
+ * Whether the call that is running here has been asked to stop: by a cancel, a timeout, its scope,
+ * the call that forked it, or a stop of its executor. Also true inside a scope that has been
+ * cancelled.
+ */
 ASYNC_API bool async_cancel_requested(void);
 /*
  * In the callback of a stage or of async_submit whose result is a pointer: the future owns what it
@@ -75,7 +84,7 @@ ASYNC_API void async_own_result(void (*destroy)(void *pointer));
 
 /* A future that has succeeded with a value, with none, or has failed. */
 #define async_completed(T, ...) ASYNC__WITH_NAME(ASYNC__COMPLETED, T, __VA_ARGS__)
-#define async_done() ((ASYNC_FUTURE(void))async_future_completed(NULL, 0, 1))
+#define async_done() ((ASYNC_FUTURE(void))async_future_completed(NULL, ASYNC__TYPE(void)))
 #define async_failed(T, code, ...) ((ASYNC_FUTURE(T))async_future_failed(code, __VA_ARGS__))
 
 /*
@@ -83,7 +92,7 @@ ASYNC_API void async_own_result(void (*destroy)(void *pointer));
  * async_retain(promise). If async_release then leaves only stages holding it, unsettled, they fail
  * with ASYNC_EABANDONED.
  */
-#define async_promise(T) ((ASYNC_FUTURE(T))async_future_promise(ASYNC__SIZE(T), ASYNC__ALIGN(T)))
+#define async_promise(T) ((ASYNC_FUTURE(T))async_future_promise(ASYNC__TYPE(T)))
 /*
  * These settle a promise and run its inline stages. They return false if it had settled or is not
  * a promise, and do not release it.
@@ -104,18 +113,20 @@ ASYNC_API void async_own_result(void (*destroy)(void *pointer));
 #define async_count_up(countdown, more) async_future_count_up(ASYNC__HANDLE(countdown), more)
 #define async_count_down(countdown) async_future_count_down(ASYNC__HANDLE(countdown))
 
-ASYNC_API int async_future_get(async_future *future, void *out, size_t size, async_duration limit);
-ASYNC_API int async_future_take(async_future *future, void *out, size_t size, async_duration limit);
+ASYNC_API int async_future_get(async_future *future, void *out, async__type type,
+                               async_duration limit);
+ASYNC_API int async_future_take(async_future *future, void *out, async__type type,
+                                async_duration limit);
 ASYNC_API async_future *async_future_retain(async_future *future);
 ASYNC_API void async_future_release(async_future *future);
 ASYNC_API bool async_future_cancel(async_future *future);
 ASYNC_API bool async_future_is_done(async_future *future);
 ASYNC_API const struct async_error *async_future_error(async_future *future);
 ASYNC_API const char *async_future_message(async_future *future);
-ASYNC_API async_future *async_future_completed(const void *value, size_t size, size_t align);
+ASYNC_API async_future *async_future_completed(const void *value, async__type type);
 ASYNC_API async_future *async_future_failed(int code, const char *format, ...) ASYNC_PRINTF(2, 3);
-ASYNC_API async_future *async_future_promise(size_t size, size_t align);
-ASYNC_API bool async_future_complete(async_future *promise, const void *value, size_t size,
+ASYNC_API async_future *async_future_promise(async__type type);
+ASYNC_API bool async_future_complete(async_future *promise, const void *value, async__type type,
                                      void (*destroy)(void *pointer));
 ASYNC_API bool async_future_complete_error(async_future *promise, int code, const char *format, ...)
     ASYNC_PRINTF(3, 4);
@@ -129,39 +140,38 @@ ASYNC_API void async_future_count_down(async_future *countdown);
         ASYNC__AUTO v##_out = ASYNC__POINTER(out);                                              \
         ASYNC__ASSERT(ASYNC__RECEIVES(v##_t, v##_out),                                          \
                       "asyncgen: out must point to the type of value that the future carries"); \
-        reader((async_future *)v, (void *)v##_out,                                              \
-               ASYNC__SAME(v##_t, void) ? 0 : ASYNC__SIZE(v##_t), limit);                       \
+        reader((async_future *)v, (void *)v##_out, ASYNC__TYPE(v##_t), limit);                  \
     })
 #define ASYNC__RETAIN(v, future)                               \
     __extension__({                                            \
         ASYNC__BIND(v, future);                                \
         (__typeof__(v))async_future_retain((async_future *)v); \
     })
-#define ASYNC__COMPLETED(v, T, ...)                                                          \
-    __extension__({                                                                          \
-        __typeof__(T) v = __VA_ARGS__;                                                       \
-        (ASYNC_FUTURE(T)) async_future_completed(&v, sizeof(__typeof__(T)), __alignof__(v)); \
+#define ASYNC__COMPLETED(v, T, ...)                                   \
+    __extension__({                                                   \
+        __typeof__(T) v = __VA_ARGS__;                                \
+        (ASYNC_FUTURE(T)) async_future_completed(&v, ASYNC__TYPE(T)); \
     })
-#define ASYNC__COMPLETE(v, promise, destroy, ...)                                     \
-    __extension__({                                                                   \
-        ASYNC__BIND(v, promise);                                                      \
-        v##_t v##_value = __VA_ARGS__;                                                \
-        async_future_complete((async_future *)v, &v##_value, sizeof(v##_t), destroy); \
+#define ASYNC__COMPLETE(v, promise, destroy, ...)                                          \
+    __extension__({                                                                        \
+        ASYNC__BIND(v, promise);                                                           \
+        v##_t v##_value = __VA_ARGS__;                                                     \
+        async_future_complete((async_future *)v, &v##_value, ASYNC__TYPE(v##_t), destroy); \
     })
 #define ASYNC__COMPLETE_VOID(v, promise)                                           \
     __extension__({                                                                \
         ASYNC__BIND(v, promise);                                                   \
         ASYNC__ASSERT(ASYNC__SAME(v##_t, void),                                    \
                       "asyncgen: this promise needs a value: use async_complete"); \
-        async_future_complete((async_future *)v, NULL, 0, NULL);                   \
+        async_future_complete((async_future *)v, NULL, ASYNC__TYPE(void), NULL);   \
     })
-#define ASYNC__COMPLETE_OWNED(v, promise, destroy, pointer)                           \
-    __extension__({                                                                   \
-        ASYNC__BIND(v, promise);                                                      \
-        ASYNC__ASSERT(ASYNC__IS_POINTER(v##_t),                                       \
-                      "asyncgen: only a promise of a pointer can own its value");     \
-        v##_t v##_value = (pointer);                                                  \
-        async_future_complete((async_future *)v, &v##_value, sizeof(v##_t), destroy); \
+#define ASYNC__COMPLETE_OWNED(v, promise, destroy, pointer)                                \
+    __extension__({                                                                        \
+        ASYNC__BIND(v, promise);                                                           \
+        ASYNC__ASSERT(ASYNC__IS_POINTER(v##_t),                                            \
+                      "asyncgen: only a promise of a pointer can own its value");          \
+        v##_t v##_value = (pointer);                                                       \
+        async_future_complete((async_future *)v, &v##_value, ASYNC__TYPE(v##_t), destroy); \
     })
 
 #endif

@@ -35,7 +35,8 @@
     ASYNC__WITH_NAME(ASYNC__RECOVER_WITH, future, executor, callback, context)
 /*
  * Always: void callback(T const *value, const struct async_error *error, void *context)
- * The input's outcome passes on, unless it succeeded and the callback fails.
+ * It runs exactly once, after the input has ended, even if it was cancelled or its executor refused
+ * it. The input's outcome passes on, unless it succeeded and the callback fails.
  */
 #define async_observe(future, executor, callback, context) \
     ASYNC__WITH_NAME(ASYNC__OBSERVE, future, executor, callback, context)
@@ -60,17 +61,18 @@ enum async_stage_kind {
 ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_future *first,
                                            async_future *second, async_executor *executor,
                                            async__callback callback, void *context,
-                                           size_t result_size, size_t result_align);
+                                           async__type result, unsigned first_code,
+                                           unsigned second_code);
 
 /* Declares `name` as the callback, which must have type `Result (parameters)`. */
 #define ASYNC__CALLBACK(name, callback, Result, parameters, message) \
     ASYNC__AUTO name = (callback);                                   \
     typedef Result(*name##_t) parameters;                            \
     ASYNC__ASSERT(ASYNC__SAME(__typeof__(name), name##_t), "asyncgen: " message)
-#define ASYNC__STAGE(v, kind, second, executor, R, context)                             \
-    (ASYNC_FUTURE(R))                                                                   \
-        async_future_stage(kind, (async_future *)v, (async_future *)(second), executor, \
-                           (async__callback)v##_fn, context, ASYNC__SIZE(R), ASYNC__ALIGN(R))
+#define ASYNC__STAGE(v, kind, second, second_code, executor, R, context)                    \
+    (ASYNC_FUTURE(R)) async_future_stage(kind, (async_future *)v, (async_future *)(second), \
+                                         executor, (async__callback)v##_fn, context,        \
+                                         ASYNC__TYPE(R), ASYNC__CODE(v##_t), second_code)
 
 #define ASYNC__THEN(v, future, executor, R, callback, context)                           \
     __extension__({                                                                      \
@@ -78,7 +80,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
         ASYNC__CALLBACK(                                                                 \
             v##_fn, callback, void, (__typeof__(R) *, v##_t const *, void *),            \
             "async_then needs void callback(R *result, T const *value, void *context)"); \
-        ASYNC__STAGE(v, ASYNC_STAGE_THEN, NULL, executor, R, context);                   \
+        ASYNC__STAGE(v, ASYNC_STAGE_THEN, NULL, 0, executor, R, context);                \
     })
 #define ASYNC__COMPOSE(v, future, executor, R, callback, context)                           \
     __extension__({                                                                         \
@@ -86,7 +88,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
         ASYNC__CALLBACK(                                                                    \
             v##_fn, callback, ASYNC_FUTURE(R), (v##_t const *, void *),                     \
             "async_compose needs ASYNC_FUTURE(R) callback(T const *value, void *context)"); \
-        ASYNC__STAGE(v, ASYNC_STAGE_COMPOSE, NULL, executor, R, context);                   \
+        ASYNC__STAGE(v, ASYNC_STAGE_COMPOSE, NULL, 0, executor, R, context);                \
     })
 #define ASYNC__HANDLE_STAGE(v, future, executor, R, callback, context)                        \
     __extension__({                                                                           \
@@ -95,7 +97,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
                         (__typeof__(R) *, v##_t const *, const struct async_error *, void *), \
                         "async_handle needs void callback(R *result, T const *value, const "  \
                         "struct async_error *error, void *context)");                         \
-        ASYNC__STAGE(v, ASYNC_STAGE_HANDLE, NULL, executor, R, context);                      \
+        ASYNC__STAGE(v, ASYNC_STAGE_HANDLE, NULL, 0, executor, R, context);                   \
     })
 #define ASYNC__RECOVER(v, future, executor, callback, context)                                   \
     __extension__({                                                                              \
@@ -103,7 +105,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
         ASYNC__CALLBACK(v##_fn, callback, void, (v##_t *, const struct async_error *, void *),   \
                         "async_recover needs void callback(T *result, const struct async_error " \
                         "*error, void *context)");                                               \
-        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER, NULL, executor, v##_t, context);                    \
+        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER, NULL, 0, executor, v##_t, context);                 \
     })
 #define ASYNC__RECOVER_WITH(v, future, executor, callback, context)                       \
     __extension__({                                                                       \
@@ -112,7 +114,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
                         (const struct async_error *, void *),                             \
                         "async_recover_with needs ASYNC_FUTURE(T) callback(const struct " \
                         "async_error *error, void *context)");                            \
-        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER_WITH, NULL, executor, v##_t, context);        \
+        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER_WITH, NULL, 0, executor, v##_t, context);     \
     })
 #define ASYNC__OBSERVE(v, future, executor, callback, context)                            \
     __extension__({                                                                       \
@@ -121,7 +123,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
                         (v##_t const *, const struct async_error *, void *),              \
                         "async_observe needs void callback(T const *value, const struct " \
                         "async_error *error, void *context)");                            \
-        ASYNC__STAGE(v, ASYNC_STAGE_OBSERVE, NULL, executor, v##_t, context);             \
+        ASYNC__STAGE(v, ASYNC_STAGE_OBSERVE, NULL, 0, executor, v##_t, context);          \
     })
 #define ASYNC__BOTH(v, a, b, executor, R, callback, context)                                     \
     __extension__({                                                                              \
@@ -130,7 +132,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
         ASYNC__CALLBACK(                                                                         \
             v##_fn, callback, void, (__typeof__(R) *, v##_t const *, v##_b_t const *, void *),   \
             "async_both needs void callback(R *result, T const *a, U const *b, void *context)"); \
-        ASYNC__STAGE(v, ASYNC_STAGE_BOTH, v##_b, executor, R, context);                          \
+        ASYNC__STAGE(v, ASYNC_STAGE_BOTH, v##_b, ASYNC__CODE(v##_b_t), executor, R, context);    \
     })
 
 #endif

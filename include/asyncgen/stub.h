@@ -29,8 +29,8 @@ struct async_module {
 
 enum async_carry {
     ASYNC_CARRY_VALUE,  /* the bytes are enough */
-    ASYNC_CARRY_BORROW, /* as VALUE, but it points to something that is not ours: also ASYNC_STATIC
-                         */
+    ASYNC_CARRY_STATIC, /* as VALUE, but it points to something that is not ours */
+    ASYNC_CARRY_BORROW, /* as STATIC, but only until the call has ended */
     ASYNC_CARRY_STRING,
     ASYNC_CARRY_ARRAY,
     ASYNC_CARRY_OWN,
@@ -46,6 +46,7 @@ struct async_slot {
     size_t offset;
     size_t size; /* 0 for a void result */
     enum async_carry carry;
+    unsigned type; /* ASYNC__CODE of its type, or of the value of a future that is returned */
     /* ARRAY. `count` returns false if the count is negative or overflows. */
     size_t element_size, element_align;
     bool (*count)(const void *frame, size_t *count);
@@ -108,7 +109,7 @@ ASYNC_API async_future *async_stub_then(struct async_function *function, void *f
  * raises `attention` and forces a memory barrier on the owner before it reads the list, which is
  * why compiler barriers are enough here. Off a fork-join worker, `attention` is always raised.
  *
- * Only for functions whose slots are all VALUE, BORROW or OWN.
+ * Only for functions whose slots are all VALUE, STATIC, BORROW or OWN.
  */
 struct async_fork {
     struct async_fork *older;

@@ -57,40 +57,39 @@ ASYNC_API ASYNC_FUTURE(void) async_repeat(async_executor *executor, async_schedu
     ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_all, executor, R, callback, contexts, \
                      count, results)
 /*
- * As async_invoke_all, but stores the first success in `*result` and cancels the rest; those that
- * are running may outlast the return. If all fail, returns the last failure's code.
+ * As async_invoke_all, but stores the first success in `*result` and cancels the rest. It returns
+ * once no callback is using its context. If all fail, returns the last failure's code.
  */
 #define async_invoke_any(executor, R, callback, contexts, count, result)                      \
     ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_any, executor, R, callback, contexts, \
                      count, result)
 
 ASYNC_API async_future *async_future_submit(async_executor *executor, async_duration delay,
-                                            async__callback callback, void *context, size_t size,
-                                            size_t align);
+                                            async__callback callback, void *context,
+                                            async__type type);
 ASYNC_API int async_future_invoke_all(async_executor *executor, async__callback callback,
                                       void *const *contexts, size_t count, void *results,
-                                      size_t size, size_t align);
+                                      async__type type);
 ASYNC_API int async_future_invoke_any(async_executor *executor, async__callback callback,
                                       void *const *contexts, size_t count, void *result,
-                                      size_t size, size_t align);
+                                      async__type type);
 
 #define ASYNC__JOB(name, callback, R)                                \
     ASYNC__CALLBACK(name, callback, void, (__typeof__(R) *, void *), \
                     "this needs void callback(R *result, void *context)")
-#define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                             \
-    __extension__({                                                                         \
-        ASYNC__JOB(v, callback, R);                                                         \
-        (ASYNC_FUTURE(R)) async_future_submit(executor, delay, (async__callback)v, context, \
-                                              ASYNC__SIZE(R), ASYNC__ALIGN(R));             \
+#define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                                \
+    __extension__({                                                                            \
+        ASYNC__JOB(v, callback, R);                                                            \
+        (ASYNC_FUTURE(R))                                                                      \
+            async_future_submit(executor, delay, (async__callback)v, context, ASYNC__TYPE(R)); \
     })
-#define ASYNC__INVOKE(v, invoke, executor, R, callback, contexts, count, out)  \
-    __extension__({                                                            \
-        ASYNC__JOB(v, callback, R);                                            \
-        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                             \
-        ASYNC__ASSERT(ASYNC__RECEIVES(R, v##_out),                             \
-                      "asyncgen: the results must be of the callback's type"); \
-        invoke(executor, (async__callback)v, contexts, count, (void *)v##_out, \
-               ASYNC__SAME(R, void) ? 0 : ASYNC__SIZE(R), ASYNC__ALIGN(R));    \
+#define ASYNC__INVOKE(v, invoke, executor, R, callback, contexts, count, out)                   \
+    __extension__({                                                                             \
+        ASYNC__JOB(v, callback, R);                                                             \
+        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                                              \
+        ASYNC__ASSERT(ASYNC__RECEIVES(R, v##_out),                                              \
+                      "asyncgen: the results must be of the callback's type");                  \
+        invoke(executor, (async__callback)v, contexts, count, (void *)v##_out, ASYNC__TYPE(R)); \
     })
 
 #endif

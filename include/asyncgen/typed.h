@@ -17,6 +17,14 @@ struct async_tag;
 /* The T of a future. The argument is not evaluated. */
 #define ASYNC_VALUE_TYPE(future) __typeof__((*(future))((struct async_tag *)0))
 
+/* Sorts of value type. Two types of one sort and size are alike enough to read one as the other. */
+#define ASYNC__VOID_SORT 1U
+#define ASYNC__SIGNED_SORT 2U
+#define ASYNC__UNSIGNED_SORT 3U
+#define ASYNC__FLOAT_SORT 4U
+#define ASYNC__POINTER_SORT 5U
+#define ASYNC__OTHER_SORT 6U
+
 #ifdef __cplusplus
 extern "C++" {
 #include <type_traits>
@@ -40,6 +48,19 @@ template <class T, class To>
 struct async__receives<T, To *>
     : std::integral_constant<bool, std::is_void<To>::value || async__fits<T, To>::value> {
 };
+template <class T, bool = std::is_enum<T>::value> struct async__number {
+    typedef T type;
+};
+template <class T> struct async__number<T, true> : std::underlying_type<T> {
+};
+template <class T, class N = typename async__number<T>::type>
+struct async__sort
+    : std::integral_constant<unsigned, std::is_pointer<N>::value          ? ASYNC__POINTER_SORT
+                                       : std::is_floating_point<N>::value ? ASYNC__FLOAT_SORT
+                                       : !std::is_integral<N>::value      ? ASYNC__OTHER_SORT
+                                       : std::is_signed<N>::value         ? ASYNC__SIGNED_SORT
+                                                                          : ASYNC__UNSIGNED_SORT> {
+};
 template <class T> T *async__pointer(T *pointer)
 {
     return pointer;
@@ -55,6 +76,7 @@ inline void *async__pointer(decltype(nullptr))
 #define ASYNC__SAME(A, B) (std::is_same<A, B>::value)
 #define ASYNC__SIZED(T) typename async__sized<T>::type
 #define ASYNC__IS_POINTER(T) (std::is_pointer<T>::value)
+#define ASYNC__SORT(T) (async__sort<ASYNC__SIZED(T)>::value)
 #define ASYNC__FITS(From, To) (async__fits<From, To>::value)
 #define ASYNC__RECEIVES(T, out) (async__receives<T, decltype(out)>::value)
 #else
@@ -67,6 +89,18 @@ inline void *async__pointer(decltype(nullptr))
     (*_Generic((__typeof__(T) *)0, void * : (char *)0, default : (__typeof__(T) *)0))
 #define ASYNC__SIZED(T) __typeof__(ASYNC__OBJECT(T))
 #define ASYNC__IS_POINTER(T) (__builtin_classify_type(ASYNC__OBJECT(T)) == 5)
+/* clang-format off */
+#define ASYNC__SORT(T)                                                                     \
+    _Generic(ASYNC__OBJECT(T),                                                             \
+        char: (char)-1 < 0 ? ASYNC__SIGNED_SORT : ASYNC__UNSIGNED_SORT,                    \
+        signed char: ASYNC__SIGNED_SORT, short: ASYNC__SIGNED_SORT,                        \
+        int: ASYNC__SIGNED_SORT, long: ASYNC__SIGNED_SORT, long long: ASYNC__SIGNED_SORT,  \
+        _Bool: ASYNC__UNSIGNED_SORT, unsigned char: ASYNC__UNSIGNED_SORT,                  \
+        unsigned short: ASYNC__UNSIGNED_SORT, unsigned: ASYNC__UNSIGNED_SORT,              \
+        unsigned long: ASYNC__UNSIGNED_SORT, unsigned long long: ASYNC__UNSIGNED_SORT,     \
+        float: ASYNC__FLOAT_SORT, double: ASYNC__FLOAT_SORT,                               \
+        default: ASYNC__IS_POINTER(T) ? ASYNC__POINTER_SORT : ASYNC__OTHER_SORT)
+/* clang-format on */
 #define ASYNC__IF_BOTH_POINTERS(A, B) \
     __builtin_choose_expr(ASYNC__IS_POINTER(A) & ASYNC__IS_POINTER(B), ASYNC__OBJECT(A), (char *)0)
 /* The same type, or a pointer that only gains qualifiers or becomes a pointer to void. */
@@ -101,6 +135,30 @@ inline void *async__pointer(decltype(nullptr))
 
 #define ASYNC__SIZE(T) sizeof(ASYNC__SIZED(T))
 #define ASYNC__ALIGN(T) __alignof__(ASYNC__SIZED(T))
+
+/*
+ * C compilers may only warn when one type of future is assigned to another, so each future also
+ * carries a code for its type's sort and size. Types wider than 8 bytes differ only by size.
+ */
+#define ASYNC__VOID_CODE (ASYNC__VOID_SORT << 13)
+#define ASYNC__CODE(T)                                                                        \
+    (ASYNC__SAME(T, void) ? ASYNC__VOID_CODE                                                  \
+                          : (ASYNC__SIZE(T) > 8 ? ASYNC__OTHER_SORT : ASYNC__SORT(T)) << 13 | \
+                                (unsigned)(ASYNC__SIZE(T) % 8191))
+
+/* What the runtime is told about a value type. The size of void is 0. */
+typedef struct async__type {
+    size_t size;
+    unsigned align, code;
+} async__type;
+
+static inline async__type async__type_of(size_t size, size_t align, unsigned code)
+{
+    async__type type = {code == ASYNC__VOID_CODE ? 0 : size, (unsigned)align, code};
+    return type;
+}
+
+#define ASYNC__TYPE(T) async__type_of(ASYNC__SIZE(T), ASYNC__ALIGN(T), ASYNC__CODE(T))
 
 /* Any function, on its way to the runtime after its real type has been checked. */
 typedef void (*async__callback)(void);

@@ -8,6 +8,7 @@
 #include "time/delay.h"
 #include "time/repeat.h"
 #include "time/timeout.h"
+#include "wait/wait.h"
 
 static void run_action(void *frame)
 {
@@ -32,24 +33,31 @@ struct view {
     const struct async_error *error;
 };
 
-/* False, with the stage failed, if the value has been taken. */
-static inline bool view_input(unsigned index, struct view *view)
+/* To a stage that handles failures, a value that someone else has taken is one. */
+static inline struct view view_of(async_future *input)
 {
-    async_future *input = input_at(index);
+    static const struct async_error taken = {.code = ASYNC_ETAKEN,
+                                             .function = "async_take",
+                                             .message = "someone else has taken the result"};
     struct failure *failure = future_failure(input);
-    if (failure) {
-        *view = (struct view){NULL, failure_read(failure)};
-        return true;
-    }
+    if (failure)
+        return (struct view){NULL, failure_read(failure)};
     async_future *holder = future_holder(input);
     char nothing;
     if (UNLIKELY(holder->function->result.carry > ASYNC_CARRY_BORROW) &&
-        async__value_read(input, &nothing, 0, READ_LEND)) {
-        async_fail(ASYNC_ETAKEN, "%s", async_strerror(ASYNC_ETAKEN));
-        return false;
-    }
-    *view = (struct view){future_frame(holder), NULL};
-    return true;
+        async__value_read(input, &nothing, 0, READ_LEND))
+        return (struct view){NULL, &taken};
+    return (struct view){future_frame(holder), NULL};
+}
+
+/* False, with the stage failed, if the value has been taken. */
+static inline bool view_input(unsigned index, struct view *view)
+{
+    *view = view_of(input_at(index));
+    if (LIKELY(!view->error) || future_failure(input_at(index)))
+        return true;
+    async_fail(ASYNC_ETAKEN, "%s", async_strerror(ASYNC_ETAKEN));
+    return false;
 }
 
 static void return_future(void *frame, async_future *future)
@@ -79,10 +87,9 @@ static CALLS_BY_CAST void run_compose(void *frame)
 static CALLS_BY_CAST void run_handle(void *frame)
 {
     const struct callback *callback = callback_before(frame);
-    struct view input;
-    if (view_input(0, &input))
-        ((void (*)(void *, const void *, const struct async_error *, void *))callback->function)(
-            frame, input.value, input.error, callback->context);
+    struct view input = view_of(input_at(0));
+    ((void (*)(void *, const void *, const struct async_error *, void *))callback->function)(
+        frame, input.value, input.error, callback->context);
 }
 
 static CALLS_BY_CAST void run_recover(void *frame)
@@ -92,18 +99,20 @@ static CALLS_BY_CAST void run_recover(void *frame)
         frame, failure_read(future_failure(input_at(0))), callback->context);
 }
 
-static CALLS_BY_CAST void run_observe(void *frame)
+static CALLS_BY_CAST void call_observer(struct callback callback, struct view input)
 {
-    const struct callback *callback = callback_before(frame);
+    ((void (*)(const void *, const struct async_error *, void *))callback.function)(
+        input.value, input.error, callback.context);
+}
+
+static void run_observe(void *frame)
+{
     struct call *call = async__self.call;
-    struct view input;
-    return_future(frame, future_retain(input_at(0)));
-    if (!view_input(0, &input))
-        return;
-    ((void (*)(const void *, const struct async_error *, void *))callback->function)(
-        input.value, input.error, callback->context);
+    struct view input = view_of(input_at(0));
+    return_future(frame, async__future_share(input_at(0)));
+    call_observer(*callback_before(frame), input);
     /* The input's failure passes on, which leaves the callback's own with nobody to read it. */
-    struct failure *displaced = input.error ? call->failure : NULL;
+    struct failure *displaced = future_failure(input_at(0)) ? call->failure : NULL;
     if (displaced) {
         async__failure_release(displaced);
         call->failure = NULL;
@@ -147,33 +156,51 @@ static struct {
     [ASYNC_STAGE_OBSERVE] = {CALLBACK("async_observe", run_observe, ASYNC_CARRY_FUTURE), ON_EITHER},
     [ASYNC_STAGE_BOTH] = {CALLBACK("async_both", run_both, ASYNC_CARRY_VALUE), ON_SUCCESS}};
 
-static OUT_OF_LINE async_future *any_stage(enum async_stage_kind kind, async_future *first,
-                                           async_future *second, async_executor *executor,
-                                           async__callback callback, void *context,
-                                           size_t result_size, size_t result_align)
+/* An observer runs even if no stage can be made for it. */
+static async_future *observe_here(async_future *input, unsigned code, struct callback callback)
 {
-    async_future *const inputs[] = {first, second};
+    input = checked_input(input, code, "async_observe");
+    async__wait(input, NEVER, false);
+    struct reader reader;
+    async__reader_begin(&reader, input, input);
+    call_observer(callback, view_of(input));
+    async__reader_end(&reader);
+    return input;
+}
+
+static OUT_OF_LINE async_future *any_stage(enum async_stage_kind kind, async_future *const *inputs,
+                                           const unsigned *codes, async_executor *executor,
+                                           struct callback callback, async__type result)
+{
     bool adopts = stages[kind].function.result.carry == ASYNC_CARRY_FUTURE;
     struct job job = {.function = &stages[kind].function,
                       .executor = executor,
-                      .size = adopts ? sizeof(async_future *) : result_size,
-                      .align = adopts ? alignof(async_future *) : result_align,
-                      .callback = {callback, context}};
-    return async__stage(&job, stages[kind].trigger, inputs, kind == ASYNC_STAGE_BOTH ? 2 : 1);
+                      .size = adopts ? sizeof(async_future *) : result.size,
+                      .align = adopts ? alignof(async_future *) : result.align,
+                      .callback = callback,
+                      .type = result.code,
+                      .traits = kind == ASYNC_STAGE_OBSERVE ? ALWAYS_RUNS : 0};
+    async_future *stage =
+        async__stage(&job, stages[kind].trigger, inputs, codes, kind == ASYNC_STAGE_BOTH ? 2 : 1);
+    /* Its executor may be shutting down, in which case an inline stage can still be made. */
+    job.executor = NULL;
+    stage = stage ? stage : async__stage(&job, ON_EITHER, inputs, codes, 1);
+    return stage ? stage : observe_here(inputs[0], codes[0], callback);
 }
 
 async_future *async_future_stage(enum async_stage_kind kind, async_future *first,
                                  async_future *second, async_executor *executor,
-                                 async__callback callback, void *context, size_t result_size,
-                                 size_t result_align)
+                                 async__callback callback, void *context, async__type result,
+                                 unsigned first_code, unsigned second_code)
 {
-    async_future *stage = kind == ASYNC_STAGE_THEN && !executor
-                              ? async__chain(first, &stages[kind].function, callback, context,
-                                             result_size, result_align)
-                              : NULL;
+    async_future *stage =
+        kind == ASYNC_STAGE_THEN && !executor && first && future_fits(first, first_code)
+            ? async__chain(first, &stages[kind].function, callback, context, result)
+            : NULL;
     return stage ? stage
-                 : any_stage(kind, first, second, executor, callback, context, result_size,
-                             result_align);
+                 : any_stage(kind, (async_future *[]){first, second},
+                             (unsigned[]){first_code, second_code}, executor,
+                             (struct callback){callback, context}, result);
 }
 
 void async_own_result(void (*destroy)(void *pointer))
@@ -199,6 +226,7 @@ static struct job job_of(struct async_function *function, async_executor *execut
     return (struct job){.function = function,
                         .executor = *failure ? NULL : executor,
                         .align = 1,
+                        .type = ASYNC__VOID_CODE,
                         .callback = callback};
 }
 
@@ -212,14 +240,14 @@ void async_execute(async_executor *executor, void (*callback)(void *context), vo
 }
 
 async_future *async_future_submit(async_executor *executor, async_duration delay,
-                                  async__callback callback, void *context, size_t size,
-                                  size_t align)
+                                  async__callback callback, void *context, async__type type)
 {
     struct failure *failure;
     struct job job =
         job_of(&submit_function, executor, (struct callback){callback, context}, &failure);
-    job.size = size;
-    job.align = align;
+    job.size = type.size;
+    job.align = type.align;
+    job.type = type.code;
     return delay.ns > 0 && job.executor ? async__delay(&job, delay.ns) : submit_job(&job, failure);
 }
 
@@ -235,11 +263,12 @@ async_repeat(async_executor *executor, async_schedule schedule, void (*callback)
 }
 
 async_future *async_future_timeout(async_future *future, async_duration limit, const void *fallback,
-                                   size_t size, size_t align)
+                                   async__type type)
 {
     int code = async__start();
     if (!code)
-        return async__timeout(future, limit.ns, fallback, size, align);
-    async_future_release(future);
-    return async__future_failed(async__failure(code, "async_timeout", "%s", async_last_error()));
+        return async__timeout(future, limit.ns, fallback, type);
+    struct failure *failure = async__failure(code, "async_timeout", "%s", async_last_error());
+    async__end_loan(future);
+    return async__future_failed(failure);
 }

@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "api/shutdown.h"
 #include "executor/report.h"
+#include "io/poller.h"
 #include "time/delay.h"
 
 #define TIMER_GRACE SECOND
@@ -94,8 +95,9 @@ int async__drain(bool exiting)
             async__halt(executor, 0, ASYNC_ESHUTDOWN);
     }
     await_rest(&drain);
-    /* Bodies may have been relying on the timeouts until now. Failing those may fire stages. */
+    /* Bodies may have been relying on timeouts and I/O until now. Failing those may fire stages. */
     async__timers_set_closed(true);
+    async__poller_set_closed(true);
     await_rest(&drain);
 
     pthread_mutex_lock(&async__registry_lock);
@@ -113,6 +115,7 @@ void async__reopen(void)
 {
     async__set_horizon(NEVER);
     async__timers_set_closed(false);
+    async__poller_set_closed(false);
     async__registry_reopen();
 }
 

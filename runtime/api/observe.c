@@ -1,6 +1,7 @@
 /* Writing out the state of every executor: as Prometheus text, and as a dump for people. */
 #include "api/lifecycle.h"
 #include "api/registry.h"
+#include "cancel/scope.h"
 #include "executor/report.h"
 #include "os/table.h"
 #include "time/delay.h"
@@ -172,5 +173,6 @@ int async_dump(FILE *out)
         async__report_delayed(executor, out);
         code = code ? code : dumped;
     }
+    async__report_scopes(out);
     return code ? code : flush(out);
 }

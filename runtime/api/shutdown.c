@@ -1,6 +1,7 @@
 #include "api/shutdown.h"
 
 #include "api/registry.h"
+#include "executor/cancel.h"
 #include "executor/refuse.h"
 #include "future/last_error.h"
 #include "loop/loop.h"
@@ -11,6 +12,8 @@
 size_t async__halt(async_executor *executor, unsigned gate, int code)
 {
     async__executor_set_gate(executor, GATE_CLOSED | gate, 0);
+    if (gate & GATE_STOPPED)
+        async__announce_stop();
     size_t queued = async__evict_all(executor, code);
     return queued + async__revoke_delayed(executor, code);
 }

@@ -17,7 +17,8 @@ static struct job job_of(struct async_function *function, void *frame, struct fa
                         .executor = executor_for(function, failure),
                         .frame = frame,
                         .size = frame ? function->frame_size : 0,
-                        .align = function->frame_align};
+                        .align = function->frame_align,
+                        .type = function->result.type};
 }
 
 static OUT_OF_LINE async_future *submit_slowly(struct async_function *function, void *frame,
@@ -29,18 +30,31 @@ static OUT_OF_LINE async_future *submit_slowly(struct async_function *function, 
     return submit_job(&job, failure);
 }
 
-static ALWAYS_INLINE async_future *submit(struct async_function *function, void *frame,
-                                          unsigned traits)
+static ALWAYS_INLINE async_future *submit_to(struct scope *scope, struct async_function *function,
+                                             void *frame, unsigned traits)
 {
     /* Pairs with the store in async__registry_bind. */
     async_executor *executor = __atomic_load_n(&function->bound.executor, __ATOMIC_ACQUIRE);
     struct family *parent;
     async_future *task =
-        LIKELY(executor) ? new_plain_task(function, executor, frame, traits, &parent) : NULL;
+        LIKELY(executor) ? new_plain_task(function, executor, frame, traits, scope, &parent) : NULL;
     if (UNLIKELY(!task))
         return submit_slowly(function, frame, traits);
     submit_task(executor, task, parent);
     return task;
+}
+
+static OUT_OF_LINE async_future *submit_in_scope(struct async_function *function, void *frame,
+                                                 unsigned traits)
+{
+    return submit_to(current_stop_context()->scope, function, frame, traits);
+}
+
+static ALWAYS_INLINE async_future *submit(struct async_function *function, void *frame,
+                                          unsigned traits)
+{
+    return UNLIKELY(current_stop_context()->scope) ? submit_in_scope(function, frame, traits)
+                                                   : submit_to(NULL, function, frame, traits);
 }
 
 void async_stub_fire(struct async_function *function, void *frame)
@@ -76,9 +90,11 @@ async_future *async_stub_then(struct async_function *function, void *frame, asyn
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
     job.fed = fed;
+    unsigned codes[] = {fed > 0 ? function->parameters[0].type : ASYNC__VOID_CODE,
+                        fed > 1 ? function->parameters[1].type : ASYNC__VOID_CODE};
     if (job.executor)
-        return async__stage(&job, ON_SUCCESS, inputs, count);
-    async__futures_release(inputs, count);
+        return async__stage(&job, ON_SUCCESS, inputs, codes, count);
+    async__end_loans(inputs, count);
     return async__job_abandon(&job, failure);
 }
 
@@ -105,6 +121,7 @@ void async_stub_fork_slowly(void)
         __atomic_exchange_n(&async_stub_forks.newest, NULL, __ATOMIC_RELAXED);
     struct failure *failure;
     struct job job = job_of(record->function, fork_frame(record), &failure);
+    job.traits = IS_FORK;
     if (job.executor && deque_of(async__self.thread))
         job.executor = async__self.thread->executor;
     record->task =

@@ -17,11 +17,27 @@ static ALWAYS_INLINE void submit_task(async_executor *executor, async_future *ta
         async__admit(executor, task, ENTRY_CALL);
 }
 
+/* A cancel can reach it only once it is queued, since queueing it may change its traits. */
+static inline void submit_member(async_executor *executor, async_future *task)
+{
+    future_retain(task);
+    if (scope_is_cancelled(scope_of(task)))
+        async__refuse(executor, task, ASYNC_ECANCELLED);
+    else
+        async__admit(executor, task, ENTRY_CALL);
+    task_enlist(task);
+    future_drop_reference(task);
+}
+
 /* Consumes the job's owned arguments. Returns its future, or NULL if it is detached. */
 static inline async_future *submit_job(const struct job *job, struct failure *failure)
 {
     async_future *task = job->executor ? new_task(job, (struct node_layout){0}, &failure) : NULL;
     bool detached = job->traits & IS_DETACHED;
+    if (UNLIKELY(task && is_member(task))) {
+        submit_member(job->executor, task);
+        return detached ? NULL : task;
+    }
     if (task) {
         /* A detached task has no reference to keep its executor alive under the submitter. */
         if (detached && job->executor->counted.made_in_code)
@@ -33,6 +49,7 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
     if (!detached)
         return async__job_abandon(job, failure);
     async__arguments_release(job->function, job->frame, 0, ASYNC_CARRY_OWN);
+    async__scope_watch_failure(current_stop_context()->scope, failure);
     async__failure_release(failure);
     return NULL;
 }

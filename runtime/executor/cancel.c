@@ -1,38 +1,277 @@
-/* async_cancel. */
-#include "executor/claim.h"
+#include "executor/cancel.h"
 
-/* Returns whether no body of this future will start. Sets `*next` to an input to cancel in turn. */
-static bool cancel_one(async_future *future, async_future **next)
+#include "executor/claim.h"
+#include "executor/closer.h"
+#include "executor/stop.h"
+#include "task/adoption.h"
+
+enum {
+    USUAL_STEPS = 8,
+    USUAL_MEMBERS = 32
+};
+
+struct step {
+    async_future *future; /* with a reference */
+    enum {
+        TO_CANCEL,
+        PASSING_ON, /* it could not be claimed */
+        SETTLING,   /* it is claimed, and is to be discarded */
+        CONCLUDING  /* likewise, but it has let go already */
+    } phase;
+    bool answers;  /* whether its body starts is part of what async_cancel returns */
+    uint32_t next; /* the index of the input to look at next */
+    /* The rest are for a claimed future. */
+    enum reach reach;
+    outcome result;
+    async_future *extra; /* an input that is not in its links, with a holder's reference; or NULL */
+    async_future *cancelled; /* the input that it cancelled last, with a reference; or NULL */
+    struct closer *closer;
+};
+
+struct walk {
+    struct array steps;
+    bool never_starts;
+};
+
+static bool walk_from(struct step first);
+
+/* With no memory for the step, a walk of its own takes it at once. */
+static void push(struct walk *walk, struct step step)
+{
+    struct step *top = async__array_add(&walk->steps, sizeof step);
+    if (top)
+        *top = step;
+    else
+        walk->never_starts &= walk_from(step);
+}
+
+/* Consumes a reference. */
+static void push_cancel(async_future *future, void *walk)
+{
+    push(walk, (struct step){.future = future});
+}
+
+static outcome cancelled_outcome(const async_future *future)
+{
+    return outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name));
+}
+
+/* The last place of async_as_completed to settle has the only handle of the inputs that remain. */
+static async_future *sorter_ended_by(async_future *future)
+{
+    async_future *behind = future->traits & IS_PROMISE ? ((struct promise *)future)->behind : NULL;
+    return behind && atomic_fetch_sub(&((struct sorter *)behind)->open_places, 1) == 1
+               ? future_retain(behind)
+               : NULL;
+}
+
+static struct step settling(async_future *future, outcome result, enum reach reach)
+{
+    return (struct step){.future = future,
+                         .phase = SETTLING,
+                         .reach = reach,
+                         .result = result,
+                         .extra = sorter_ended_by(future)};
+}
+
+static void cancel_scope(struct walk *walk, struct scope *scope)
+{
+    if (!async__scope_mark_cancelled(scope))
+        return;
+    for (bool all = false; !all;) {
+        async_future *buffer[USUAL_MEMBERS];
+        struct array members = {buffer, 0, USUAL_MEMBERS, true};
+        all = async__scope_members(scope, &members, SIZE_MAX, CANCEL_REQUESTED);
+        for (size_t i = 0; i < members.count; i++) {
+            async_future *member = ((async_future **)members.items)[i];
+            /* So that a further round, which only a lack of memory calls for, passes over it. */
+            if (!all)
+                atomic_fetch_or(&member->state, CANCEL_REQUESTED);
+            push_cancel(member, walk);
+        }
+        array_free(&members);
+    }
+    if (atomic_load(&scope->has_hooks))
+        async__hooks_fire(push_cancel, walk);
+}
+
+/* A timeout stands for the call beneath it. */
+static bool stands_for_input(async_future *future)
 {
     const struct node *node = future->traits & IS_NODE ? (struct node *)future : NULL;
-    *next = NULL;
-    if (!future_settled(future) && async__claim_in_queue(future, 0)) {
+    return node && !future->function->run && node->kind->needs == NEEDS_ONE_OR_TIME;
+}
+
+/* Consumes the step's reference. */
+static void cancel(struct walk *walk, struct step step)
+{
+    async_future *future = step.future;
+    bool pending = !future_settled(future);
+    if (pending && !(future->traits & ALWAYS_RUNS) && async__claim_in_queue(future, 0)) {
+        future_drop_reference(future);
         if (future->executor)
             atomic_fetch_add(&future->executor->counts.cancelled, 1);
-        if (node && node->kind->needs == NEEDS_ONE_OR_TIME)
-            *next = future_retain(node->links[0].input);
-        async__task_drop(
-            future, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name)));
-        if (future->executor)
-            async__sweep(future->executor);
-        return true;
+        struct step next = settling(future, cancelled_outcome(future), CANCEL_ALL);
+        next.answers = step.answers && stands_for_input(future);
+        push(walk, next);
+        return;
     }
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
-    if (node && async__future_pin(future)) {
-        *next = future_retain(node->links[0].input);
-        future_unpin(future);
+    if (step.answers && (state & STARTED || (pending && future->traits & ALWAYS_RUNS)))
+        walk->never_starts = false;
+    if (pending && state & HAS_HOOKS)
+        async__hooks_fire(push_cancel, walk);
+    if (pending && future_as_scope(future))
+        cancel_scope(walk, future_as_scope(future));
+    if (pending && future->traits & IS_NODE)
+        push(walk, (struct step){.future = future, .phase = PASSING_ON, .answers = step.answers});
+    else
+        future_release(future);
+}
+
+/*
+ * With the node pinned, for an input that others hold too. A call that returned that input can stop
+ * waiting for it, unless it may have passed a loan on. This then returns true, and the caller has
+ * the link's reference.
+ */
+static bool leave_shared_input(struct node *node)
+{
+    atomic_fetch_or(&node->future.state, RELINQUISHED);
+    if (node->kind != &async__adopter || async__task_borrows(&node->future) ||
+        !async__link_detach(&node->links[0]))
+        return false;
+    atomic_fetch_and(&node->future.state, ~ADOPTING);
+    node->count = 0;
+    return true;
+}
+
+static void pass_on(struct walk *walk, struct step *step)
+{
+    async_future *future = step->future, *input = NULL, *left = NULL;
+    struct node *node = (struct node *)future;
+    uint64_t state = async__future_pin(future);
+    while (state && !(state & RELINQUISHED) && !input && step->next < node->count) {
+        async_future *next = node->links[step->next++].input;
+        if (atomic_load(&next->state) & SETTLED)
+            continue;
+        if (node->count == 1 && async__future_relinquish(next))
+            left = leave_shared_input(node) ? next : NULL;
+        else if (!future_is_shared(next))
+            input = future_retain(next);
     }
-    return !(state & STARTED);
+    if (state)
+        future_unpin(future);
+    if (input) {
+        push(walk, (struct step){.future = input, .answers = step->answers});
+        return;
+    }
+    walk->steps.count--;
+    if (left) {
+        future_release(left);
+        async__task_conclude(future, cancelled_outcome(future));
+    }
+    future_drop_reference(future);
+}
+
+static uint32_t input_count(const struct step *step)
+{
+    return step->future->traits & IS_NODE ? ((struct node *)step->future)->count : 0;
+}
+
+/* Gives up the claimed future's hold on its inputs, up to the next that is to be cancelled. That is
+ * returned with a reference. */
+static async_future *next_to_cancel(struct step *step)
+{
+    for (uint32_t count = input_count(step); step->next < count + !!step->extra;) {
+        uint32_t i = step->next++;
+        async_future *input =
+            i < count ? ((struct node *)step->future)->links[i].input : step->extra;
+        if (!async__future_relinquish(input) && !future_settled(input) &&
+            (step->reach == CANCEL_ALL || async__holds_loan(input)))
+            return future_retain(input);
+    }
+    return NULL;
+}
+
+static void conclude(struct step step)
+{
+    async_future *future = step.future;
+    async_executor *executor =
+        step.phase == SETTLING && future->executor ? executor_retain(future->executor) : NULL;
+    atomic_fetch_or(&future->state, RELINQUISHED);
+    if (step.phase == SETTLING)
+        async__task_discard(future);
+    if (step.extra)
+        future_release(step.extra);
+    async__closer_conclude(step.closer, future, step.result);
+    if (executor) {
+        async__sweep(executor);
+        executor_release(executor);
+    }
+}
+
+static void settle(struct walk *walk, struct step *step)
+{
+    if (step->cancelled && async__holds_loan(step->cancelled))
+        async__closer_add(&step->closer, step->cancelled, input_count(step) + 2 - step->next);
+    if (step->cancelled)
+        future_release(step->cancelled);
+    step->cancelled = next_to_cancel(step);
+    if (step->cancelled) {
+        push(walk,
+             (struct step){.future = future_retain(step->cancelled), .answers = step->answers});
+        return;
+    }
+    walk->steps.count--;
+    conclude(*step);
+}
+
+static bool walk_from(struct step first)
+{
+    struct step buffer[USUAL_STEPS] = {first};
+    struct walk walk = {{buffer, 1, USUAL_STEPS, true}, true};
+    /* User code may run at any step, and may fork. The rest of the walk is then the parent's. */
+    for (uint8_t generation = async__generation; walk.steps.count && !forked_since(generation);) {
+        struct step *top = (struct step *)walk.steps.items + (walk.steps.count - 1);
+        if (top->phase == TO_CANCEL) {
+            walk.steps.count--;
+            cancel(&walk, *top);
+        } else if (top->phase == PASSING_ON) {
+            pass_on(&walk, top);
+        } else {
+            settle(&walk, top);
+        }
+    }
+    array_free(&walk.steps);
+    return walk.never_starts;
 }
 
 bool async_future_cancel(async_future *future)
 {
-    async_future *next;
-    bool never_starts = cancel_one(future, &next);
-    while (next) {
-        async_future *input = next;
-        never_starts &= cancel_one(input, &next);
-        future_release(input);
-    }
-    return never_starts;
+    return walk_from((struct step){.future = future_retain(future), .answers = true});
+}
+
+void async__abandon(async_future *future, outcome result, enum reach reach)
+{
+    walk_from(settling(future, result, reach));
+}
+
+void async__abandon_returned(async_future *task, outcome result, async_future *inner)
+{
+    walk_from((struct step){.future = task,
+                            .phase = CONCLUDING,
+                            .reach = CANCEL_BORROWERS,
+                            .result = result,
+                            .extra = inner});
+}
+
+static void cancel_now(async_future *scope, void *unused)
+{
+    (void)unused;
+    walk_from((struct step){.future = scope});
+}
+
+void async__announce_stop(void)
+{
+    async__hooks_fire(cancel_now, NULL);
 }

@@ -12,8 +12,8 @@ void async__task_charge(async_future *task)
     if (LOAD_RELAXED(&task->state) & CHARGED)
         return;
     async__queue_charge(&task->executor->queue, task);
-    /* Only a node can be known to another thread before it is queued. */
-    if (!(task->traits & IS_NODE))
+    /* Only a node or a member of a scope can be known to another thread before it is queued. */
+    if (!(task->traits & (IS_NODE | HAS_SCOPE)))
         STORE_RELAXED(&task->state, LOAD_RELAXED(&task->state) | CHARGED);
     else if (future_advance(task, CLAIMED, CHARGED, 0) & CLAIMED)
         async__queue_discharge(&task->executor->queue, task);

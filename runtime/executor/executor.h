@@ -150,4 +150,13 @@ bool async__executor_is_current(const async_executor *executor);
 /* The pool or event loop whose thread this is, with a reference; or NULL. */
 async_executor *async__executor_of_thread(void);
 
+/* Call before any wait, and before the current call or scope changes. A fork-join worker's forks
+ * become tasks that others can run. */
+static inline void prepare_to_wait(void)
+{
+    struct executor_thread *thread = async__self.thread;
+    if (thread && thread->executor->kind->before_wait)
+        thread->executor->kind->before_wait(thread);
+}
+
 #endif

@@ -8,7 +8,8 @@ void async__queue_init(struct queue *queue, async_executor *executor)
     atomic_store(&queue->dead, 0);
     atomic_store(&queue->delayed, 0);
     atomic_store(&queue->line_length, 0);
-    /* Each pop of it drops a reference, and it has more than can ever be dropped. */
+    /* Each pop of it drops a reference, which may come just before the one for that entry is added.
+     */
     queue->filler = (async_future){
         .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .executor = executor};
     pthread_mutex_init(&queue->line_lock, NULL);
@@ -125,8 +126,10 @@ async_future *async__queue_find(struct queue *queue, struct fifo_cursor *cursor,
                                 struct selection selection)
 {
     async_future *task = async__fifo_find(&queue->fifo, cursor, from, selection, &queue->filler);
-    if (task && selection.remove)
+    if (task && selection.remove) {
+        future_retain(&queue->filler);
         atomic_fetch_add(&queue->dead, 1);
+    }
     return task || !queue->side ? task : queue->side->find(queue->side, selection);
 }
 

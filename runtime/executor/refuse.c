@@ -1,7 +1,14 @@
 #include "executor/refuse.h"
 
+#include "executor/run.h"
+
 void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why)
 {
+    if (task->traits & ALWAYS_RUNS) {
+        atomic_fetch_or(&task->state, STARTED);
+        async__task_run(task);
+        return;
+    }
     const char *function = task->function->name;
     /* A shutdown is the usual way for a repeated call to end. */
     if (code == ASYNC_ESHUTDOWN && task->traits & IS_ATTEMPT)

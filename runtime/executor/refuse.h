@@ -4,7 +4,8 @@
 
 #include "executor/claim.h"
 
-/* Fails a claimed task with `code`, and counts it. `why` may be NULL. Consumes one reference. */
+/* Fails a claimed task with `code`, and counts it. One that ALWAYS_RUNS is run here instead. `why`
+ * may be NULL. Consumes one reference. */
 void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why);
 /* The same for a task that is in no queue, unless it has been cancelled. */
 void async__refuse(async_executor *executor, async_future *task, int code);

@@ -1,7 +1,8 @@
 #include "executor/run.h"
 
 #include "executor/ancestry.h"
-#include "executor/refuse.h"
+#include "executor/cancel.h"
+#include "executor/stop.h"
 #include "future/value.h"
 #include "task/adoption.h"
 
@@ -20,6 +21,26 @@ static void end_family(const struct call *call)
         async__family_end(call->family, call->children);
 }
 
+/* A stage has at most two inputs. */
+struct readers {
+    struct reader of[2];
+    uint32_t count;
+};
+
+static void begin_reading(struct readers *readers, async_future *task)
+{
+    const struct node *node = task->traits & IS_NODE ? (struct node *)task : NULL;
+    readers->count = node ? node->count : 0;
+    for (uint32_t i = 0; i < readers->count; i++)
+        async__reader_begin(&readers->of[i], task, node->links[i].input);
+}
+
+static void end_reading(struct readers *readers)
+{
+    for (uint32_t i = 0; i < readers->count; i++)
+        async__reader_end(&readers->of[i]);
+}
+
 static void finish_with_future(async_future *task, const struct call *call)
 {
     async_future *inner = futures_at(future_frame(task), 0);
@@ -33,21 +54,28 @@ static void finish_with_future(async_future *task, const struct call *call)
     count_end(task->executor, failure);
     async__task_let_go(task);
     if (failure || !inner) {
-        async_future_release(inner);
-        async__settle(task, outcome_failed(failure));
+        if (inner)
+            async__abandon_returned(task, outcome_failed(failure), inner);
+        else
+            async__task_conclude(task, outcome_failed(failure));
         return;
     }
     const async_executor *executor = inner->executor;
-    async__adoption_begin((struct node *)task, inner, &async__adopter);
+    inner = checked_input(inner, task->type, task->function->name);
+    if (async__adoption_begin((struct node *)task, inner, &async__adopter)) {
+        async_future_cancel(task);
+        future_drop_reference(task);
+    }
     async__tell_ancestors(family, executor, NEWS_OF_CHANGE);
     async__family_release(family);
 }
 
-static void finish(async_future *task, const struct call *call)
+static void finish(async_future *task, const struct call *call, struct readers *readers)
 {
     enum async_carry carry = task->function->result.carry;
     struct failure *failure = call->failure;
     if (carry == ASYNC_CARRY_FUTURE) {
+        end_reading(readers);
         finish_with_future(task, call);
         return;
     }
@@ -58,6 +86,7 @@ static void finish(async_future *task, const struct call *call)
     else if (failure)
         async__value_destroy(task);
 
+    end_reading(readers);
     outcome result = outcome_failed(failure);
     if (call->destroy) {
         void *pointer;
@@ -72,38 +101,57 @@ static void finish(async_future *task, const struct call *call)
     async__task_conclude(task, result);
 }
 
-static bool is_cancelled(const struct call *call)
-{
-    const async_executor *executor = call->future->executor;
-    return atomic_load(&call->future->state) & CANCEL_REQUESTED ||
-           (executor && (atomic_load(&executor->gate) & GATE_STOPPED ||
-                         atomic_load(&executor->stops) != call->stops));
-}
-
 /* If a stage cannot have its inputs' values, fails it and returns false. */
-static OUT_OF_LINE bool feed(async_future *stage)
+static OUT_OF_LINE bool feed(async_future *stage, struct readers *readers)
 {
     struct failure *failure = async__arguments_feed((struct node *)stage);
     if (failure) {
+        end_reading(readers);
         count_end(stage->executor, true);
         async__task_drop(stage, outcome_failed(failure));
     }
     return !failure;
 }
 
-void async__call_finish(const struct call *call)
+static void finish_call(struct call *call, struct readers *readers)
 {
     /* The body forked, and this is the child: what waits for the call waits in the parent. */
     if (future_inherited(call->future))
         return;
-    if (call->failure && call->failure->error.code == ASYNC_ECANCELLED && is_cancelled(call))
+    if (call->failure && call->failure->error.code == ASYNC_ECANCELLED &&
+        async__is_stopped(call, call->stop.scope))
         failure_read(call->failure);
-    finish(call->future, call);
+    if (call->unwind)
+        call->unwind(&call->stop);
+    finish(call->future, call, readers);
+}
+
+void async__call_finish(struct call *call)
+{
+    struct readers none;
+    none.count = 0;
+    finish_call(call, &none);
+}
+
+/* The cancel of a scope takes time to reach every member, and none may start meanwhile. */
+static bool drop_if_scope_is_cancelled(async_future *task)
+{
+    if (!is_member(task) || task->traits & ALWAYS_RUNS || !scope_is_cancelled(scope_of(task)))
+        return false;
+    if (task->executor)
+        atomic_fetch_add(&task->executor->counts.cancelled, 1);
+    async__task_drop(task,
+                     outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    return true;
 }
 
 void async__task_run(async_future *task)
 {
-    if (future_fed(task) && !feed(task))
+    if (drop_if_scope_is_cancelled(task))
+        return;
+    struct readers readers;
+    begin_reading(&readers, task);
+    if (future_fed(task) && !feed(task, &readers))
         return;
     struct call call;
     bool deferring = call_begin(&call, task);
@@ -112,7 +160,7 @@ void async__task_run(async_future *task)
     else
         task->function->run(future_frame(task));
     call_end(&call, deferring);
-    async__call_finish(&call);
+    finish_call(&call, &readers);
 }
 
 bool async__task_serve(async_future *task)
@@ -121,29 +169,4 @@ bool async__task_serve(async_future *task)
         return false;
     async__task_run(task);
     return true;
-}
-
-void async__serve_here(async_executor *executor, async_future *task)
-{
-    struct hold hold;
-    hold_begin(&hold, executor);
-    if (atomic_load(&executor->gate) & GATE_STOPPED)
-        async__refuse(executor, task, ASYNC_ECANCELLED);
-    else
-        async__task_serve(task);
-    hold_end(&hold);
-    async__executor_leave(executor);
-}
-
-int async__run_on_caller(async_executor *executor, async_future *task)
-{
-    if (!async__executor_enter(executor))
-        return ASYNC_ESHUTDOWN;
-    async__serve_here(executor, task);
-    return 0;
-}
-
-bool async_cancel_requested(void)
-{
-    return async__self.call && is_cancelled(async__self.call);
 }

@@ -10,22 +10,19 @@
 void async__task_run(async_future *task);
 /* Claims a task as async__claim_dequeued does, and runs it. False if it was claimed already. */
 bool async__task_serve(async_future *task);
-/*
- * Serves a task on a thread that is not the executor's own, or cancels it after a stop. The caller
- * has called async__executor_enter, and this leaves.
- */
-void async__serve_here(async_executor *executor, async_future *task);
-/* Enters, and does the same. Returns 0, or ASYNC_ESHUTDOWN without taking the task. */
-int async__run_on_caller(async_executor *executor, async_future *task);
 /* Settles a task whose body has returned, however the call went. */
-void async__call_finish(const struct call *call);
+void async__call_finish(struct call *call);
 
 /* Makes `call` the innermost. Returns what call_end needs. */
 static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
 {
     struct self *self = &async__self;
     bool deferring = self->deferring;
+    if (UNLIKELY(self->call))
+        prepare_to_wait();
     call->outer = self->call;
+    call->stop.scope = scope_of(task);
+    call->unwind = NULL;
     call->future = task;
     call->failure = NULL;
     call->destroy = NULL;
@@ -48,7 +45,7 @@ static ALWAYS_INLINE bool call_end(const struct call *call, bool deferring)
     /* Settling the future publishes this, so whoever sees the result finds the thread free. */
     if (self->thread && !call->outer)
         STORE_RELAXED(&self->thread->running, NULL);
-    return LIKELY(!call->failure && !call->destroy && !call->family &&
+    return LIKELY(!call->failure && !call->destroy && !call->family && !call->unwind &&
                   !future_inherited(call->future));
 }
 
@@ -58,7 +55,8 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
     const struct async_function *function = task->function;
     unsigned traits = task->traits;
     if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS | IS_INSTRUMENTED) ||
-                 function->result.carry > ASYNC_CARRY_BORROW)) {
+                 function->result.carry > ASYNC_CARRY_BORROW ||
+                 scope_is_cancelled(scope_of(task)))) {
         async__task_serve(task);
         return;
     }
@@ -80,6 +78,8 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
         async__family_release(*parent_slot(task));
     if (traits & IS_DETACHED)
         future_free(task);
+    else if (UNLIKELY(traits & HAS_SCOPE))
+        async__scope_settle(task, OWN_VALUE);
     else
         async__settle(task, OWN_VALUE);
 }

@@ -50,6 +50,7 @@ void async__deque_attach(struct deque *deque, bool attached)
 {
     pthread_mutex_lock(&deque->lock);
     deque->forks = &async_stub_forks;
+    deque->self = &async__self;
     set_attention(deque, ATTEND_SUBMIT);
     deque->forks = attached ? deque->forks : NULL;
     atomic_store(&deque->owner, attached ? async__self.thread : NULL);
@@ -174,12 +175,15 @@ static void promote(struct deque *deque, struct async_fork *newest, const struct
                           .frame = fork_frame(record),
                           .size = record->function->frame_size,
                           .align = record->function->frame_align,
-                          .traits = IS_LOCAL,
+                          .type = record->function->result.type,
+                          .traits = IS_LOCAL | IS_FORK,
                           .bare = true};
         struct failure *none;
-        record->task = parent ? async__task_new(&job, (struct node_layout){0},
-                                                async__family_retain(parent), &none)
-                              : NULL;
+        const struct call *forker = deque->self->call;
+        struct lineage lineage = {async__family_retain(parent), forker ? forker->stop.scope : NULL,
+                                  forker};
+        record->task =
+            parent ? async__task_new(&job, (struct node_layout){0}, lineage, &none) : NULL;
         tasks += record->task != NULL;
     }
     size_t position = LOAD_RELAXED(&deque->bottom) + tasks;
@@ -346,9 +350,9 @@ async_future *async__deque_find(struct deque *deque, struct selection selection)
         deque->searched = position;
     async_future *task = position < bottom ? *slot(deque, position) : NULL;
     if (task && selection.remove)
-        *slot(deque, position) = &filler;
+        *slot(deque, position) = future_retain(&filler);
     while (deque_size(deque) && *slot(deque, LOAD_RELAXED(&deque->top)) == &filler)
-        take(deque, true);
+        future_drop_reference(take(deque, true));
     pthread_mutex_unlock(&deque->lock);
     return task;
 }

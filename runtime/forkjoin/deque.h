@@ -30,6 +30,8 @@ struct deque {
     size_t room;     /* 0 or a power of two */
     size_t searched; /* no task before this position descends from one of the owner's calls */
     struct async_forks *forks;
+    const struct self
+        *self; /* the owner's. Its call and its scope stay as they are while it has records. */
     struct async_fork *floor;
     struct origin *origin;
     _Atomic(struct executor_thread *) owner; /* or NULL */

@@ -94,7 +94,7 @@ static struct failure *allocate(struct async_error error, size_t *text_size, boo
     }
     struct failure *failure = block.memory;
     if (failure)
-        *failure = (struct failure){error, 1, read, block.source};
+        *failure = (struct failure){error, NULL, 1, read, block.source};
     return failure;
 }
 
@@ -151,7 +151,16 @@ void async__failure_release(struct failure *failure)
 {
     if (atomic_fetch_sub(&failure->references, 1) != 1)
         return;
-    if (!LOAD_RELAXED(&failure->read))
+    struct failure_owner *owner = atomic_exchange(&failure->owner, NULL);
+    bool unread = !LOAD_RELAXED(&failure->read);
+    if (owner) {
+        atomic_store(&failure->references, 1);
+        bool taken = unread && owner->offer(owner, failure);
+        owner->release(owner);
+        if (taken)
+            return;
+    }
+    if (unread)
         report(&failure->error);
     block_give((struct block){failure, failure->source});
 }

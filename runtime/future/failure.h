@@ -11,8 +11,18 @@
 
 #include <stdarg.h>
 
+struct failure;
+
+/* Something that wants a failure if nobody reads it, in place of the handler: a scope. */
+struct failure_owner {
+    /* Returns whether it has taken over the reference. */
+    bool (*offer)(struct failure_owner *owner, struct failure *failure);
+    void (*release)(struct failure_owner *owner);
+};
+
 struct failure {
     struct async_error error;
+    _Atomic(struct failure_owner *) owner; /* with a reference, or NULL */
     _Atomic size_t references;
     atomic_bool read;
     uint8_t source; /* of its block */

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-uint16_t async__generation;
+uint8_t async__generation;
 
 static pthread_mutex_t disown_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct async_function failed_function = {.name = "async_failed"};
@@ -54,7 +54,7 @@ static void count_consumer(const struct link *link, bool added)
 static bool has_blocker(const struct link *link)
 {
     const struct sleeper *sleeper = (const struct sleeper *)link;
-    return !link->owner && (sleeper->blocker.waiter || sleeper->blocker.trampoline);
+    return !link->owner && (sleeper->blocker.waiter || sleeper->blocker.future);
 }
 
 bool async__link_attach(struct link *link)
@@ -104,19 +104,37 @@ bool async__link_detach(struct link *link)
     return true;
 }
 
-struct link *async__link_take_sole(async_future *future, const struct node_kind *kind)
+struct link *async__link_take_sole(async_future *future,
+                                   bool (*accept)(async_future *owner, async_future *future))
 {
     uintptr_t word = lock_links(future);
     struct link *link = pointer_of(word);
     async_future *owner = link && link->next == link && link->owner ? &link->owner->future : NULL;
-    /* The pin keeps a cancel or a waiter from following the owner's link and taking a reference. */
-    uint64_t state = owner ? async__future_pin(owner) : 0;
-    bool sole = state & ADOPTING && link->owner->kind == kind &&
-                atomic_load(&future->state) / REFERENCE == 2;
-    if (state && !sole)
+    /*
+     * The pin keeps a cancel or a waiter from following the owner's link and taking a reference.
+     * Only try for it, since whoever has it may be waiting for the lock that is held here.
+     */
+    uint64_t state = owner ? atomic_load(&owner->state) : 0;
+    bool pinned = (state & (ADOPTING | PINNED)) == ADOPTING &&
+                  atomic_compare_exchange_strong(&owner->state, &state, state | PINNED);
+    bool sole = pinned && accept(owner, future) && atomic_load(&future->state) / REFERENCE == 2;
+    if (pinned && !sole)
         future_unpin(owner);
     unlock_links(future, sole ? NULL : link);
     return sole ? link : NULL;
+}
+
+async_future *async__future_consumer(async_future *future)
+{
+    uintptr_t word = lock_links(future);
+    if (word & LINKS_CLOSED)
+        return NULL;
+    struct link *first = pointer_of(word), *link = first;
+    while (link && !link->owner)
+        link = link->next == first ? NULL : link->next;
+    async_future *consumer = link ? future_retain(&link->owner->future) : NULL;
+    unlock_links(future, first);
+    return consumer;
 }
 
 bool async__sleeper_detach(struct sleeper *sleeper)
@@ -141,6 +159,25 @@ void async__future_visit_blocker(async_future *future,
     unlock_links(future, first);
 }
 
+static void note_helper(struct blocker blocker, void *found)
+{
+    *(bool *)found = blocker.future != NULL;
+}
+
+bool async__future_has_helper(async_future *future)
+{
+    bool found = false;
+    async__future_visit_blocker(future, note_helper, &found);
+    return found;
+}
+
+void async__link_fire(struct link *link)
+{
+    const struct failure *failure = future_failure(link->input);
+    link->previous = link;
+    async__fire_links(link, failure ? failure->error.code : 0);
+}
+
 void async__link_follow(struct link *link)
 {
     async_future *input = link->input;
@@ -148,11 +185,8 @@ void async__link_follow(struct link *link)
     bool promised = input->traits & IS_PROMISE;
     if (promised)
         future_retain(input);
-    if (!async__link_attach(link)) {
-        const struct failure *failure = future_failure(input);
-        link->previous = link;
-        async__fire_links(link, failure ? failure->error.code : 0);
-    }
+    if (!async__link_attach(link))
+        async__link_fire(link);
     if (promised)
         future_release(input);
 }
@@ -207,6 +241,24 @@ outcome async__outcome_of(async_future *future)
     if (failure)
         return outcome_failed(async__failure_retain(failure));
     return (outcome){(uintptr_t)future_retain(future_holder(future)) | OUTCOME_IS_FUTURE};
+}
+
+async_future *async__future_share(async_future *future)
+{
+    uint64_t state = atomic_load(&future->state);
+    while (!atomic_compare_exchange_weak(
+        &future->state, &state, state + REFERENCE + ((state & HOLDERS) == HOLDERS ? 0 : HOLDER))) {
+    }
+    return future;
+}
+
+bool async__future_relinquish(async_future *future)
+{
+    uint64_t state = atomic_load(&future->state);
+    while (state & HOLDERS && (state & HOLDERS) != HOLDERS &&
+           !atomic_compare_exchange_weak(&future->state, &state, state - HOLDER)) {
+    }
+    return state & HOLDERS;
 }
 
 uint64_t async__future_pin(async_future *future)
@@ -303,6 +355,21 @@ void async__future_disown(async_future *future)
     pthread_mutex_unlock(&disown_lock);
     if (!first)
         async__failure_release(failure);
+}
+
+struct promise *async__promise_new(async__type type)
+{
+    static struct async_function promise_function = {.name = "async_promise"};
+    struct shape shape = {sizeof(struct promise), type.size, type.align, 0, type.code};
+    struct promise *promise =
+        (struct promise *)future_new(&promise_function, shape, HAS_LINKS | REFERENCE, IS_PROMISE);
+    if (promise) {
+        atomic_init(&promise->countdown, 0);
+        promise->behind = NULL;
+        promise->consumers = 0;
+        promise->released = promise->counts_down = false;
+    }
+    return promise;
 }
 
 /* Stands for any failed future when not even the reserve has room for one. */

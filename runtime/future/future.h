@@ -9,11 +9,12 @@
 #include <string.h>
 
 /* Goes up by one in the child of each fork. */
-extern uint16_t async__generation;
+extern uint8_t async__generation;
 
 /* `head` bytes from the start are the future's own struct; `tail` bytes follow the frame. */
 struct shape {
     size_t head, size, align, tail;
+    unsigned type; /* the code of its value */
 };
 
 /* NULL if there is no memory. Only the header is initialised. */
@@ -32,6 +33,7 @@ static ALWAYS_INLINE async_future *future_new(struct async_function *function, s
                                  .function = function,
                                  .frame_offset = (uint16_t)offset,
                                  .generation = async__generation,
+                                 .type = (uint16_t)shape.type,
                                  .source = block.source,
                                  .traits = (uint16_t)traits};
     return future;
@@ -66,10 +68,12 @@ void async__future_destroy(async_future *future);
 void async__value_destroy(async_future *holder);
 /* Fails a pending future that was inherited through fork, and forgets what waited for it. */
 void async__future_disown(async_future *future);
+/* With one reference, or NULL if there is no memory. */
+struct promise *async__promise_new(async__type type);
 void async__promise_release(async_future *future, bool by_program);
 
 /* Whether this process is a child that was forked after `generation` was read. */
-static inline bool forked_since(uint16_t generation)
+static inline bool forked_since(uint8_t generation)
 {
     return generation != async__generation;
 }
@@ -134,6 +138,32 @@ static inline void future_release(async_future *future)
         async__promise_release(future, false);
     else
         future_drop_reference(future);
+}
+
+/* Adds a reference that is a holder. */
+async_future *async__future_share(async_future *future);
+/*
+ * For a holder that no longer wants the outcome. If there are other holders, its reference becomes
+ * one of the runtime's own, and this returns true.
+ */
+bool async__future_relinquish(async_future *future);
+
+static inline bool future_is_shared(async_future *future)
+{
+    return atomic_load(&future->state) & HOLDERS;
+}
+
+static inline void future_release_holder(async_future *future)
+{
+    if (UNLIKELY(LOAD_RELAXED(&future->state) & HOLDERS))
+        async__future_relinquish(future);
+    future_release(future);
+}
+
+/* Whether the future's value can be read as the type with this code. */
+static inline bool future_fits(const async_future *future, unsigned code)
+{
+    return LIKELY(future->type == code) || code == ASYNC__VOID_CODE || !future->type;
 }
 
 static inline void counted_retain(struct counted *counted)
@@ -227,10 +257,13 @@ bool async__link_attach(struct link *link);
 bool async__link_detach(struct link *link);
 /*
  * If the only references to a pending node are the caller's and that of a single link, whose owner
- * is an ADOPTING node of the given kind, detaches that link and returns it with its owner pinned.
- * Nobody else can then reach the node. Otherwise returns NULL.
+ * is ADOPTING and is accepted, detaches that link and returns it with its owner pinned. Nobody else
+ * can then reach the node. Otherwise returns NULL.
  */
-struct link *async__link_take_sole(async_future *future, const struct node_kind *kind);
+struct link *async__link_take_sole(async_future *future,
+                                   bool (*accept)(async_future *owner, async_future *future));
+/* The first node that is waiting for the future, with a reference; or NULL. */
+async_future *async__future_consumer(async_future *future);
 /* Detaches a sleeper, or waits until the settler is done with it. False in the second case. */
 bool async__sleeper_detach(struct sleeper *sleeper);
 /*
@@ -240,6 +273,10 @@ bool async__sleeper_detach(struct sleeper *sleeper);
 void async__future_visit_blocker(async_future *future,
                                  void (*visit)(struct blocker blocker, void *context),
                                  void *context);
+/* Whether its blocker is another future. */
+bool async__future_has_helper(async_future *future);
+/* Fires a node's link whose input has settled. */
+void async__link_fire(struct link *link);
 /* Lists a node's link, or fires it if its input has settled. */
 void async__link_follow(struct link *link);
 

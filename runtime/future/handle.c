@@ -3,11 +3,13 @@
 
 async_future *async_future_retain(async_future *future)
 {
-    return future ? future_retain(future) : NULL;
+    return future ? async__future_share(future) : NULL;
 }
 
 void async_future_release(async_future *future)
 {
+    if (future && UNLIKELY(LOAD_RELAXED(&future->state) & HOLDERS))
+        async__future_relinquish(future);
     if (future && future->traits & IS_PROMISE)
         async__promise_release(future, true);
     else if (future)

@@ -4,39 +4,58 @@ enum {
     MAX_INPUTS = 1 << 30
 };
 
-async_future *async__input_or_failure(async_future *input, const char *function)
+static struct failure *wrong_type(const async_future *input)
 {
-    return input ? input
-                 : async__future_failed(async__failure(ASYNC_EINVAL, function,
-                                                       "%s was given NULL for a future", function));
+    const char *name = input->function->name;
+    return async__failure(ASYNC_EINVAL, name,
+                          "the future of %s was used as a future of another type", name);
 }
 
-void async__futures_release(const void *futures, size_t count)
+/* It waits for the input, so that it ends no loan early, and passes the input's own failure on. */
+static void fire_misfit(struct link *link)
 {
-    for (size_t i = 0; i < count; i++)
-        if (futures_at(futures, i))
-            future_release(futures_at(futures, i));
+    if (node_claim(link->owner, STARTED))
+        async__node_finish(link->owner, link->code ? async__outcome_of(link->input)
+                                                   : outcome_failed(wrong_type(link->input)));
+}
+
+async_future *async__input_misfit(async_future *input, const char *function)
+{
+    static struct async_function misfit = {.name = "a future of the wrong type"};
+    static const struct node_kind kind = {.fire = fire_misfit, .needs = NEEDS_ALL};
+    if (!input)
+        return async__future_failed(
+            async__failure(ASYNC_EINVAL, function, "%s was given NULL for a future", function));
+    struct node *node = async__node_new(&misfit, &kind, (struct shape){.head = sizeof *node},
+                                        &input, 1, ASYNC__VOID_CODE);
+    if (!node) {
+        async_future *failed = async__future_failed(wrong_type(input));
+        future_release_holder(input);
+        return failed;
+    }
+    async__node_follow(node);
+    future_drop_reference(&node->future); /* the builder's, which has no need of the gate */
+    return &node->future;
 }
 
 struct node *async__node_new(struct async_function *function, const struct node_kind *kind,
-                             struct shape shape, const void *futures, size_t count)
+                             struct shape shape, const void *futures, size_t count,
+                             unsigned input_code)
 {
     shape.tail += count * sizeof(struct link);
     uint64_t state = WAITING | HAS_LINKS | (count + 2) * REFERENCE;
     async_future *future = count <= MAX_INPUTS ? future_new(function, shape, state, IS_NODE) : NULL;
-    if (!future) {
-        async__futures_release(futures, count);
+    if (!future)
         return NULL;
-    }
     struct node *node = (struct node *)future;
     node->kind = kind;
     node->links = (void *)((char *)future_frame(future) + align_up(shape.size, sizeof(void *)));
     node->count = (uint32_t)count;
     atomic_init(&node->gate, node->count + 1);
     for (size_t i = 0; i < count; i++)
-        node->links[i] =
-            (struct link){.input = async__input_or_failure(futures_at(futures, i), function->name),
-                          .owner = node};
+        node->links[i] = (struct link){
+            .input = checked_input(futures_at(futures, i), input_code, function->name),
+            .owner = node};
     return node;
 }
 
@@ -49,12 +68,13 @@ void async__node_follow(struct node *node)
 void async__node_let_go(struct node *node)
 {
     uint32_t count = node->count;
+    bool holds = !(LOAD_RELAXED(&node->future.state) & RELINQUISHED);
     node->count = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct link *link = &node->links[i];
         if (!future_settled(link->input) && async__link_detach(link))
             future_drop_reference(&node->future);
-        future_release(link->input);
+        (holds ? future_release_holder : future_release)(link->input);
     }
 }
 

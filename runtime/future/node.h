@@ -12,16 +12,25 @@ static inline async_future *futures_at(const void *futures, size_t index)
     return future;
 }
 
-/* A NULL where a future should be becomes a failed one. */
-async_future *async__input_or_failure(async_future *input, const char *function);
-void async__futures_release(const void *futures, size_t count);
+async_future *async__input_misfit(async_future *input, const char *function);
 
 /*
- * A WAITING node over `count` inputs, with references for its caller, its builder and each link.
- * `shape.tail` bytes follow the links. With no memory it releases the inputs and returns NULL.
+ * Consumes an input that was declared to carry the type with this code, and returns one that does.
+ * In place of NULL, or of a future of another type, that is one which fails with ASYNC_EINVAL.
+ */
+static inline async_future *checked_input(async_future *input, unsigned code, const char *function)
+{
+    return LIKELY(input && future_fits(input, code)) ? input : async__input_misfit(input, function);
+}
+
+/*
+ * A WAITING node over `count` inputs, which are declared to have the type `input_code`. It has
+ * references for its caller, its builder and each link. `shape.tail` bytes follow the links. With
+ * no memory it returns NULL, and the inputs are still the caller's.
  */
 struct node *async__node_new(struct async_function *function, const struct node_kind *kind,
-                             struct shape shape, const void *futures, size_t count);
+                             struct shape shape, const void *futures, size_t count,
+                             unsigned input_code);
 /* Starts following the inputs. Until the builder has arrived, nothing may claim the node. */
 void async__node_follow(struct node *node);
 /* After a claim: stops following the inputs that are still pending, and releases them all. */
@@ -58,6 +67,15 @@ struct race {
     _Atomic(const void *) winner; /* a link, or whatever else the kind races; NULL at first */
     _Atomic uint32_t outstanding; /* inputs that are pending, or whose effect is still to come */
     _Atomic uint32_t resume_at;   /* the input at which a waiter last found a queued call */
+};
+
+/* What is `behind` the futures of async_as_completed. It hands each outcome to the next of them. */
+struct sorter {
+    struct race race;           /* it has no winner: every input arrives at the gate */
+    _Atomic size_t open_places; /* that nobody has begun to settle; the last ends the sorter */
+    _Atomic size_t next_place;
+
+    struct promise **places; /* each with a reference until its turn has come */
 };
 
 /* Enters `winner` with a reference. True if the caller has claimed the race and must finish it. */

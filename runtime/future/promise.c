@@ -1,20 +1,17 @@
 /* Futures that the program makes and settles by hand. */
-#include "future/promise.h"
-
 #include "future/value.h"
 
-static struct async_function promise_function = {.name = "async_promise"};
 static struct async_function completed_function = {.name = "async_completed"};
 
-async_future *async_future_completed(const void *value, size_t size, size_t align)
+async_future *async_future_completed(const void *value, async__type type)
 {
-    struct shape shape = {sizeof(async_future), size, align, 0};
+    struct shape shape = {sizeof(async_future), type.size, type.align, 0, type.code};
     async_future *future =
         future_new(&completed_function, shape, SETTLED | CLAIMED | STARTED | REFERENCE, 0);
     if (!future)
         return async__future_out_of_memory(completed_function.name);
-    if (size)
-        value_copy(future_frame(future), value, size);
+    if (type.size)
+        value_copy(future_frame(future), value, type.size);
     return future;
 }
 
@@ -28,24 +25,10 @@ async_future *async_future_failed(int code, const char *format, ...)
     return async__future_failed(failure);
 }
 
-struct promise *async__promise_new(size_t size, size_t align)
+async_future *async_future_promise(async__type type)
 {
-    struct shape shape = {sizeof(struct promise), size, align, 0};
-    struct promise *promise =
-        (struct promise *)future_new(&promise_function, shape, HAS_LINKS | REFERENCE, IS_PROMISE);
-    if (promise) {
-        atomic_init(&promise->countdown, 0);
-        promise->behind = NULL;
-        promise->consumers = 0;
-        promise->released = promise->counts_down = false;
-    }
-    return promise;
-}
-
-async_future *async_future_promise(size_t size, size_t align)
-{
-    struct promise *promise = async__promise_new(size, align);
-    return promise ? &promise->future : async__future_out_of_memory(promise_function.name);
+    struct promise *promise = async__promise_new(type);
+    return promise ? &promise->future : async__future_out_of_memory("async_promise");
 }
 
 /* On success the caller has a reference to settle with. */
@@ -58,21 +41,25 @@ static bool claim_promise(async_future *future)
     return true;
 }
 
-bool async_future_complete(async_future *promise, const void *value, size_t size,
+bool async_future_complete(async_future *promise, const void *value, async__type type,
                            void (*destroy)(void *pointer))
 {
     void *pointer = NULL;
     if (destroy)
         memcpy(&pointer, value, sizeof pointer);
-    if (!claim_promise(promise)) {
+    bool fits = promise->type == type.code;
+    if (!fits)
+        async_future_complete_error(promise, ASYNC_EINVAL,
+                                    "the promise was given a value of another type");
+    if (!fits || !claim_promise(promise)) {
         if (pointer)
             destroy(pointer);
         return false;
     }
-    if (size)
-        value_copy(future_frame(promise), value, size);
-    async__settle(promise, pointer ? async__value_owning(pointer, destroy, promise_function.name)
-                                   : OWN_VALUE);
+    if (type.size)
+        value_copy(future_frame(promise), value, type.size);
+    async__settle(promise,
+                  pointer ? async__value_owning(pointer, destroy, "async_promise") : OWN_VALUE);
     return true;
 }
 
@@ -83,7 +70,7 @@ bool async_future_complete_error(async_future *promise, int code, const char *fo
     va_list arguments;
     va_start(arguments, format);
     struct failure *failure =
-        async__failure_v(code, current_function_name(promise_function.name), format, arguments);
+        async__failure_v(code, current_function_name("async_promise"), format, arguments);
     va_end(arguments);
     async__settle(promise, outcome_failed(failure));
     return true;
@@ -91,13 +78,13 @@ bool async_future_complete_error(async_future *promise, int code, const char *fo
 
 async_future *async_future_countdown(size_t count)
 {
-    struct promise *promise = async__promise_new(0, 1);
+    struct promise *promise = async__promise_new(ASYNC__TYPE(void));
     if (!promise)
         return async__future_out_of_memory("async_countdown");
     promise->counts_down = true;
     atomic_init(&promise->countdown, count);
     if (count == 0)
-        async_future_complete(&promise->future, NULL, 0, NULL);
+        async_future_complete(&promise->future, NULL, ASYNC__TYPE(void), NULL);
     return &promise->future;
 }
 
@@ -119,5 +106,5 @@ void async_future_count_down(async_future *countdown)
 {
     struct promise *promise = as_countdown(countdown);
     if (promise && atomic_fetch_sub(&promise->countdown, 1) == 1)
-        async_future_complete(countdown, NULL, 0, NULL);
+        async_future_complete(countdown, NULL, ASYNC__TYPE(void), NULL);
 }

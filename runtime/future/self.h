@@ -6,12 +6,24 @@
 
 #include <asyncgen/base.h>
 
+/* What cancels the code that is running: in a body, or on a thread outside any. */
+struct stop_context {
+    struct scope *scope; /* that new calls join, or NULL */
+    /* In a call, the rest are set only once it has an `unwind`. */
+    struct scope *opened;   /* the innermost that it has open, or NULL */
+    struct own_hook *hooks; /* that it has added outside any such scope, newest first */
+    struct stop_hook *ties; /* to the pending scopes that it opened: see executor/stop.h */
+};
+
 /* A body in progress. It lives on its thread's stack. */
 struct call {
     struct call *outer;
     async_future *future;
     struct failure *failure;        /* from async_fail */
     void (*destroy)(void *pointer); /* from async_own_result */
+    struct stop_context stop;
+    void (*unwind)(
+        struct stop_context *stop); /* undoes what the body has left in `stop`; or NULL */
     struct family *family;          /* NULL until the body makes a call of its own */
     unsigned stops;                 /* how often its executor had been stopped when it began */
     unsigned overdrawn; /* bytes of calls that it has queued past its own pool's capacity */
@@ -28,18 +40,24 @@ struct hold {
 };
 
 struct self {
-    struct call *call;     /* the innermost, or NULL */
-    struct hold *hold;     /* likewise */
-    struct firing *firing; /* the innermost loop that is firing links, or NULL */
-    bool deferring;        /* links that become due join that loop, and do not start another */
-    bool reporting;        /* inside the uncaught-error handler */
-    bool exiting;          /* this thread has done the drain at exit */
+    struct call *call;        /* the innermost, or NULL */
+    struct hold *hold;        /* likewise */
+    struct stop_context stop; /* outside any call */
+    struct firing *firing;    /* the innermost loop that is firing links, or NULL */
+    bool deferring;           /* links that become due join that loop, and do not start another */
+    bool reporting;           /* inside the uncaught-error handler */
+    bool exiting;             /* this thread has done the drain at exit */
     struct executor_thread *thread; /* set on a pool's thread */
     struct wait_slot *loop_thread;  /* set on a thread that has opened or run an event loop */
     struct showing *showing;        /* the innermost blocking wait, or NULL */
 };
 
 extern THREAD_LOCAL struct self async__self;
+
+static inline struct stop_context *current_stop_context(void)
+{
+    return async__self.call ? &async__self.call->stop : &async__self.stop;
+}
 
 /* Whether a drain would have to wait for what this thread is doing. */
 static inline bool is_inside_runtime(void)

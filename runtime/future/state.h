@@ -12,6 +12,11 @@
  * Cancelling claims from either of the first two. PINNED is a brief lock that holds off a claim or
  * the end of ADOPTING, so that another thread can follow the future's inputs safely.
  *
+ * A holder is a reference that the program has, or has given to a node. The runtime's own
+ * references are not holders. HOLDERS counts all but the first, so a future that it leaves at zero
+ * has one holder at most, and a cancel may flow into it. A count that reaches its maximum stays
+ * there.
+ *
  * `links` is the list of what waits for the future, with a lock in its lowest bit. Settling closes
  * the list and leaves the outcome in its place. A call that succeeds with nothing linked skips
  * that: one atomic add settles it and drops its executor's reference. The first link therefore
@@ -39,7 +44,14 @@
 #define NEEDED (UINT64_C(1) << 10)  /* a blocked thread needs its due links fired: see firing.h */
 #define HELD (UINT64_C(1) << 11)    /* a rejection callback has it, so it is in no queue */
 #define CHARGED (UINT64_C(1) << 12) /* its size counts against its executor's queue-memory */
-#define REFERENCE (UINT64_C(1) << 16)
+#define HAS_HOOKS                                                                  \
+    (UINT64_C(1) << 13) /* its body wants to hear of a cancel: see executor/stop.h \
+                         */
+#define RELINQUISHED (UINT64_C(1) << 14) /* it no longer counts as a holder of its inputs */
+#define BEING_READ (UINT64_C(1) << 15)   /* a stage may be reading its value: see value.h */
+#define HOLDER (UINT64_C(1) << 16)
+#define HOLDERS (UINT64_C(0xFFFF) << 16)
+#define REFERENCE (UINT64_C(1) << 32)
 
 /* These are fixed before any other thread sees the future. */
 enum trait {
@@ -53,7 +65,11 @@ enum trait {
     IS_TRAMPOLINE = 1 << 7,    /* it carries other work, which reports any failure itself */
     HAS_PARENT = 1 << 8,       /* a body made it: see task/family.h */
     IS_INSTRUMENTED = 1 << 9,  /* see task/instrumentation.h */
-    FED_PARAMETER = 1 << 10    /* times the number of leading parameters that come from inputs */
+    HAS_SCOPE = 1 << 10,       /* see task/scope.h */
+    IS_FORK = 1 << 11,         /* it stops when the call that forked it does */
+    HAS_CALLBACK = 1 << 12,    /* its body is a plain callback */
+    ALWAYS_RUNS = 1 << 13,     /* a cancel or a refusal does not keep its body from running */
+    FED_PARAMETER = 1 << 14    /* times the number of leading parameters that come from inputs */
 };
 
 struct async_future {
@@ -62,10 +78,10 @@ struct async_future {
     struct async_function *function; /* names it and describes its value, whatever its kind */
     async_executor *executor;        /* NULL for inline; begins with a struct counted */
     uint16_t frame_offset;           /* the value is first in the frame */
-    uint16_t generation;             /* of the process that made it */
     uint16_t traits;
-    uint8_t source;    /* of its block */
-    uint8_t head_size; /* of a task's own struct; its optional parts follow that */
+    uint16_t type;      /* the ASYNC__CODE of its value, or 0 if it can only fail */
+    uint8_t generation; /* of the process that made it */
+    uint8_t source;     /* of its block */
 };
 
 /* The part of an executor that a future needs in order to keep it alive. */
@@ -86,10 +102,10 @@ struct link {
     struct node *owner; /* NULL in a struct sleeper */
 };
 
-/* What holds up a call that has left its queue. At most one of the two is set. */
+/* What holds up a future that is in no queue and has no inputs. At most one of the two is set. */
 struct blocker {
-    struct waiter *waiter;    /* the wait that its thread is blocked in */
-    async_future *trampoline; /* the task that is forwarding it to another executor */
+    struct waiter *waiter; /* the wait that its thread is blocked in */
+    async_future *future;  /* a task that is forwarding it, or a node that waits for its loans */
 };
 
 /*
@@ -114,7 +130,7 @@ struct node_kind {
     void (*destroy)(struct node *node);
     enum {
         NEEDS_ALL,
-        NEEDS_ANY,
+        NEEDS_ANY, /* any one input might settle it; it begins with a struct race */
         NEEDS_ONE_OR_TIME
     } needs;
 };

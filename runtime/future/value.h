@@ -10,9 +10,31 @@ enum reading {
     READ_OWN   /* as TAKE, for an ASYNC_OWN parameter: a plain value also moves only once */
 };
 
-/* Copies the value of a future that succeeded. Returns 0, ASYNC_ETAKEN or, for OWN, ASYNC_EINVAL.
+enum {
+    VALUE_BEING_READ = 1
+};
+
+/*
+ * Copies the value of a future that succeeded. Returns 0 or ASYNC_ETAKEN; for READ_OWN,
+ * ASYNC_EINVAL; or, if it would move a value that a stage on another thread is reading,
+ * VALUE_BEING_READ.
  */
 int async__value_read(async_future *future, void *out, size_t size, enum reading reading);
+/* A stage's note that it is reading an owned value, which nobody may take and free meanwhile. */
+struct reader {
+    async_future *holder; /* NULL if there was no need for a note */
+    async_future *stage;
+    const struct self *thread;
+    struct promise *done; /* that takers wait for, or NULL */
+    struct reader *next;
+};
+
+/* The stage must check that the value has not been taken only after this. */
+void async__reader_begin(struct reader *reader, async_future *stage, async_future *input);
+void async__reader_end(struct reader *reader);
+/* After VALUE_BEING_READ: a future that settles when it is worth trying again. */
+async_future *async__reader_done(async_future *future);
+
 /* The outcome of owning `pointer`. With no memory it is destroyed, and the outcome is a failure. */
 outcome async__value_owning(void *pointer, void (*destroy)(void *pointer), const char *function);
 

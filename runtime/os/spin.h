@@ -23,6 +23,20 @@ void async__give_way(void);
 /* Lets a moment pass while another thread finishes a step of a few instructions. */
 void async__back_off(struct spin *spin);
 
+/* A lock for a few instructions' work. Start it false. */
+static inline void spin_lock(atomic_bool *locked)
+{
+    struct spin spin = {0};
+    /* Pairs with the store in spin_unlock. */
+    while (atomic_exchange_explicit(locked, true, memory_order_acquire))
+        async__back_off(&spin);
+}
+
+static inline void spin_unlock(atomic_bool *locked)
+{
+    atomic_store_explicit(locked, false, memory_order_release);
+}
+
 enum {
     SPIN_PAYOFF = 32 /* calls */
 };

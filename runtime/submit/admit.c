@@ -1,8 +1,8 @@
 #include "submit/admit.h"
 
 #include "executor/ancestry.h"
+#include "executor/caller.h"
 #include "executor/report.h"
-#include "executor/run.h"
 #include "submit/room.h"
 
 enum {

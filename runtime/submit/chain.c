@@ -58,22 +58,22 @@ static CALLS_BY_CAST void fire(struct link *link)
             return;
         }
         stage->node.count = 0;
-        future_release(stage->link.input);
+        future_release_holder(stage->link.input);
         value = stage->result;
     }
 }
 
 async_future *async__chain(async_future *input, struct async_function *function,
-                           async__callback callback, void *context, size_t size, size_t align)
+                           async__callback callback, void *context, async__type result)
 {
     struct chained *stage;
-    if (UNLIKELY(!input || size > sizeof stage->result || align > alignof(void *) ||
-                 instruments_enabled() || async__self.call))
+    if (UNLIKELY(result.size > sizeof stage->result || result.align > alignof(void *) ||
+                 instruments_enabled() || async__self.call || async__self.stop.scope))
         return NULL;
     struct shape shape = {offsetof(struct chained, result), sizeof stage->result, alignof(void *),
-                          sizeof stage->link};
-    stage =
-        (struct chained *)future_new(function, shape, WAITING | HAS_LINKS | 2 * REFERENCE, IS_NODE);
+                          sizeof stage->link, result.code};
+    stage = (struct chained *)future_new(function, shape, WAITING | HAS_LINKS | 2 * REFERENCE,
+                                         IS_NODE | HAS_CALLBACK);
     if (UNLIKELY(!stage))
         return NULL;
     stage->node.kind = &chained_kind;

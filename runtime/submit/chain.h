@@ -1,7 +1,8 @@
 /*
  * The commonest stage: an inline callback on success, with a small result. It behaves as any other,
  * but is made in a few stores, and a run of them hands over from each to the next directly. It has
- * no room for a parent, so a stage that a body makes is never of this sort.
+ * no room for a parent or a scope, so a stage that is made in a body or in a scope is never of this
+ * sort.
  */
 #ifndef ASYNCGEN_SUBMIT_CHAIN_H
 #define ASYNCGEN_SUBMIT_CHAIN_H
@@ -20,6 +21,6 @@ struct chained {
  * stage is not of this sort or there is no memory.
  */
 async_future *async__chain(async_future *input, struct async_function *function,
-                           async__callback callback, void *context, size_t size, size_t align);
+                           async__callback callback, void *context, async__type result);
 
 #endif

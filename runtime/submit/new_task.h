@@ -3,46 +3,58 @@
 #define ASYNCGEN_SUBMIT_NEW_TASK_H
 
 #include "executor/ancestry.h"
+#include "executor/cancel.h"
 #include "executor/claim.h"
 
-/* As async__task_new. The task descends from the body that is running here, if there is one. */
+/* As async__task_new. The task descends from the body that is running here, if there is one, and
+ * joins the current scope. */
 static inline async_future *new_task(const struct job *job, struct node_layout layout,
                                      struct failure **failure)
 {
     struct family *parent;
     if (parent_for_new_call(&parent))
-        return async__task_new(job, layout, parent, failure);
+        return async__task_new(job, layout,
+                               (struct lineage){parent,
+                                                job->bare ? NULL : current_stop_context()->scope,
+                                                async__self.call},
+                               failure);
     *failure = job->bare ? NULL : async__failure(ASYNC_ENOMEM, job->function->name, NULL);
     return NULL;
 }
 
-/* The commonest case of new_task, or NULL to leave it to that. `*parent` is set to the task's. */
+/*
+ * The commonest case of new_task, or NULL to leave it to that. `*parent` is set to the task's.
+ * `scope` is the current one, in which the task is listed already.
+ */
 static ALWAYS_INLINE async_future *new_plain_task(struct async_function *function,
                                                   async_executor *executor, const void *frame,
-                                                  unsigned traits, struct family **parent)
+                                                  unsigned traits, struct scope *scope,
+                                                  struct family **parent)
 {
     if (UNLIKELY(function->bound.carries != CARRIES_KNOWN || executor->counted.made_in_code ||
                  instruments_enabled() || function->result.carry == ASYNC_CARRY_FUTURE ||
+                 (scope && (!executor->plain_pool || scope == &async__failed_scope)) ||
                  !parent_for_new_call(parent)))
         return NULL;
     if (!(traits & IS_DETACHED))
         fifo_expect_push(&executor->queue.fifo);
+    uint64_t state = traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE;
+    traits = (scope ? HAS_SCOPE : traits) | (*parent ? HAS_PARENT : 0);
     size_t size = frame ? function->frame_size : 0;
-    struct shape shape = {sizeof(async_future) + (*parent ? sizeof *parent : 0), size,
-                          function->frame_align, 0};
-    async_future *task =
-        future_new(function, shape, traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE,
-                   traits | (*parent ? HAS_PARENT : 0));
-    if (UNLIKELY(!task)) {
-        async__family_release(*parent);
-        return NULL;
+    struct shape shape = {sizeof(async_future) + size_of_parts(traits), size, function->frame_align,
+                          0, function->result.type};
+    async_future *task = future_new(function, shape, state, traits);
+    if (LIKELY(task)) {
+        task->executor = executor;
+        if (*parent)
+            *parent_slot(task) = *parent;
+        frame_copy(future_frame(task), frame, size);
+        if (LIKELY(!scope || async__scope_join(scope, membership_of(task), task)))
+            return task;
+        future_free(task);
     }
-    task->executor = executor;
-    task->head_size = sizeof(async_future);
-    if (*parent)
-        *parent_slot(task) = *parent;
-    frame_copy(future_frame(task), frame, size);
-    return task;
+    async__family_release(*parent);
+    return NULL;
 }
 
 #endif

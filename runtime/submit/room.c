@@ -1,5 +1,6 @@
 #include "submit/room.h"
 
+#include "executor/stop.h"
 #include "wait/block.h"
 #include "wait/lend.h"
 
@@ -100,6 +101,11 @@ static int spin_for_room(const struct admission *admission, int64_t limit)
     return answer;
 }
 
+static struct scope *scope_that_cancels(async_future *task)
+{
+    return task->traits & IS_FORK ? NULL : scope_of(task);
+}
+
 /* Blocks once, at most `until`, and tries again. */
 static int block_for_room(const struct admission *admission, const char *function, int64_t start,
                           int64_t until, bool in_line)
@@ -115,10 +121,12 @@ static int block_for_room(const struct admission *admission, const char *functio
                                                async__queue_lacks_memory(queue, true)};
     struct room_request request = {.event = &waiter.sleeper.event,
                                    .for_later = admission->for_later};
-    uint16_t generation = async__generation;
+    uint8_t generation = async__generation;
     if (in_line)
         async__queue_join_line(queue, &request);
-    int answer = admission->attempt(executor, admission->task, false);
+    int answer = scope_is_cancelled(scope_that_cancels(admission->task))
+                     ? ASYNC_ECANCELLED
+                     : admission->attempt(executor, admission->task, false);
     enum wait_end end = answer == ASYNC_EREJECTED ? async__block(&waiter, until) : WAIT_GOES_ON;
     bool woken = in_line && !forked_since(generation) && !async__queue_leave_line(queue, &request);
     if (end == WAIT_OVERFLOWS)
@@ -137,6 +145,11 @@ static int block_for_room(const struct admission *admission, const char *functio
     return answer;
 }
 
+static void wake_submitter(void *queue)
+{
+    async__queue_wake_line(queue, true);
+}
+
 int async__wait_for_room(const struct admission *admission, int64_t limit)
 {
     if (async__may_overdraw(admission))
@@ -149,8 +162,16 @@ int async__wait_for_room(const struct admission *admission, int64_t limit)
     if (answer == ASYNC_EREJECTED && is_own_pool(admission->executor))
         answer = block_for_room(admission, function, start,
                                 clock_earlier(deadline, clock_after(LENDING_TIME)), false);
+    struct stop_hook hook = {
+        .scope = answer == ASYNC_EREJECTED ? scope_that_cancels(admission->task) : NULL,
+        .callback = wake_submitter,
+        .context = &admission->executor->queue};
+    if (hook.scope)
+        async__hook_add(&hook, NULL);
     for (bool in_time = true; answer == ASYNC_EREJECTED && in_time;
          in_time = clock_now() < deadline)
         answer = block_for_room(admission, function, start, deadline, true);
+    if (hook.scope)
+        async__hook_remove(&hook);
     return answer;
 }

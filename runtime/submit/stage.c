@@ -4,6 +4,7 @@
 #include "future/node.h"
 #include "submit/admit.h"
 #include "submit/new_task.h"
+#include "wait/wait.h"
 
 bool async__stage_make_due(async_future *task)
 {
@@ -112,12 +113,12 @@ static void throttle(struct node *node, enum trigger trigger)
     else if (LIKELY(!async__queue_lacks_memory(&task->executor->queue, false)))
         return;
     int code = async__throttle(task->executor, task);
-    if (code && code != ASYNC_ESHUTDOWN && trigger == ON_SUCCESS)
+    if (code && code != ASYNC_ESHUTDOWN && code != ASYNC_ECANCELLED && trigger == ON_SUCCESS)
         node->kind = code == ASYNC_EDISCARDED ? &discarded : &rejected;
 }
 
 async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
-                           unsigned count)
+                           const unsigned *codes, unsigned count)
 {
     static const struct node_kind both = {.fire = fire_on_both, .needs = NEEDS_ALL};
     static const struct node_kind kinds[] = {
@@ -134,8 +135,13 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
             async__failure(ASYNC_ESHUTDOWN, job->function->name, "the runtime is shutting down");
     else
         node = (struct node *)new_task(job, layout, &failure);
+    if (!node && job->traits & ALWAYS_RUNS) {
+        failure_read(failure);
+        async__failure_release(failure);
+        return NULL;
+    }
     if (!node) {
-        async__futures_release(inputs, count);
+        async__end_loans(inputs, count);
         return async__job_abandon(job, failure);
     }
     /* The reference of the link that arrives last becomes the executor's. */
@@ -144,12 +150,11 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
     node->count = count;
     for (unsigned i = 0; i < count; i++)
         node->links[i] = (struct link){
-            .input =
-                LIKELY(inputs[i]) ? inputs[i] : async__input_or_failure(NULL, job->function->name),
-            .owner = node};
+            .input = checked_input(inputs[i], codes[i], job->function->name), .owner = node};
     if (job->executor)
         throttle(node, trigger);
     for (unsigned i = 0; i < count; i++)
         link_follow(&node->links[i]);
+    task_enlist(&node->future);
     return &node->future;
 }

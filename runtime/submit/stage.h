@@ -11,9 +11,10 @@ enum trigger {
     ON_EITHER
 };
 
-/* Consumes one or two inputs and the job's owned arguments. Never NULL. */
+/* Consumes one or two inputs, whose types should have these `codes`, and the job's owned arguments.
+ * If a stage that ALWAYS_RUNS cannot be made, it returns NULL and consumes nothing. */
 async_future *async__stage(const struct job *job, enum trigger trigger, async_future *const *inputs,
-                           unsigned count);
+                           const unsigned *codes, unsigned count);
 /*
  * Ends a task's WAITING. False if it was cancelled first. Either way the caller keeps the
  * reference, to submit it with or to release.

@@ -42,9 +42,9 @@ static async_future *make(async_executor *executor, struct trampoline trampoline
                       .traits = IS_TRAMPOLINE | traits,
                       .bare = true};
     struct failure *none;
-    async_future *task = traits & IS_DETACHED
-                             ? async__task_new(&job, (struct node_layout){0}, NULL, &none)
-                             : new_task(&job, (struct node_layout){0}, &none);
+    async_future *task = traits & IS_DETACHED ? async__task_new(&job, (struct node_layout){0},
+                                                                (struct lineage){0}, &none)
+                                              : new_task(&job, (struct node_layout){0}, &none);
     if (!task)
         turn_back(&frame);
     return task;
@@ -66,7 +66,7 @@ void async__trampoline_forward(async_executor *executor, struct trampoline tramp
     /* While the trampoline is pinned it cannot land, so the subject is still there. */
     if (async__future_pin(task)) {
         struct sleeper *blocker = &((struct frame *)future_frame(task))->blocker;
-        *blocker = (struct sleeper){.link.input = subject, .blocker.trampoline = task};
+        *blocker = (struct sleeper){.link.input = subject, .blocker.future = task};
         if (subject->traits & IS_DETACHED || !async__link_attach(&blocker->link))
             blocker->link.input = NULL;
         future_unpin(task);

@@ -22,8 +22,9 @@ async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout
 {
     async_future *whole = &wrapper->node.future;
     struct failure *failure;
-    async_future *attempt = async__task_new(&wrapper->attempt, layout,
-                                            async__family_retain(parent_of(whole)), &failure);
+    async_future *attempt = async__task_new(
+        &wrapper->attempt, layout,
+        (struct lineage){async__family_retain(parent_of(whole)), scope_of(whole), NULL}, &failure);
     if (!attempt) {
         async__task_drop(whole, outcome_failed(failure));
         return NULL;
@@ -34,6 +35,9 @@ async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout
         instrumentation_of(attempt)->captured = instrumentation_of(whole)->captured;
     }
     prepare(attempt, wrapper);
-    async__adoption_begin(&wrapper->node, attempt, wrapper->node.kind);
+    if (async__adoption_begin(&wrapper->node, attempt, wrapper->node.kind)) {
+        async_future_cancel(whole);
+        future_drop_reference(whole);
+    }
     return attempt;
 }

@@ -1,6 +1,6 @@
 #include "sync/sync.h"
 
-#include "executor/run.h"
+#include "executor/caller.h"
 
 static int offer(async_executor *executor, async_future *task, bool force)
 {

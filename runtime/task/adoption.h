@@ -9,9 +9,11 @@
 
 /*
  * Makes a claimed node wait for `inner`, and consumes a reference to each. `kind` handles the
- * outcome, and its `fire` must begin with async__adoption_end.
+ * outcome, and its `fire` must begin with async__adoption_end. If the node has been asked to stop,
+ * this returns true, and the caller must cancel it and then release a further reference to it.
  */
-void async__adoption_begin(struct node *node, async_future *inner, const struct node_kind *kind);
+ASYNC_MUST_USE bool async__adoption_begin(struct node *node, async_future *inner,
+                                          const struct node_kind *kind);
 void async__adoption_end(struct node *node);
 
 /* The kind that settles the node as its inner future does. */

@@ -126,6 +126,7 @@ struct failure *async__arguments_feed(struct node *stage)
     const char *name = stage->future.function->name;
     for (unsigned i = 0; i < future_fed(&stage->future); i++) {
         int code = feed_one(stage, i);
+        code = code == VALUE_BEING_READ ? ASYNC_ETAKEN : code;
         if (!code)
             continue;
         for (unsigned earlier = 0; earlier < i; earlier++)

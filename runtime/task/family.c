@@ -6,19 +6,6 @@ enum {
     NEAREST_ANCESTORS = 8
 };
 
-static void lock(struct family *family)
-{
-    struct spin spin = {0};
-    /* Pairs with the store in unlock. */
-    while (atomic_exchange_explicit(&family->locked, true, memory_order_acquire))
-        async__back_off(&spin);
-}
-
-static void unlock(struct family *family)
-{
-    atomic_store_explicit(&family->locked, false, memory_order_release);
-}
-
 struct family *async__family_new(struct family *parent, const struct executor_thread *thread,
                                  uint64_t position)
 {
@@ -62,9 +49,9 @@ void async__family_release(struct family *family)
  */
 static struct family *climb(struct family *family, const struct family *start)
 {
-    lock(family);
+    spin_lock(&family->locked);
     struct family *parent = async__family_retain(family->parent);
-    unlock(family);
+    spin_unlock(&family->locked);
     if (family != start)
         async__family_release(family);
     return parent;
@@ -85,9 +72,9 @@ void async__family_end(struct family *family, size_t references_given)
     while (running && !atomic_load(&running->thread))
         running = climb(running, parent);
     if (running != parent) {
-        lock(family);
+        spin_lock(&family->locked);
         family->parent = running;
-        unlock(family);
+        spin_unlock(&family->locked);
         async__family_release(parent);
     }
     drop_references(family, RUNNING - references_given);
@@ -111,9 +98,9 @@ bool async__family_descends(struct family *start, struct ancestor ancestor)
 
 void async__family_listen(struct family *family, struct listener *listener)
 {
-    lock(family);
+    spin_lock(&family->locked);
     family->listener = listener;
-    unlock(family);
+    spin_unlock(&family->locked);
 }
 
 void async__family_visit_listeners(struct family *start,
@@ -122,10 +109,10 @@ void async__family_visit_listeners(struct family *start,
 {
     struct family *family = start;
     for (int visited = 0; family && visited < NEAREST_ANCESTORS; visited++) {
-        lock(family);
+        spin_lock(&family->locked);
         if (family->listener)
             visit(family->listener, context);
-        unlock(family);
+        spin_unlock(&family->locked);
         family = climb(family, start);
     }
     stop_climbing(family, start);

@@ -13,7 +13,7 @@
 #ifndef ASYNCGEN_TASK_FAMILY_H
 #define ASYNCGEN_TASK_FAMILY_H
 
-#include "future/future.h"
+#include "task/parts.h"
 
 /* Why a waiting body may want to be woken. */
 enum news {
@@ -68,16 +68,5 @@ void async__family_listen(struct family *family, struct listener *listener);
 void async__family_visit_listeners(struct family *start,
                                    void (*visit)(struct listener *listener, void *context),
                                    void *context);
-
-/* Where a task that HAS_PARENT keeps it. Whoever has claimed the task may take it. */
-static inline struct family **parent_slot(async_future *task)
-{
-    return (void *)((char *)task + task->head_size);
-}
-
-static inline struct family *parent_of(async_future *task)
-{
-    return task->traits & HAS_PARENT ? *parent_slot(task) : NULL;
-}
 
 #endif

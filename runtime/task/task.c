@@ -1,7 +1,6 @@
 #include "task/task.h"
 
 #include "future/node.h"
-#include "task/adoption.h"
 
 static void fill_frame(async_future *task, const struct job *job)
 {
@@ -17,10 +16,16 @@ static void fill_frame(async_future *task, const struct job *job)
     }
 }
 
-static unsigned traits_of(const struct job *job, unsigned carries)
+static unsigned traits_of(const struct job *job, struct lineage lineage, unsigned carries)
 {
     const struct counted *executor = (const struct counted *)job->executor;
     unsigned traits = job->traits | job->fed * FED_PARAMETER;
+    if (lineage.parent)
+        traits |= HAS_PARENT;
+    if (lineage.scope)
+        traits = (traits | HAS_SCOPE) & ~(unsigned)IS_DETACHED;
+    if (job->callback.function)
+        traits |= HAS_CALLBACK;
     if (executor && executor->made_in_code && !(traits & IS_DETACHED))
         traits |= HOLDS_EXECUTOR;
     if (carries & CARRIES_SHARED)
@@ -30,9 +35,26 @@ static unsigned traits_of(const struct job *job, unsigned carries)
     return traits;
 }
 
-async_future *async__task_new(const struct job *job, struct node_layout layout,
-                              struct family *parent, struct failure **failure)
+/* Returns false if there is no memory. */
+static bool set_lineage(async_future *task, struct lineage lineage)
 {
+    if (lineage.parent)
+        *parent_slot(task) = lineage.parent;
+    if (task->traits & IS_FORK)
+        *forker_slot(task) = root_of_forks(lineage.forker);
+    if (lineage.scope == &async__failed_scope)
+        return false;
+    if (is_member(task))
+        return async__scope_join(lineage.scope, membership_of(task), NULL);
+    if (lineage.scope)
+        async__scope_count(lineage.scope, membership_of(task));
+    return true;
+}
+
+async_future *async__task_new(const struct job *job, struct node_layout layout,
+                              struct lineage lineage, struct failure **failure)
+{
+
     struct async_function *function = job->function;
     unsigned carries = job->traits & IS_ATTEMPT || job->bare ? 0 : function->bound.carries;
     struct copies copies;
@@ -41,33 +63,31 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
                    ? async__arguments_measure(function, job->frame, job->fed, &copies)
                    : NULL;
 
+    /* It will be given another kind if it comes to adopt a future. */
+    static const struct node_kind no_inputs = {.needs = NEEDS_ALL};
     if (function->result.carry == ASYNC_CARRY_FUTURE && !layout.kind)
-        layout = (struct node_layout){sizeof(struct node), 0, &async__adopter};
+        layout = (struct node_layout){sizeof(struct node), 0, &no_inputs};
     /* A body that returns a future needs a link to follow it with. */
     size_t links = layout.links ? layout.links : function->result.carry == ASYNC_CARRY_FUTURE;
     size_t head = layout.kind ? layout.head : sizeof(async_future);
-    unsigned traits =
-        traits_of(job, carries) | (layout.kind ? IS_NODE : 0) | (parent ? HAS_PARENT : 0);
-    struct shape shape = {head + (parent ? sizeof parent : 0) +
-                              (traits & IS_INSTRUMENTED ? sizeof(struct instrumentation) : 0) +
-                              (job->callback.function ? sizeof(struct callback) : 0),
-                          job->size, job->align, links * sizeof(struct link) + copies.bytes};
+    unsigned traits = traits_of(job, lineage, carries) | (layout.kind ? IS_NODE : 0);
+    struct shape shape = {head + size_of_parts(traits), job->size, job->align,
+                          links * sizeof(struct link) + copies.bytes, job->type};
     uint64_t state =
-        (traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) | (layout.kind ? HAS_LINKS : 0);
+        (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) | (layout.kind ? HAS_LINKS : 0);
     async_future *task = *failure ? NULL : future_new(function, shape, state, traits);
-    if (!task) {
-        async__family_release(parent);
+    if (!task || !set_lineage(task, lineage)) {
+        if (task)
+            future_free(task);
+        async__family_release(lineage.parent);
         if (!*failure && !job->bare)
             *failure = async__failure(ASYNC_ENOMEM, function->name, NULL);
         return NULL;
     }
 
     task->executor = job->executor;
-    task->head_size = (uint8_t)head;
     if (traits & HOLDS_EXECUTOR)
         counted_retain((struct counted *)job->executor);
-    if (parent)
-        *parent_slot(task) = parent;
     fill_frame(task, job);
     char *tail = (char *)future_frame(task) + align_up(job->size, sizeof(void *));
     if (layout.kind) {
@@ -89,6 +109,7 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
 async_future *async__job_abandon(const struct job *job, struct failure *failure)
 {
     async__arguments_release(job->function, job->frame, job->fed, ASYNC_CARRY_OWN);
+    async__scope_watch_failure(current_stop_context()->scope, failure);
     return async__future_failed(failure);
 }
 
@@ -109,7 +130,7 @@ void async__task_conclude(async_future *task, outcome result)
     if (result.word && task->traits & IS_TRAMPOLINE)
         failure_read(outcome_failure(result));
     if (!(task->traits & IS_DETACHED)) {
-        async__settle(task, result);
+        (task->traits & HAS_SCOPE ? async__scope_settle : async__settle)(task, result);
         return;
     }
     future_free(task);
@@ -117,7 +138,7 @@ void async__task_conclude(async_future *task, outcome result)
         async__failure_release(outcome_failure(result));
 }
 
-void async__task_drop(async_future *task, outcome result)
+void async__task_discard(async_future *task)
 {
     struct node *node = task->traits & IS_NODE ? (struct node *)task : NULL;
     if (node && node->kind->withdraw)
@@ -128,5 +149,27 @@ void async__task_drop(async_future *task, outcome result)
         async__arguments_release(task->function, future_frame(task), future_fed(task),
                                  ASYNC_CARRY_OWN);
     async__task_let_go(task);
+}
+
+void async__task_drop(async_future *task, outcome result)
+{
+    async__task_discard(task);
     async__task_conclude(task, result);
+}
+
+bool async__task_borrows(async_future *task)
+{
+    static const char null[sizeof(void *)];
+    const struct async_function *function = task->function;
+    if (task->traits & HAS_CALLBACK)
+        return callback_before(future_frame(task))->context != NULL;
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const struct async_slot *slot = &function->parameters[i];
+        /* A parameter that comes from an input may be being written, so it is not looked at. */
+        if (slot->carry == ASYNC_CARRY_BORROW &&
+            (i < future_fed(task) || slot->size != sizeof null ||
+             memcmp((char *)future_frame(task) + slot->offset, null, sizeof null) != 0))
+            return true;
+    }
+    return false;
 }

@@ -1,12 +1,6 @@
 /*
- * A task is a future that has a body. This layer makes one and disposes of it; executor/run.h runs
- * it. A task's block holds, in order:
- *
- *   its own struct            a future, a node, or a struct that begins with one
- *   its parent                if it HAS_PARENT
- *   its instrumentation       if it IS_INSTRUMENTED
- *   its callback              if it is not a marked function
- *   its frame, its links, and the copies of its arguments
+ * A task is a future that has a body. This layer makes one and disposes of it, and executor/run.h
+ * runs it. parts.h describes its block.
  */
 #ifndef ASYNCGEN_TASK_TASK_H
 #define ASYNCGEN_TASK_TASK_H
@@ -14,12 +8,7 @@
 #include "task/arguments.h"
 #include "task/family.h"
 #include "task/instrumentation.h"
-
-/* A plain callback's task has this just before its frame, which holds only the result. */
-struct callback {
-    async__callback function;
-    void *context;
-};
+#include "task/scope.h"
 
 /*
  * The typed macros have checked each callback's type. Here its object pointers are passed as
@@ -31,11 +20,6 @@ struct callback {
 #define CALLS_BY_CAST
 #endif
 
-static inline struct callback *callback_before(void *frame)
-{
-    return (struct callback *)frame - 1;
-}
-
 /* What a task will do. */
 struct job {
     struct async_function *function;
@@ -43,8 +27,9 @@ struct job {
     void *frame;              /* to copy, for a marked function */
     size_t size, align;       /* of the frame */
     struct callback callback; /* if it is not a marked function */
+    unsigned type;            /* the code of its future's value */
     unsigned fed;
-    unsigned traits; /* IS_DETACHED, IS_LOCAL, IS_TRAMPOLINE, IS_ATTEMPT */
+    unsigned traits; /* IS_DETACHED, IS_LOCAL, IS_TRAMPOLINE, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
     bool bare;       /* it gets no instrumentation, so no user code runs in making it */
 };
 
@@ -55,19 +40,32 @@ struct node_layout {
     const struct node_kind *kind; /* NULL if it is not to be a node */
 };
 
+/* Where a new task comes from. Each may be NULL. */
+struct lineage {
+    struct family *parent; /* with a reference, which the task takes over */
+    struct scope *scope;
+    const struct call *forker;
+};
+
 /*
- * Makes a task with a reference for its executor and, unless it is detached, one for its caller.
- * It takes over a reference to `parent`, which may be NULL. A node's links are left for the caller
- * to fill. On failure it returns NULL and sets `*failure`, and the job's owned arguments are still
- * the caller's: see async__job_abandon.
+ * Makes a task with a reference for its executor and, unless the job is detached, one for its
+ * caller. A member of a scope is never detached itself, and is left for task_enlist. A node's links
+ * are left for the caller to fill. On failure it returns NULL and sets `*failure`, and the job's
+ * owned arguments are still the caller's: see async__job_abandon.
  */
 async_future *async__task_new(const struct job *job, struct node_layout layout,
-                              struct family *parent, struct failure **failure);
+                              struct lineage lineage, struct failure **failure);
 /* Destroys the job's owned arguments. Returns a future that has failed with `failure`. */
 async_future *async__job_abandon(const struct job *job, struct failure *failure);
 
 /* Gives up what a claimed task held for the length of its call. */
 void async__task_let_go(async_future *task);
+
+/* For a claimed task that will not run: lets go, and also destroys what its body would have owned.
+ */
+void async__task_discard(async_future *task);
+/* Whether it has been given a pointer that its caller must keep alive until it has ended. */
+bool async__task_borrows(async_future *task);
 
 /* Both of these consume one reference. */
 /* Settles a task that the caller has claimed, without running it. */

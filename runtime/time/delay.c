@@ -20,7 +20,7 @@ static struct delayed *delayed_of(const struct timer *timer)
 static void hand_on(async_future *task, bool due, int code)
 {
     async_executor *executor = executor_retain(task->executor);
-    uint16_t generation = async__generation;
+    uint8_t generation = async__generation;
     struct hold hold;
     hold_begin(&hold, executor);
     if (!due)
@@ -133,6 +133,7 @@ async_future *async__delay(const struct job *job, int64_t delay)
     async__delayed_init((struct delayed *)task, clock_after(delay));
     task_charge(task);
     async__delayed_arm((struct delayed *)task, async__throttle(job->executor, task));
+    task_enlist(task);
     return task;
 }
 

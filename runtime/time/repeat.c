@@ -1,5 +1,6 @@
 #include "time/repeat.h"
 
+#include "executor/cancel.h"
 #include "submit/admit.h"
 #include "submit/wrapper.h"
 #include "time/delay.h"
@@ -9,8 +10,6 @@ struct repeated {
     async_schedule schedule;
     int64_t due;
 };
-
-_Static_assert(sizeof(struct repeated) <= UINT8_MAX, "it must fit in head_size");
 
 static void set_deadline(async_future *run, struct wrapper *wrapper)
 {
@@ -86,5 +85,6 @@ async_future *async__repeat(const struct job *job, async_schedule schedule)
     repeated->schedule = schedule;
     repeated->due = clock_after(schedule.initial_delay.ns);
     schedule_run(repeated, true);
+    task_enlist(&repeated->wrapper.node.future);
     return &repeated->wrapper.node.future;
 }

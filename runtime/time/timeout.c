@@ -1,8 +1,10 @@
 #include "time/timeout.h"
 
+#include "executor/cancel.h"
 #include "future/node.h"
 #include "time/relay.h"
 #include "time/timer.h"
+#include "wait/wait.h"
 
 struct timeout {
     struct race race;
@@ -11,6 +13,8 @@ struct timeout {
     int code; /* with which the timer enters the race */
     bool has_fallback;
 };
+
+static struct async_function function = {.name = "async_timeout"};
 
 static void withdraw(struct node *node)
 {
@@ -29,17 +33,18 @@ static void finish(struct timeout *timeout)
         async__node_finish(node, async__outcome_of(input));
         return;
     }
-    async_future_cancel(input);
+    /* Whoever has retained a call that borrows wants it to stop, and waits for it by that handle.
+     */
+    if (future_is_shared(input) && async__task_borrows(input))
+        async_future_cancel(input);
+    struct failure *failure = NULL;
     if (timeout->code != ASYNC_ETIMEOUT)
-        async__node_finish(node,
-                           outcome_failed(async__failure(timeout->code, name, "cannot time %s: %s",
-                                                         name, async_strerror(timeout->code))));
+        failure = async__failure(timeout->code, name, "cannot time %s: %s", name,
+                                 async_strerror(timeout->code));
     else if (!timeout->has_fallback)
-        async__node_finish(
-            node, outcome_failed(async__failure(ASYNC_ETIMEOUT, name, "%s timed out after %lld ms",
-                                                name, (long long)(timeout->limit / MILLISECOND))));
-    else
-        async__node_finish(node, OWN_VALUE);
+        failure = async__failure(ASYNC_ETIMEOUT, name, "%s timed out after %lld ms", name,
+                                 (long long)(timeout->limit / MILLISECOND));
+    async__abandon(&node->future, outcome_failed(failure), CANCEL_ALL);
 }
 
 static void fire(struct link *link)
@@ -72,20 +77,23 @@ static void expire(struct timer *timer)
     async__relay(RELAY_TIMEOUTS, on_relay, timer);
 }
 
-async_future *async__timeout(async_future *input, int64_t limit, const void *fallback, size_t size,
-                             size_t align)
+async_future *async__timeout(async_future *input, int64_t limit, const void *fallback,
+                             async__type type)
 {
-    static struct async_function function = {.name = "async_timeout"};
+
     static const struct node_kind kind = {
         .fire = fire, .withdraw = withdraw, .needs = NEEDS_ONE_OR_TIME};
     static const struct timer_kind timer_kind = {expire, end_timer};
-    input = async__input_or_failure(input, function.name);
+    input = checked_input(input, type.code, function.name);
     if (future_settled(input))
         return input;
-    struct shape shape = {sizeof(struct timeout), size, align, 0};
-    struct timeout *timeout = (struct timeout *)async__node_new(&function, &kind, shape, &input, 1);
-    if (!timeout)
+    struct shape shape = {sizeof(struct timeout), type.size, type.align, 0, type.code};
+    struct timeout *timeout =
+        (struct timeout *)async__node_new(&function, &kind, shape, &input, 1, type.code);
+    if (!timeout) {
+        async__end_loan(input);
         return async__future_out_of_memory(function.name);
+    }
 
     struct node *node = &timeout->race.node;
     atomic_init(&timeout->race.winner, NULL);
@@ -93,7 +101,7 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
     timeout->limit = limit;
     timeout->has_fallback = fallback != NULL;
     if (fallback)
-        memcpy(future_frame(&node->future), fallback, size);
+        memcpy(future_frame(&node->future), fallback, type.size);
     future_retain(&node->future);
     int code = async__timer_arm(&timeout->timer);
     if (code)
@@ -102,4 +110,23 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
     if (node_arrive(node) && node_claim(node, STARTED))
         finish(timeout);
     return &node->future;
+}
+
+int64_t async__timeout_deadline(async_future *call)
+{
+    enum {
+        FARTHEST = 256
+    };
+    int64_t deadline = NEVER;
+    async_future *future = call->traits & IS_DETACHED ? NULL : future_retain(call);
+    for (int i = 0; future; i++) {
+        bool flows =
+            i < FARTHEST && (!future_is_shared(future) || (i == 0 && async__task_borrows(future)));
+        async_future *next = flows ? async__future_consumer(future) : NULL;
+        if (next && next->function == &function)
+            deadline = clock_earlier(deadline, ((struct timeout *)next)->timer.deadline);
+        future_drop_reference(future);
+        future = next;
+    }
+    return deadline;
 }

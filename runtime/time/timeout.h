@@ -5,7 +5,10 @@
 #include "future/future.h"
 
 /* Consumes `input`. `fallback` is NULL, or the value to succeed with when the time is up. */
-async_future *async__timeout(async_future *input, int64_t limit, const void *fallback, size_t size,
-                             size_t align);
+async_future *async__timeout(async_future *input, int64_t limit, const void *fallback,
+                             async__type type);
+
+/* The nearest deadline of the timeouts that would cancel this running call, or NEVER. */
+int64_t async__timeout_deadline(async_future *call);
 
 #endif

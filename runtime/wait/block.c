@@ -84,7 +84,8 @@ static struct needs *publish(struct waiter *waiter, struct needs *found)
 static void lend_place(struct blocking *blocking, bool timed, int64_t now)
 {
     struct waiter *waiter = blocking->waiter;
-    bool wants_calls = waiter->needs->promise || waiter->room == waiter->pool;
+    bool wants_calls =
+        waiter->needs->promise || waiter->needs->scope || waiter->room == waiter->pool;
     async__listen(&blocking->showing, NEWS_OF_CHANGE | (wants_calls ? NEWS_OF_CALL : 0));
     enum place_state place = async__lend(waiter, timed, &blocking->relend_at);
     if (place == PLACE_IN_USE)

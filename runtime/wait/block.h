@@ -22,12 +22,4 @@ enum wait_end {
  */
 enum wait_end async__block(struct waiter *waiter, int64_t until);
 
-/* Call before any wait. A fork-join worker's forks become tasks that others can run. */
-static inline void prepare_to_wait(void)
-{
-    struct executor_thread *thread = async__self.thread;
-    if (thread && thread->executor->kind->before_wait)
-        thread->executor->kind->before_wait(thread);
-}
-
 #endif

@@ -6,6 +6,7 @@
 #include "wait/search.h"
 
 #include "future/node.h"
+#include "task/scope.h"
 
 enum {
     USUAL_DEPTH = 16,
@@ -41,6 +42,7 @@ struct frame {
 struct root {
     async_future *future; /* with a reference */
     struct route route;
+    bool decides; /* if it is stuck, then so is the waiter */
 };
 
 struct search {
@@ -95,7 +97,7 @@ static void view_blocker(struct blocker blocker, void *context)
 {
     struct view *view = context;
     const struct waiter *other = blocker.waiter;
-    async_future *future = other ? other->sleeper.link.input : blocker.trampoline;
+    async_future *future = other ? other->sleeper.link.input : blocker.future;
     view->future = future ? future_retain(future) : NULL;
     if (!other)
         return;
@@ -212,7 +214,7 @@ static void visit_executor(struct search *search, async_executor *executor, stru
         struct root *root =
             meet_thread(search, view, onward) ? add(search, &search->roots, sizeof *root) : NULL;
         if (root)
-            *root = (struct root){future_retain(view->future), onward};
+            *root = (struct root){future_retain(view->future), onward, false};
         release_view(view);
     }
 }
@@ -317,10 +319,40 @@ static enum verdict visit_promise(struct search *search, const struct promise *p
     return FREE;
 }
 
+/* Its members are searched afterwards, each as a root. */
+static enum verdict visit_scope(struct search *search, struct scope *scope, struct route route)
+{
+    async_future *future = &scope->node.future;
+    size_t *seen = async__map_at(&search->verdicts, future);
+    search->needs->complete &= seen != NULL;
+    if (!seen || *seen)
+        return FREE;
+    *seen = FREE;
+    if (search->options & SEARCH_MARKS_NEEDED)
+        atomic_fetch_or(&future->state, NEEDED);
+    search->needs->scope |= !route.indirect;
+    bool decides = future == search->waiter->sleeper.link.input && scope->deadline == NEVER;
+    struct array members = {0};
+    search->needs->complete &= async__scope_members(scope, &members, search->steps, 0);
+    search->steps -= members.count;
+    while (members.count) {
+        async_future *member = ((async_future **)members.items)[--members.count];
+        struct root *root = add(search, &search->roots, sizeof *root);
+        if (root)
+            *root = (struct root){member, route, decides};
+        else
+            future_drop_reference(member);
+    }
+    array_free(&members);
+    return FREE;
+}
+
 static enum verdict visit(struct search *search, async_future *future, struct route route)
 {
     if (future_settled(future))
         return FREE;
+    if (future_as_scope(future))
+        return visit_scope(search, future_as_scope(future), route);
     uint64_t state = atomic_load(&future->state);
     struct frame frame = {.future = future, .route = route, .counts = true};
     if (future->traits & IS_PROMISE) {
@@ -440,7 +472,8 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
         visit_executor(&search, waiter->room, (struct route){0});
     while (search.roots.count) {
         struct root root = ((struct root *)search.roots.items)[--search.roots.count];
-        search_from(&search, root.future, root.route);
+        if (search_from(&search, root.future, root.route) == STUCK && root.decides)
+            needs->deadlocked = waiter->may_fail;
         future_release(root.future);
     }
     array_free(&search.stack);

@@ -2,6 +2,7 @@
  * Finding out what one waiter needs. The search starts at the awaited future and follows:
  *
  *   a stage, combinator or returned future    to its pending inputs
+ *   a scope                                   to its members
  *   a running call whose thread is blocked    to what that thread waits for
  *   a forwarded call                          to the task that carries it
  *   a call in an ordered executor's queue     to what that executor's thread waits for
@@ -42,6 +43,7 @@ struct needs {
     bool promise;   /* it needs a promise, which any of its descendants may settle */
     bool countdown; /* that promise is a countdown */
     bool race;      /* it may need only one of the calls that were found */
+    bool scope;     /* it needs a scope, which may gain members */
     bool room;      /* it needs a call whose thread is waiting for room */
     /* For a wait for room: a thread that could make it is waiting for this one in turn. */
     bool cycle;

@@ -14,7 +14,7 @@ enum {
 struct showing {
     struct waiter *waiter;
     struct showing *outer; /* user code that a wait runs may wait in turn, which hides the first */
-    uint16_t generation;
+    uint8_t generation;
     struct sleeper blockers[SHOWN_CALLS];
     size_t blocker_count;
     struct family *family; /* that `listener` is set in, or NULL */

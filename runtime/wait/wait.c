@@ -1,6 +1,8 @@
 #include "wait/wait.h"
 
+#include "executor/cancel.h"
 #include "executor/run.h"
+#include "future/node.h"
 
 int async__wait_blocking(const struct wait *wait, int64_t until)
 {
@@ -68,4 +70,36 @@ int async__wait(async_future *future, int64_t limit, bool may_fail)
             return async__wait_blocking(
                 &(struct wait){future, clock_now(), deadline, may_fail && limit > 0}, deadline);
     return 0;
+}
+
+/* No cancel stops an observer, and an executor's only thread would wait for it for ever. */
+static void run_if_observer_is_stuck(async_future *future)
+{
+    async_executor *executor = future->executor;
+    bool certain = true;
+    if (future->traits & ALWAYS_RUNS && executor && executor->ordered &&
+        (async__executor_is_current(executor) || async__executor_runs_here(executor, &certain)) &&
+        async__claim_in_queue(future, STARTED))
+        async__task_run(future);
+}
+
+void async__end_loan(async_future *future)
+{
+    if (!future)
+        return;
+    if (!async__future_relinquish(future) && async__holds_loan(future)) {
+        async_future_cancel(future);
+        run_if_observer_is_stuck(future);
+        async__wait(future, NEVER, false);
+    }
+    if (future->traits & IS_PROMISE)
+        async__promise_release(future, true);
+    else
+        future_drop_reference(future);
+}
+
+void async__end_loans(const void *futures, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        async__end_loan(futures_at(futures, i));
 }

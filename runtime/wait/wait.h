@@ -7,6 +7,14 @@
 /* 0 once it has settled; ASYNC_ETIMEOUT; or, only with `may_fail`, ASYNC_EDEADLOCK. */
 int async__wait(async_future *future, int64_t limit, bool may_fail);
 
+/*
+ * Releases a holder's reference to a future that nothing is going to wait for. If it was the only
+ * handle of a loan, this first cancels the future and waits for it. `future` may be NULL.
+ */
+void async__end_loan(async_future *future);
+/* The same for a program's array of futures. */
+void async__end_loans(const void *futures, size_t count);
+
 /* Whether this thread, which was `thread` before any fork, may run a fork on top of its join. */
 static inline bool may_run_calls(const struct executor_thread *thread)
 {

@@ -3,8 +3,13 @@
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define ASYNC__MEMBER(tag, member) \
-    .offset = offsetof(struct tag, member), .size = sizeof(__typeof__(((struct tag *)0)->member))
+#define ASYNC__MEMBER_TYPE(tag, member) __typeof__(((struct tag *)0)->member)
+#define ASYNC__SLOT(tag, member, T)                                                         \
+    .offset = offsetof(struct tag, member), .size = sizeof(ASYNC__MEMBER_TYPE(tag, member)), \
+    .type = ASYNC__CODE(T)
+#define ASYNC__MEMBER(tag, member) ASYNC__SLOT(tag, member, ASYNC__MEMBER_TYPE(tag, member))
+#define ASYNC__RETURNED_FUTURE(tag, member) \
+    ASYNC__SLOT(tag, member, ASYNC_VALUE_TYPE(((struct tag *)0)->member))
 
 static struct async_module async__module = {
     .abi = ASYNC_STUB_ABI,

@@ -3,8 +3,13 @@
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-#define ASYNC__MEMBER(tag, member) \
-    .offset = offsetof(struct tag, member), .size = sizeof(__typeof__(((struct tag *)0)->member))
+#define ASYNC__MEMBER_TYPE(tag, member) __typeof__(((struct tag *)0)->member)
+#define ASYNC__SLOT(tag, member, T)                                                         \
+    .offset = offsetof(struct tag, member), .size = sizeof(ASYNC__MEMBER_TYPE(tag, member)), \
+    .type = ASYNC__CODE(T)
+#define ASYNC__MEMBER(tag, member) ASYNC__SLOT(tag, member, ASYNC__MEMBER_TYPE(tag, member))
+#define ASYNC__RETURNED_FUTURE(tag, member) \
+    ASYNC__SLOT(tag, member, ASYNC_VALUE_TYPE(((struct tag *)0)->member))
 
 /* Counts are worked out so that an overflow, or a negative factor, spoils the result. */
 #define ASYNC__SPOILT (-__LONG_LONG_MAX__ - 1)
@@ -95,7 +100,7 @@ static struct async_function send_mail__function = {
     .run = send_mail__run,
     .frame_size = sizeof(struct send_mail__call),
     .frame_align = _Alignof(struct send_mail__call),
-    .result = {.size = 0},
+    .result = {.type = ASYNC__VOID_CODE},
     .parameters = send_mail__parameters,
     .parameter_count = 2,
 };

@@ -1,0 +1,13 @@
+#include "cancel/context.h"
+
+#include <unistd.h>
+
+void async__own_hook_end(struct own_hook **place)
+{
+    struct own_hook *own = *place;
+    *place = own->next;
+    async__hook_remove(&own->hook);
+    if (own->descriptor >= 0)
+        close(own->descriptor);
+    free(own);
+}

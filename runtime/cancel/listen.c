@@ -1,0 +1,145 @@
+/* The ways in which a body that is blocked hears that it should stop. */
+#include "cancel/scope.h"
+#include "executor/executor.h"
+#include "time/timeout.h"
+
+#include <errno.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+static struct stop_hook hook_here(void (*callback)(void *context), void *context)
+{
+    return (struct stop_hook){.call = async__self.call,
+                              .scope = current_stop_context()->scope,
+                              .callback = callback,
+                              .context = context};
+}
+
+static bool can_be_stopped(void)
+{
+    return async__self.call || async__self.stop.opened;
+}
+
+/* The list that ends with the innermost open scope, or else with the body. */
+static struct own_hook **innermost_hooks(void)
+{
+    struct stop_context *context = async__own_context();
+    return context->opened ? &((async_scope *)context->opened)->hooks : &context->hooks;
+}
+
+static void add(struct own_hook *own)
+{
+    struct own_hook **first = innermost_hooks();
+    own->next = *first;
+    *first = own;
+    if (!async__hook_add(&own->hook, NULL))
+        own->hook.callback(own->hook.context);
+}
+
+static void wake(void *event)
+{
+    async__event_raise(event, 1);
+}
+
+int async_sleep(async_duration span)
+{
+    int64_t deadline = clock_after(span.ns);
+    struct event event = {0};
+    struct stop_hook hook = hook_here(wake, &event);
+    prepare_to_wait();
+    if (!async__hook_add(&hook, NULL))
+        return ASYNC_ECANCELLED;
+    bool stopped = async__event_wait(&event, deadline);
+    async__hook_remove(&hook);
+    return stopped ? ASYNC_ECANCELLED : 0;
+}
+
+static void make_readable(void *own)
+{
+    (void)eventfd_write(((struct own_hook *)own)->descriptor, 1);
+}
+
+/* For code that nothing can stop. */
+static int descriptor_that_stays_quiet(void)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int descriptor = -1;
+    pthread_mutex_lock(&lock);
+    if (descriptor < 0)
+        descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    int result = descriptor;
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
+int async_cancel_fd(void)
+{
+    if (!can_be_stopped())
+        return descriptor_that_stays_quiet();
+    for (const struct own_hook *own = *innermost_hooks(); own; own = own->next)
+        if (own->descriptor >= 0 && own->hook.scope == current_stop_context()->scope)
+            return own->descriptor;
+    struct own_hook *own = malloc(sizeof *own);
+    int descriptor = own ? eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
+    if (descriptor < 0) {
+        int error = own ? errno : ENOMEM;
+        free(own);
+        errno = error;
+        return -1;
+    }
+    *own = (struct own_hook){.hook = hook_here(make_readable, own), .descriptor = descriptor};
+    add(own);
+    return descriptor;
+}
+
+int async_on_cancel(void (*callback)(void *context), void *context)
+{
+    if (!callback || !can_be_stopped())
+        return callback ? 0 : ASYNC_EINVAL;
+    struct own_hook *own = malloc(sizeof *own);
+    if (!own)
+        return ASYNC_ENOMEM;
+    *own = (struct own_hook){.hook = hook_here(callback, context), .descriptor = -1};
+    add(own);
+    return 0;
+}
+
+static bool remove_from(struct own_hook **place, void (*callback)(void *context),
+                        const void *context)
+{
+    while (*place && ((*place)->hook.callback != callback || (*place)->hook.context != context))
+        place = &(*place)->next;
+    bool found = *place != NULL;
+    if (found)
+        async__own_hook_end(place);
+    return found;
+}
+
+void async_off_cancel(void (*callback)(void *context), void *context)
+{
+    struct stop_context *own = async__own_context();
+    for (async_scope *scope = (async_scope *)own->opened; scope;
+         scope = (async_scope *)scope->outer_opened)
+        if (remove_from(&scope->hooks, callback, context))
+            return;
+    remove_from(&own->hooks, callback, context);
+}
+
+static int64_t deadline_of(const struct scope *scope)
+{
+    return scope ? scope->deadline : NEVER;
+}
+
+async_duration async_time_left(void)
+{
+    if (async_cancel_requested())
+        return (async_duration){0};
+    const struct call *call = async__self.call, *root = root_of_forks(call);
+    int64_t deadline = deadline_of(current_stop_context()->scope);
+    if (call)
+        deadline = clock_earlier(deadline, deadline_of(scope_of(call->future)));
+    if (root)
+        deadline = clock_earlier(deadline, async__timeout_deadline(root->future));
+    return deadline == NEVER ? ASYNC_FOREVER
+                             : (async_duration){clock_later(deadline - clock_now(), 0)};
+}

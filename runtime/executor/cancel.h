@@ -1,0 +1,39 @@
+/*
+ * Cancelling a future, and all the work that only it wanted. See docs/cancellation.md for the
+ * rules.
+ *
+ * A future that a cancel can claim is settled from the bottom up: its inputs are cancelled first,
+ * and if one of them is then still pending and holds a loan, a closer delays the future until it
+ * has ended. A future that cannot be claimed is only marked, and the cancel goes on to the inputs
+ * that it is waiting for. The walk has a stack of its own, since a chain may be a million stages
+ * long.
+ */
+#ifndef ASYNCGEN_EXECUTOR_CANCEL_H
+#define ASYNCGEN_EXECUTOR_CANCEL_H
+#include "task/loan.h"
+
+enum reach {
+    CANCEL_ALL,      /* every input that nobody else holds */
+    CANCEL_BORROWERS /* only those of them that hold a loan */
+};
+
+/*
+ * Settles a future that the caller has claimed, and whose inputs may be pending, without running
+ * it. Consumes one reference.
+ */
+void async__abandon(async_future *future, outcome result, enum reach reach);
+/* For a task whose body has failed but has returned `inner`, and which has let go. Consumes both.
+ */
+void async__abandon_returned(async_future *task, outcome result, async_future *inner);
+/* After an executor has been stopped: tells its running calls. */
+void async__announce_stop(void);
+
+/* Lists a new member in its scope, or cancels it if that has been cancelled. The caller has a
+ * reference. */
+static inline void task_enlist(async_future *task)
+{
+    if (UNLIKELY(task->traits & HAS_SCOPE) && !async__scope_list(task))
+        async_future_cancel(task);
+}
+
+#endif

@@ -1,0 +1,228 @@
+#include "io/poller.h"
+
+#include "future/node.h"
+#include "io/descriptors.h"
+#include "io/signals.h"
+#include "os/priority.h"
+#include "os/thread.h"
+#include "submit/new_task.h"
+#include "time/relay.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#define BELL_EVENT UINT64_MAX
+enum {
+    STACK_SIZE = 1 << 20,
+    BATCH = 64,
+    LINGER_MILLISECONDS = 1000
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
+static struct poller {
+    int epoll;
+    int bell; /* an eventfd. It is never closed, since a signal handler may be writing to it. */
+    size_t watches; /* that are listed, each with a reference */
+    bool running, closed;
+    struct departed departed;
+} poller = {.epoll = -1, .bell = -1};
+
+static void settle(void *subject)
+{
+    struct watch *watch = subject;
+    async_future *future = &watch->node.future;
+    const char *name = future->function->name;
+    if (!node_claim(&watch->node, STARTED))
+        return;
+    struct failure *failure = NULL;
+    if (watch->code == ASYNC_ESHUTDOWN)
+        failure = async__failure_quiet(watch->code, name);
+    else if (watch->code)
+        failure = async__failure(watch->code, name, "cannot wait for %s %d: %s",
+                                 watch->events ? "descriptor" : "signal", watch->number,
+                                 async_strerror(watch->code));
+
+    async__task_let_go(future);
+    async__task_conclude(future, outcome_failed(failure));
+}
+
+/* Needs the lock, and gives it up. `due` may hold `own`, which is settled here. */
+static void unlock_and_deliver(struct watch *due, const struct watch *own)
+{
+    for (const struct watch *watch = due; watch; watch = watch->next)
+        poller.watches--;
+    pthread_mutex_unlock(&lock);
+    for (struct watch *next; due; due = next) {
+        next = due->next;
+        if (due == own)
+            settle(due);
+        else
+            async__relay(RELAY_STAGES, settle, due);
+    }
+}
+
+static void *poll_watches(void *unused)
+{
+    (void)unused;
+    async__thread_set_name("async-io", 0);
+    pthread_mutex_lock(&lock);
+    for (bool lingered = false; poller.watches || !(lingered || poller.closed);) {
+        struct epoll_event events[BATCH];
+        struct watch *due = NULL;
+        sigset_t mask;
+        async__signals_mask(&mask);
+        int epoll = poller.epoll, timeout = poller.watches ? -1 : LINGER_MILLISECONDS;
+        pthread_mutex_unlock(&lock);
+        int count = epoll_pwait(epoll, events, BATCH, timeout, &mask);
+        lingered = count == 0;
+        pthread_mutex_lock(&lock);
+        for (int i = 0; i < count; i++) {
+            if (events[i].data.u64 != BELL_EVENT)
+                async__descriptors_ready(epoll, events[i], &due);
+            else if (eventfd_read(poller.bell, &(eventfd_t){0}) == 0)
+                async__signals_ready(&due);
+        }
+        unlock_and_deliver(due, NULL);
+        pthread_mutex_lock(&lock);
+    }
+    poller.running = false;
+    struct departed before = async__thread_depart(&poller.departed);
+    pthread_cond_broadcast(&ended);
+    pthread_mutex_unlock(&lock);
+    async__thread_join(before);
+    return NULL;
+}
+
+/* Needs the lock. Makes the thread look again at its signals and at whether it is needed. */
+static void ring(void)
+{
+    if (poller.running)
+        (void)eventfd_write(poller.bell, 1);
+}
+
+/* Needs the lock. */
+static int open_epoll(void)
+{
+    if (poller.bell < 0 && (poller.bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+        return errno;
+    int epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (epoll < 0)
+        return errno;
+    if (epoll_ctl(epoll, EPOLL_CTL_ADD, poller.bell,
+                  &(struct epoll_event){EPOLLIN, {.u64 = BELL_EVENT}}) != 0) {
+        int error = errno;
+        close(epoll);
+        return error;
+    }
+    poller.epoll = epoll;
+    return 0;
+}
+
+/* Needs the lock. */
+static int add(struct watch *watch, struct watch **due)
+{
+    /* First, or a descriptor that has been closed could turn out to be one of the poller's own. */
+    if (watch->events && fcntl(watch->number, F_GETFD) < 0)
+        return errno;
+    int code = poller.closed ? ASYNC_ESHUTDOWN : poller.epoll < 0 ? open_epoll() : 0;
+    if (code)
+        return code;
+    if (!poller.running && async__start_at_usual_priority(poll_watches, NULL, STACK_SIZE) != 0)
+        return ASYNC_ENOTHREAD;
+    poller.running = true;
+    if (watch->events)
+        return async__descriptors_add(poller.epoll, watch, due);
+    ring();
+    return async__signals_add(poller.bell, watch, due);
+}
+
+static void withdraw(struct node *node)
+{
+    struct watch *watch = (struct watch *)node;
+    pthread_mutex_lock(&lock);
+    bool listed = watch->events ? async__descriptors_remove(poller.epoll, watch)
+                                : async__signals_remove(watch);
+    poller.watches -= listed;
+    if (listed && (!poller.watches || !watch->events))
+        ring();
+    pthread_mutex_unlock(&lock);
+    if (listed)
+        future_drop_reference(&node->future);
+}
+
+async_future *async__watch(struct async_function *function, int number, uint32_t events)
+{
+    static const struct node_kind kind = {.withdraw = withdraw, .needs = NEEDS_ALL};
+    async__type type = events ? ASYNC__TYPE(void) : ASYNC__TYPE(int);
+    struct job job = {.function = function,
+                      .frame = &number,
+                      .size = type.size,
+                      .align = type.align,
+                      .type = type.code};
+    struct failure *failure;
+    async_future *future =
+        new_task(&job, (struct node_layout){sizeof(struct watch), 0, &kind}, &failure);
+    if (!future)
+        return async__job_abandon(&job, failure);
+    struct watch *watch = (struct watch *)future, *due = NULL;
+    atomic_init(&future->state, WAITING | HAS_LINKS | 2 * REFERENCE);
+    watch->number = number;
+    watch->events = events;
+
+    pthread_mutex_lock(&lock);
+    poller.watches++;
+    watch->code = add(watch, &due);
+    if (watch->code)
+        watch_push(&due, watch);
+    unlock_and_deliver(due, watch);
+    task_enlist(future);
+    return future;
+}
+
+void async__poller_set_closed(bool closed)
+{
+    struct watch *due = NULL;
+    pthread_mutex_lock(&lock);
+    poller.closed = closed;
+    if (closed) {
+        async__descriptors_clear(&due);
+        async__signals_clear(&due);
+        ring();
+    }
+    for (struct watch *watch = due; watch; watch = watch->next)
+        watch->code = ASYNC_ESHUTDOWN;
+    unlock_and_deliver(due, NULL);
+    if (!closed)
+        return;
+    pthread_mutex_lock(&lock);
+    while (poller.running)
+        async__condition_wait(&ended, &lock, NEVER);
+    struct departed departed = poller.departed;
+    poller.departed.present = false;
+    if (poller.epoll >= 0)
+        close(poller.epoll);
+    poller.epoll = -1;
+    pthread_mutex_unlock(&lock);
+    async__thread_join(departed);
+}
+
+static void forget_watches(void)
+{
+    pthread_mutex_init(&lock, NULL);
+    pthread_cond_init(&ended, NULL);
+    async__signals_clear(NULL);
+    async__descriptors_forget();
+    if (poller.epoll >= 0)
+        close(poller.epoll);
+    if (poller.bell >= 0)
+        close(poller.bell);
+    poller = (struct poller){.epoll = -1, .bell = -1};
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    pthread_atfork(NULL, NULL, forget_watches);
+}

@@ -1,0 +1,24 @@
+/*
+ * The watches of each signal, and its handler. A signalfd would need every thread of the program to
+ * block the signal, so a handler notes it and writes to the poller's eventfd instead. Everything
+ * here needs the poller's lock.
+ */
+#ifndef ASYNCGEN_IO_SIGNALS_H
+#define ASYNCGEN_IO_SIGNALS_H
+#include "io/watch.h"
+
+#include <signal.h>
+
+/* Returns 0 or an errno value. If the signal has come since its last watch, this one goes to `due`.
+ */
+int async__signals_add(int bell, struct watch *watch, struct watch **due);
+/* Returns false if it was not listed. */
+bool async__signals_remove(struct watch *watch);
+/* Moves the watches of the signals that have come to `due`. */
+void async__signals_ready(struct watch **due);
+/* Sets `mask` to every signal but those that are being watched. */
+void async__signals_mask(sigset_t *mask);
+/* Restores the program's handlers, and moves every watch to `due`. With NULL it forgets them. */
+void async__signals_clear(struct watch **due);
+
+#endif

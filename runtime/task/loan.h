@@ -1,0 +1,13 @@
+/* A loan is a pointer that a call's maker must keep alive until the call has ended. */
+#ifndef ASYNCGEN_TASK_LOAN_H
+#define ASYNCGEN_TASK_LOAN_H
+#include "task/task.h"
+
+/*
+ * Whether whoever has the only handle of the future must wait for it before reusing memory: a call
+ * that borrows is still pending, and only this future, directly or not, holds it. When in doubt it
+ * says yes.
+ */
+bool async__holds_loan(async_future *future);
+
+#endif
