@@ -8,8 +8,9 @@
  *
  * Locks are taken in this order: the registry's, an executor's `lock`, a thread's wait slot, the
  * head of a FIFO or a deque's lock, a future's links or its pin, a family's lock. The locks of
- * the line for room, the timers and the blocks come last. No user code runs under any of them, so
- * no future is released or settled under one.
+ * the line for room, the timers, the stop hooks and the blocks come last. A scope's lock comes
+ * after the list of scopes and before a future's links. No user code runs under any of them, so no
+ * future is released or settled under one.
  */
 #ifndef ASYNCGEN_EXECUTOR_EXECUTOR_H
 #define ASYNCGEN_EXECUTOR_EXECUTOR_H

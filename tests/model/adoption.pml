@@ -9,7 +9,8 @@
  * touched once it is freed, each must be freed, and a cancel must reach the innermost call.
  *
  * Every future is born with HAS_LINKS and has at most one link, since future.pml checks the rest.
- * A waiter's search pins and follows a link as the cancel does, and is left out.
+ * A waiter's search pins and follows a link as the cancel does, and is left out. So are loans,
+ * scopes and the count of holders, which means that here a cancel flows into a shared future too.
  *
  *   LAST    the number of the last future, counting from 0
  *   HELD    the program holds this future too, and may cancel it in place of the first
@@ -32,7 +33,7 @@ bool alive[COUNT], first_settled, work_is_over, cancel_called, cancel_arrived;
 /* Every access goes through these. */
 #define TOUCH(f, action) d_step { assert(alive[f]); action }
 #define WHEN(f, condition, action) d_step { condition; assert(alive[f]); action }
-#define LOCALS byte at, outer, target, next; bool flag
+#define LOCALS byte at, outer, target, next; bool flag, cancelled
 
 inline destroy(f)
 {
@@ -85,7 +86,7 @@ inline settle()
     od
 }
 
-/* async_future_cancel, with cancel_one as the body of the loop. */
+/* async_future_cancel, with its steps `cancel` and `pass_on` as the body of the loop. */
 inline cancel(first)
 {
     target = first;
@@ -115,7 +116,13 @@ inline cancel(first)
     od
 }
 
-/* Leaves in `outer` the owner of the link that it has taken from `at`, or NONE. */
+/* As pin, but only for a future that is adopting, and it does not wait for another's pin. */
+inline try_pin(f)
+{
+    TOUCH(f, flag = adopting[f] && !pinned[f]; pinned[f] = pinned[f] || flag)
+}
+
+/* Leaves in `outer` the owner of the link that it has taken from `at`, pinned; or NONE. */
 inline link_take_sole()
 {
     WHEN(at, !links_locked[at],
@@ -124,23 +131,28 @@ inline link_take_sole()
     :: outer != NONE ->
 #if defined(FAULT_COUNT_BEFORE_PINNING)
         TOUCH(at, next = references[at]);
-        pin(outer);
+        try_pin(outer);
 #elif defined(FAULT_NO_COUNT)
-        pin(outer);
+        try_pin(outer);
         next = 2;
 #else
-        pin(outer);
-        TOUCH(at, next = references[at]);
+        try_pin(outer);
+        /* can_stand_in. An adopter that has been cancelled may have given up its hold already. */
+        TOUCH(outer, next = (cancel_requested[outer] -> 0 : 1));
+        TOUCH(at, next = next * references[at]);
 #endif
-        assert(flag && adopting[outer]);
-        if :: next != 2 -> unpin(outer); outer = NONE :: else fi
+        if
+        :: !flag -> outer = NONE
+        :: flag && next != 2 -> unpin(outer); outer = NONE
+        :: else
+        fi
     :: else
     fi;
     TOUCH(at, adopter[at] = (outer == NONE -> adopter[at] : NONE);
           links_locked[at] = false; next = 0)
 }
 
-/* Leaves in `outer` the adopter that has taken the place of `at`, or NONE. */
+/* Leaves in `outer` the adopter that has taken the place of `at`, still pinned; or NONE. */
 inline bypass()
 {
     link_take_sole();
@@ -148,39 +160,41 @@ inline bypass()
     :: outer != NONE ->
 #ifdef FAULT_UNPIN_BEFORE_REPOINTING
         unpin(outer);
-        TOUCH(outer, input[outer] = input[at]);
-#else
-        TOUCH(outer, input[outer] = input[at]);
-        unpin(outer);
 #endif
-        TOUCH(at, destroy(at))
+        TOUCH(outer, input[outer] = input[at]);
+        TOUCH(at, pinned[at] = false; destroy(at))
     :: else
     fi
 }
 
-inline link_follow()
-{
-    WHEN(input[at], !links_locked[input[at]],
-         flag = !links_closed[input[at]]; adopter[input[at]] = (flag -> at : NONE));
-    if
-    :: !flag -> WHEN(input[at], settled[input[at]], skip); fire_adopter(); settle()
-    :: else
-    fi
-}
-
+/* With the cancel that its caller makes if it returns true. */
 inline adoption_begin(node, inner)
 {
     TOUCH(node, input[node] = inner);
-    TOUCH(node, adopting[node] = true; flag = cancel_requested[node]);
-#ifndef FAULT_EARLY_CANCEL_FORGOTTEN
-    if :: flag -> cancel(inner) :: else fi;
-#endif
+    TOUCH(node, adopting[node] = true; pinned[node] = true; cancelled = cancel_requested[node];
+          references[node] = references[node] + cancelled);
     at = node;
     do
-    :: bypass();
+    :: cancelled -> break
+    :: else ->
+        bypass();
         if :: outer == NONE -> break :: else -> at = outer fi
     od;
-    link_follow()
+    WHEN(input[at], !links_locked[input[at]],
+         flag = !links_closed[input[at]]; adopter[input[at]] = (flag -> at : NONE));
+    unpin(at);
+    if
+    :: !flag -> WHEN(input[at], settled[input[at]], skip); fire_adopter(); settle()
+    :: else
+    fi;
+    if
+    :: cancelled ->
+#ifndef FAULT_EARLY_CANCEL_FORGOTTEN
+        cancel(node);
+#endif
+        drop_reference(node)
+    :: else
+    fi
 }
 
 active [COUNT] proctype runner()
