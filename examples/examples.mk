@@ -1,6 +1,6 @@
 # `make demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
 include tests/support/support.mk
-TEST_PACKAGES += libsqlite3-dev libuv1-dev zlib1g-dev
+TEST_PACKAGES += libcurl4-openssl-dev libsqlite3-dev libuv1-dev zlib1g-dev
 
 DEMO_PATHS ?= include runtime gen
 
@@ -23,4 +23,5 @@ example = $(eval $(call example_program,$1,examples/$1,$2)) \
 $(foreach name,demo mail pitfall admission shutdown copier dinner sum sort sleeps,$(call example,$(name)))
 $(call example,catalogue,-lsqlite3)
 $(call example,compress,-lz,--stubs-only)
+$(call example,deadline,-lcurl -lsqlite3)
 $(call example,loop,-luv)

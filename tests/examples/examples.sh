@@ -136,6 +136,13 @@ sleeps_each_run_once_on_the_pool() {
         lines 1 '100 naps finished' out
 }
 
+# None of the three ends unless it is stopped. On a slow machine one may not have started by then.
+deadline_stops_a_read_a_transfer_and_a_query() {
+    ending='(stopped [0-9.]+ ms after the deadline|was cancelled before it started)'
+    run 0 deadline && lines 1 'the scope .* timed out after 500 ms' out &&
+        lines 3 "the (socket read|libcurl transfer|SQLite query) $ending" out
+}
+
 # gzip_restores FILE
 gzip_restores() {
     run 0 compress <"$1" && gzip -d <out >restored && cmp "$1" restored
@@ -193,6 +200,7 @@ for test in demo_agrees_with_cksum_and_wc demo_reads_binary_and_reports_what_it_
     copier_reports_failures_and_replaces_nothing dinner_is_served_in_order \
     catalogue_agrees_with_a_join_three_times catalogue_reports_a_bad_database \
     sum_is_split_into_small_ranges sleeps_each_run_once_on_the_pool \
+    deadline_stops_a_read_a_transfer_and_a_query \
     compress_has_room_for_what_does_not_shrink compress_reports_what_it_cannot_read \
     loop_turns_while_a_read_blocks loop_hears_of_failures check_finds_the_pitfall_alone; do
     check "$test" "$test"
