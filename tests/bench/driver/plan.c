@@ -18,6 +18,7 @@
 #define CALLS "fire roundtrip latency fanout"
 #define RESTS " paced idle"
 #define NESTED " crawl crawl-held scatter countdown pool-fib pool-fib-threads"
+#define CANCEL " void-members future-members cancelled-members descriptors"
 
 /* clang-format off */
 const struct rival rivals[] = {
@@ -35,7 +36,7 @@ const struct rival rivals[] = {
 
 const struct entrant entrants[] = {
     {OURS,          "",                NATIVE("stubs"),
-     CALLS RESTS NESTED " fib chain timers cancels queued kept timed traced", false},
+     CALLS RESTS NESTED CANCEL " fib chain timers cancels queued kept timed traced", false},
     {OURS,          "",                NATIVE("generator"),    "generate",               false},
     {"spring",      "array",           SPRING,                 CALLS,                    false},
     {"spring",      "linked",          SPRING,                 CALLS,                    false},
@@ -130,6 +131,23 @@ const struct workload workloads[] = {
     {"pool-fib-threads", "nested", "The most threads that pool-fib has alive at once",
      "threads", "pool-fib-threads", 22, "workers=8 millis=0", "", QUIET, 3},
 
+    {"unscoped", "cancel", "10,000 calls with futures, in no scope",
+     "ns a call", "fanout", 10000, "workers=1", "", QUIET, 0},
+    {"member-void", "cancel", "10,000 void calls in a scope",
+     "ns a call", "void-members", 10000, "workers=1", "", QUIET, 0},
+    {"member-future", "cancel", "10,000 calls with futures in a scope",
+     "ns a call", "future-members", 10000, "workers=1", "", QUIET, 0},
+    {"members-100k", "cancel", "A scope of 100,000 members that run",
+     "ns a call", "void-members", 100000, "workers=1", "", QUIET, 0},
+    {"members-1m", "cancel", "A scope of a million members that run",
+     "ns a call", "void-members", 1000000, "workers=1", "", QUIET, 3},
+    {"cancelled-100k", "cancel", "A scope of 100,000 queued members, cancelled",
+     "ns a call", "cancelled-members", 100000, "workers=1 capacity=unbounded", "", QUIET, 0},
+    {"cancelled-1m", "cancel", "A scope of a million queued members, cancelled",
+     "ns a call", "cancelled-members", 1000000, "workers=1 capacity=unbounded", "", QUIET, 3},
+    {"descriptors", "cancel", "10,000 descriptors held by async_readable",
+     "µs of CPU a second", "descriptors", 10000, "workers=1 millis=0", "", QUIET, 3},
+
     {"calls-1m", "scaling", "A million calls",
      "ns a call", "fire", 1000000, "workers=1", "", QUIET, 0},
     {"calls-10m", "scaling", "Ten million calls",
@@ -197,6 +215,11 @@ const struct target targets[] = {
     {"scatter",             TIMES_THE_COST, 3,           NULL,          "scatter-unbounded"},
     {"scatter8",            TIMES_THE_COST, 3,           NULL,          "scatter8-unbounded"},
     {"countdown8",          TIMES_THE_COST, 3,           NULL,          "countdown8-unbounded"},
+    {"member-void",         TIMES_THE_COST, 2,           NULL,          "unscoped"},
+    {"member-future",       TIMES_THE_COST, 2,           NULL,          "unscoped"},
+    {"members-1m",          TIMES_THE_COST, LINEAR,      NULL,          "members-100k"},
+    {"cancelled-1m",        TIMES_THE_COST, LINEAR,      NULL,          "cancelled-100k"},
+    {"descriptors",         AT_MOST,        10,          NULL,          NULL},
     {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m"},
     {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k"},
     {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k"},

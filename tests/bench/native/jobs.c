@@ -154,7 +154,7 @@ static double job_paced(const struct options *options)
     return (double)used / 1e3 / (double)options->size;
 }
 
-static int64_t other_threads_cpu_ns(void)
+int64_t other_threads_cpu_ns(void)
 {
     int64_t own = thread_cpu_ns();
     return process_cpu_ns() - own;

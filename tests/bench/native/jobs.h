@@ -11,5 +11,7 @@ double job_fire(const struct options *options);
 /* Checks that the workers ran one body for each value below the batch's size. */
 void check_batch(const struct options *options);
 long fibonacci(long n);
+/* The CPU time of the whole process, less that of this thread. */
+int64_t other_threads_cpu_ns(void);
 
 #endif

@@ -1,6 +1,7 @@
 #include "own_jobs.h"
 
 #include "../native/jobs.h"
+#include "cancel_jobs.h"
 #include "measured.async.h"
 #include "nested_jobs.h"
 
@@ -193,6 +194,10 @@ const struct job own_jobs[] = {
     {"countdown", job_countdown},
     {"pool-fib", job_pool_fib},
     {"pool-fib-threads", job_pool_fib_threads},
+    {"void-members", job_void_members},
+    {"future-members", job_future_members},
+    {"cancelled-members", job_cancelled_members},
+    {"descriptors", job_descriptors},
     {NULL, NULL},
 };
 
