@@ -180,6 +180,7 @@ inline adoption_begin(node, inner)
         bypass();
         if :: outer == NONE -> break :: else -> at = outer fi
     od;
+    skip;
     WHEN(input[at], !links_locked[input[at]],
          flag = !links_closed[input[at]]; adopter[input[at]] = (flag -> at : NONE));
     unpin(at);
