@@ -1,4 +1,4 @@
-# The ledger test. rounds.c lists the variables that choose and replay rounds.
+# The ledger test and the loan test. The rounds.c of each lists the variables that choose and replay rounds.
 include tests/support/support.mk
 
 PROPERTY := $(BUILD)/tests/property/rounds
@@ -12,8 +12,23 @@ $(PROPERTY): $(call objects,$(PROPERTY_SOURCES)) $(call stub_objects,tests/prope
 	@mkdir -p $(@D)
 	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
-.PHONY: test-property soak
-test-property: $(PROPERTY)
+LOANS := $(BUILD)/tests/property/loans
+LOANS_SOURCES := $(wildcard tests/property/loans/*.c)
+
+$(call stubs,tests/property/loans/borrowers.h,tests/property/loans/loans.ini,$(LOANS_SOURCES))
+
+$(LOANS): $(call objects,$(LOANS_SOURCES)) $(call stub_objects,tests/property/loans/borrowers.h) \
+		$(HARNESS) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+
+.PHONY: test-property test-ledger test-loans soak
+test-property: test-ledger test-loans
+
+test-ledger: $(PROPERTY)
+	$(RUN) $<
+
+test-loans: $(LOANS)
 	$(RUN) $<
 
 soak: $(PROPERTY)

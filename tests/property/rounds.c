@@ -10,6 +10,7 @@
 #include "harness.h"
 #include "holds.h"
 #include "moves.h"
+#include "setting.h"
 #include "table.h"
 #include "tail_calls.h"
 #include "world.h"
@@ -27,14 +28,6 @@ enum {
     MAX_DRIVERS = 4,
     ROUND_SECONDS = 300
 };
-
-static uint64_t setting(const char *name, uint64_t otherwise)
-{
-    const char *text = getenv(name);
-    if (!text || !text[0])
-        return otherwise;
-    return strtoull(text, NULL, strncmp(text, "0x", 2) == 0 ? 16 : 10);
-}
 
 static void name_round(int signal_number)
 {
@@ -62,8 +55,11 @@ static void reconcile(struct totals totals, struct counts counts)
         EXPECT(counts.ran == ran);
         EXPECT(submitted == counts.ran + counts.refused);
     }
+    /* A callback borrows its ticket, so losing a race or a take that fails in a body cancels it. */
+    bool ends_loans = enabled(COMBINATORS) || (enabled(STAGES) && enabled(NESTING));
     /* A loop's pending calls fail at the drain. */
-    if (!enabled(POLICIES | CANCELS | TIMEOUTS | SHUTDOWNS | REPEATS) && !world.has_loop) {
+    if (!enabled(POLICIES | CANCELS | TIMEOUTS | SHUTDOWNS | REPEATS) && !ends_loans &&
+        !world.has_loop) {
         EXPECT(totals.ran[CALL] == totals.issued[CALL] && totals.ran[FORK] == totals.issued[FORK]);
         EXPECT(counts.refused == 0);
     }
