@@ -20,7 +20,8 @@ ASYNC_API ASYNC_MUST_USE async_scope *async_scope_open(async_duration limit);
  * nothing. A scope that a body leaves open is closed and released when the body returns.
  */
 ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(void) async_scope_close(async_scope *scope);
-/* Calls that this thread makes between these two belong to no scope. */
+/* Calls that this thread makes between these two belong to no scope, and a scope that it opens
+ * there is not cancelled with its body. */
 ASYNC_API ASYNC_MUST_USE async_scope *async_scope_suspend(void);
 ASYNC_API void async_scope_resume(async_scope *suspended);
 

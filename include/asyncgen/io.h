@@ -1,8 +1,8 @@
 /*
  * Futures for descriptors and signals, which hold no thread while they wait. One thread watches
- * them all, and starts when the first is made. Each can be cancelled, and is a member of the
- * current scope. A shutdown or an exit fails those that are pending with ASYNC_ESHUTDOWN, which is
- * not reported.
+ * them all, and starts when the first is made. Each can be cancelled, is cancelled when it loses a
+ * race, and is a member of the current scope. A shutdown or an exit fails those that are pending
+ * with ASYNC_ESHUTDOWN, which is not reported.
  */
 #ifndef ASYNCGEN_IO_H
 #define ASYNCGEN_IO_H
@@ -19,8 +19,8 @@ ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(void) async_writable(int descriptor);
 
 /*
  * Gives `number` when the process gets that signal, or fails with EINVAL if it cannot be caught. It
- * replaces the signal's handler. That stays in place after a signal, and one that arrives before
- * the next call is kept for it. Cancelling the last future for a signal restores the old handler.
+ * replaces the signal's handler until the runtime shuts down. A signal that arrives while no future
+ * is waiting for it is kept for the next.
  */
 ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(int) async_signal(int number);
 

@@ -47,7 +47,7 @@ static ALWAYS_INLINE async_future *submit_to(struct scope *scope, struct async_f
 static OUT_OF_LINE async_future *submit_in_scope(struct async_function *function, void *frame,
                                                  unsigned traits)
 {
-    return submit_to(current_stop_context()->scope, function, frame, traits);
+    return submit_to(scope_for_new_calls(), function, frame, traits);
 }
 
 static ALWAYS_INLINE async_future *submit(struct async_function *function, void *frame,

@@ -49,7 +49,7 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
     if (!detached)
         return async__job_abandon(job, failure);
     async__arguments_release(job->function, job->frame, 0, ASYNC_CARRY_OWN);
-    async__scope_watch_failure(current_stop_context()->scope, failure);
+    async__scope_watch_failure(scope_for_new_calls(), failure);
     async__failure_release(failure);
     return NULL;
 }

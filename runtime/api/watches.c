@@ -10,6 +10,9 @@ async_scope *async_scope_open(async_duration limit)
     return async__scope_open(limit.ns, limit.ns == NEVER ? 0 : async__start());
 }
 
+/* A watch borrows its descriptor or signal, so it is cancelled when it loses a race. */
+static const struct async_slot watched = {.size = sizeof(int), .carry = ASYNC_CARRY_BORROW};
+
 static async_future *watch(struct async_function *function, int number, uint32_t events)
 {
     int code = async__start();
@@ -20,18 +23,21 @@ static async_future *watch(struct async_function *function, int number, uint32_t
 
 ASYNC_FUTURE(void) async_readable(int descriptor)
 {
-    static struct async_function function = {.name = "async_readable"};
+    static struct async_function function = {
+        .name = "async_readable", .parameters = &watched, .parameter_count = 1};
     return (ASYNC_FUTURE(void))watch(&function, descriptor, EPOLLIN);
 }
 
 ASYNC_FUTURE(void) async_writable(int descriptor)
 {
-    static struct async_function function = {.name = "async_writable"};
+    static struct async_function function = {
+        .name = "async_writable", .parameters = &watched, .parameter_count = 1};
     return (ASYNC_FUTURE(void))watch(&function, descriptor, EPOLLOUT);
 }
 
 ASYNC_FUTURE(int) async_signal(int number)
 {
-    static struct async_function function = {.name = "async_signal"};
+    static struct async_function function = {
+        .name = "async_signal", .parameters = &watched, .parameter_count = 1};
     return (ASYNC_FUTURE(int))watch(&function, number, 0);
 }

@@ -94,14 +94,10 @@ static void expire(struct timer *timer)
 static struct failure *verdict(const async_scope *scope)
 {
     const char *name = async__scope_function.name;
-    /* Its members may all have been dropped before the cancel of an outer scope got to it. */
-    const struct scope *cancelled = &scope->scope;
-    while (cancelled && !atomic_load(&cancelled->cancelled))
-        cancelled = cancelled->parent;
-    if (!cancelled)
+    if (!scope_is_cancelled(&scope->scope))
         return NULL;
-    if (!cancelled->out_of_time || !scope->has_own_deadline || cancelled != &scope->scope)
-        return async__failure_quiet(cancelled->out_of_time ? ASYNC_ETIMEOUT : ASYNC_ECANCELLED,
+    if (!scope->scope.out_of_time || !scope->has_own_deadline)
+        return async__failure_quiet(scope->scope.out_of_time ? ASYNC_ETIMEOUT : ASYNC_ECANCELLED,
                                     name);
     return async__failure(ASYNC_ETIMEOUT, name,
                           "the scope that %s opened timed out after %" PRId64 " ms", scope->opener,
@@ -178,6 +174,7 @@ struct stop_context *async__own_context(void)
     if (call && !call->unwind) {
         call->unwind = unwind;
         call->stop.opened = NULL;
+        call->stop.suspensions = 0;
         call->stop.hooks = NULL;
         call->stop.ties = NULL;
     }
@@ -204,7 +201,7 @@ async_scope *async__scope_open(int64_t limit, int code)
                                FAILED_TAG); /* NOLINT(performance-no-int-to-ptr) */
     scope->outer_opened = context->opened;
     context->opened = &scope->scope;
-    scope->is_tied = async__self.call != NULL;
+    scope->is_tied = async__self.call && !context->suspensions;
     scope->tie = (struct stop_hook){.call = async__self.call, .context = future_of(scope)};
     list(scope);
     if (limit <= 0 || (scope->is_tied && !async__hook_add(&scope->tie, &context->ties)))
@@ -237,8 +234,9 @@ ASYNC_FUTURE(void) async_scope_close(async_scope *scope)
 async_scope *async_scope_suspend(void)
 {
     prepare_to_wait();
-    struct stop_context *context = current_stop_context();
+    struct stop_context *context = async__own_context();
     struct scope *suspended = context->scope;
+    context->suspensions++;
     context->scope = NULL;
     return (async_scope *)suspended;
 }
@@ -246,7 +244,9 @@ async_scope *async_scope_suspend(void)
 void async_scope_resume(async_scope *suspended)
 {
     prepare_to_wait();
-    current_stop_context()->scope = (struct scope *)suspended;
+    struct stop_context *context = async__own_context();
+    context->suspensions -= context->suspensions > 0;
+    context->scope = (struct scope *)suspended;
 }
 
 struct summary {

@@ -107,6 +107,61 @@ static void destroy_gathered(void *slot)
     free(gathered->values);
 }
 
+static void take_values(struct node *node);
+
+static void fire_after_reader(struct link *link)
+{
+    struct node *helper = link->owner, *gather = *(struct node **)future_frame(&helper->future);
+    if (!node_claim(helper, STARTED))
+        return;
+    async__node_finish(helper, OWN_VALUE);
+    take_values(gather);
+}
+
+/* Goes on with the gather once a stage has stopped reading `input`. False if there is no memory. */
+static bool await_reader(struct node *gather, async_future *input)
+{
+    static struct async_function function = {.name = "async_gather"};
+    static const struct node_kind kind = {.fire = fire_after_reader, .needs = NEEDS_ALL};
+    async_future *done = async__reader_done(input);
+    struct failure *failure = future_settled(done) ? future_failure(done) : NULL;
+    struct shape shape = {sizeof(struct node), sizeof(struct node *), alignof(struct node *), 0, 0};
+    struct node *helper =
+        failure ? NULL : async__node_new(&function, &kind, shape, &done, 1, ASYNC__VOID_CODE);
+    if (!helper) {
+        if (failure)
+            failure_read(failure);
+        future_release(done);
+        return false;
+    }
+    *(struct node **)future_frame(&helper->future) = gather;
+    atomic_fetch_sub(&helper->future.state, 2 * REFERENCE); /* only its link holds it */
+    async__link_follow(&helper->links[0]);
+    return true;
+}
+
+static void take_values(struct node *node)
+{
+    struct gathered *gathered = future_frame(&node->future);
+    int code = gathered->values ? 0 : ASYNC_ENOMEM;
+    while (gathered->count < node->count && !code) {
+        code = async__value_read(node->links[gathered->count].input,
+                                 gathered->values + gathered->count * gathered->size,
+                                 gathered->size, READ_TAKE);
+        gathered->count += !code;
+    }
+    if (code == VALUE_BEING_READ && await_reader(node, node->links[gathered->count].input))
+        return;
+    if (code) {
+        destroy_gathered(gathered);
+        code = code == VALUE_BEING_READ ? ASYNC_ENOMEM : code;
+        async__node_finish(node,
+                           outcome_failed(async__failure(code, node->future.function->name, NULL)));
+    } else {
+        async__settle(&node->future, OWN_VALUE);
+    }
+}
+
 static void finish_gather(struct node *node)
 {
     if (async__node_failed_input(node)) {
@@ -116,20 +171,7 @@ static void finish_gather(struct node *node)
     struct gathered *gathered = future_frame(&node->future);
     size_t align = gathered->align > sizeof(void *) ? gathered->align : sizeof(void *);
     gathered->values = aligned_alloc(align, align_up(gathered->size * node->count + 1, align));
-    int code = gathered->values ? 0 : ASYNC_ENOMEM;
-    for (size_t i = 0; i < node->count && !code; i++) {
-        code = async__value_read(node->links[i].input, gathered->values + i * gathered->size,
-                                 gathered->size, READ_TAKE);
-        code = code == VALUE_BEING_READ ? ASYNC_ETAKEN : code;
-        gathered->count += !code;
-    }
-    if (code) {
-        destroy_gathered(gathered);
-        async__node_finish(node,
-                           outcome_failed(async__failure(code, node->future.function->name, NULL)));
-    } else {
-        async__settle(&node->future, OWN_VALUE);
-    }
+    take_values(node);
 }
 
 static void fire_gather(struct link *link)
@@ -179,6 +221,8 @@ static void finish_race(struct node *node)
     /* Nobody was waiting for a promise that lost without ever being settled. */
     for (uint32_t i = 0; i < node->count; i++) {
         async_future *input = node->links[i].input;
+        if (input != winner->input)
+            atomic_fetch_or(&input->state, LOST_RACE);
         struct failure *failure = future_settled(input) ? future_failure(input) : NULL;
         if (failure && failure->error.code == ASYNC_EABANDONED &&
             failure != future_failure(winner->input))

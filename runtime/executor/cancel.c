@@ -253,6 +253,8 @@ bool async_future_cancel(async_future *future)
 
 void async__abandon(async_future *future, outcome result, enum reach reach)
 {
+    if (reach == CANCEL_BORROWERS && async__inputs_share_loan((struct node *)future))
+        reach = CANCEL_ALL;
     walk_from(settling(future, result, reach));
 }
 

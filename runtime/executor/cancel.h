@@ -14,7 +14,7 @@
 
 enum reach {
     CANCEL_ALL,      /* every input that nobody else holds */
-    CANCEL_BORROWERS /* only those of them that hold a loan */
+    CANCEL_BORROWERS /* for a node: only those that hold a loan, or all if they share one */
 };
 
 /*

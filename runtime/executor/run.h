@@ -55,8 +55,7 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
     const struct async_function *function = task->function;
     unsigned traits = task->traits;
     if (UNLIKELY(traits & (IS_NODE | SHARES_ARGUMENTS | IS_INSTRUMENTED) ||
-                 function->result.carry > ASYNC_CARRY_BORROW ||
-                 scope_is_cancelled(scope_of(task)))) {
+                 function->result.carry > ASYNC_CARRY_BORROW)) {
         async__task_serve(task);
         return;
     }
@@ -66,6 +65,11 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
                                          &task->state, &fresh, fresh | CLAIMED | STARTED)))) &&
         !async__claim_dequeued(task, STARTED))
         return;
+    /* Only a task that has yet to settle keeps its scope alive, so this must follow the claim. */
+    if (UNLIKELY(scope_is_cancelled(scope_of(task)))) {
+        async__task_run(task);
+        return;
+    }
     struct call call;
     bool deferring = call_begin(&call, task);
     function->run(future_frame(task));

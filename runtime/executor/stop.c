@@ -35,11 +35,10 @@ bool async_cancel_requested(void)
     return async__is_stopped(async__self.call, current_stop_context()->scope);
 }
 
-static void mark_scopes(struct scope *scope)
+static void mark_scope(struct scope *scope)
 {
-    for (; scope; scope = scope->parent)
-        if (!atomic_load(&scope->has_hooks))
-            atomic_store(&scope->has_hooks, true);
+    if (scope && !atomic_load(&scope->has_hooks))
+        atomic_store(&scope->has_hooks, true);
 }
 
 static void mark_call(const struct call *call)
@@ -47,7 +46,7 @@ static void mark_call(const struct call *call)
     if (!call)
         return;
     atomic_fetch_or(&call->future->state, HAS_HOOKS);
-    mark_scopes(scope_of(call->future));
+    mark_scope(scope_of(call->future));
 }
 
 static void list(struct stop_hook *hook, struct stop_hook **first)
@@ -77,7 +76,7 @@ bool async__hook_add(struct stop_hook *hook, struct stop_hook **ties)
 {
     mark_call(hook->call);
     mark_call(root_of_forks(hook->call));
-    mark_scopes(hook->scope);
+    mark_scope(hook->scope);
     pthread_mutex_lock(&lock);
     bool added = !async__is_stopped(hook->call, hook->scope);
     if (added)
@@ -131,7 +130,10 @@ static bool run_callback(const struct stop_hook *hook)
     uint8_t generation = async__generation;
     running = &entry;
     pthread_mutex_unlock(&lock);
+    bool outer = async__self.in_stop_hook;
+    async__self.in_stop_hook = true;
     copy.callback(copy.context);
+    async__self.in_stop_hook = outer;
     if (forked_since(generation))
         return false;
     pthread_mutex_lock(&lock);

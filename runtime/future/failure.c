@@ -147,6 +147,13 @@ struct failure *async__failure_retain(struct failure *failure)
     return failure;
 }
 
+void async__failure_drop_owner(struct failure *failure)
+{
+    struct failure_owner *owner = atomic_exchange(&failure->owner, NULL);
+    if (owner)
+        owner->release(owner);
+}
+
 void async__failure_release(struct failure *failure)
 {
     if (atomic_fetch_sub(&failure->references, 1) != 1)

@@ -42,6 +42,7 @@ struct failure *async__failure_quiet(int code, const char *function);
 
 struct failure *async__failure_retain(struct failure *failure);
 void async__failure_release(struct failure *failure);
+void async__failure_drop_owner(struct failure *failure);
 /* Fails the innermost call with it, or else releases it. Consumes the reference. */
 void async__failure_raise(struct failure *failure);
 /* The shared failure that stands in when there is no memory for another. */

@@ -291,6 +291,8 @@ static void destroy_parts(async_future *future)
 {
     if (future_outcome(future).word) {
         struct failure *failure = future_failure(future);
+        if (failure && LOAD_RELAXED(&future->state) & LOST_RACE)
+            async__failure_drop_owner(failure);
         if (failure)
             async__failure_release(failure);
         else

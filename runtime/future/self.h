@@ -11,6 +11,7 @@ struct stop_context {
     struct scope *scope; /* that new calls join, or NULL */
     /* In a call, the rest are set only once it has an `unwind`. */
     struct scope *opened;   /* the innermost that it has open, or NULL */
+    unsigned suspensions;   /* calls of async_scope_suspend that it has not yet resumed */
     struct own_hook *hooks; /* that it has added outside any such scope, newest first */
     struct stop_hook *ties; /* to the pending scopes that it opened: see executor/stop.h */
 };
@@ -46,6 +47,8 @@ struct self {
     struct firing *firing;    /* the innermost loop that is firing links, or NULL */
     bool deferring;           /* links that become due join that loop, and do not start another */
     bool reporting;           /* inside the uncaught-error handler */
+    bool in_stop_hook;        /* inside a callback of async_on_cancel */
+    bool ending_loan;         /* in the wait that async__end_loan makes */
     bool exiting;             /* this thread has done the drain at exit */
     struct executor_thread *thread; /* set on a pool's thread */
     struct wait_slot *loop_thread;  /* set on a thread that has opened or run an event loop */
@@ -57,6 +60,13 @@ extern THREAD_LOCAL struct self async__self;
 static inline struct stop_context *current_stop_context(void)
 {
     return async__self.call ? &async__self.call->stop : &async__self.stop;
+}
+
+/* A handler, or a callback for a cancel, is no part of the work that happens to call it. */
+static inline struct scope *scope_for_new_calls(void)
+{
+    struct scope *scope = current_stop_context()->scope;
+    return UNLIKELY(scope) && !async__self.reporting && !async__self.in_stop_hook ? scope : NULL;
 }
 
 /* Whether a drain would have to wait for what this thread is doing. */

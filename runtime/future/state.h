@@ -49,8 +49,9 @@
                          */
 #define RELINQUISHED (UINT64_C(1) << 14) /* it no longer counts as a holder of its inputs */
 #define BEING_READ (UINT64_C(1) << 15)   /* a stage may be reading its value: see value.h */
-#define HOLDER (UINT64_C(1) << 16)
-#define HOLDERS (UINT64_C(0xFFFF) << 16)
+#define LOST_RACE (UINT64_C(1) << 16)    /* so its failure, if nobody reads it, cancels no scope */
+#define HOLDER (UINT64_C(1) << 17)
+#define HOLDERS (UINT64_C(0x7FFF) << 17)
 #define REFERENCE (UINT64_C(1) << 32)
 
 /* These are fixed before any other thread sees the future. */

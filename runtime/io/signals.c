@@ -52,10 +52,7 @@ int async__signals_add(int bell, struct watch *watch, struct watch **due)
 bool async__signals_remove(struct watch *watch)
 {
     int number = watch->number;
-    bool listed = number > 0 && number < NSIG && watch_unlist(&signals[number].first, watch);
-    if (listed && !signals[number].first)
-        restore(number);
-    return listed;
+    return number > 0 && number < NSIG && watch_unlist(&signals[number].first, watch);
 }
 
 void async__signals_ready(struct watch **due)

@@ -13,11 +13,10 @@ static inline async_future *new_task(const struct job *job, struct node_layout l
 {
     struct family *parent;
     if (parent_for_new_call(&parent))
-        return async__task_new(job, layout,
-                               (struct lineage){parent,
-                                                job->bare ? NULL : current_stop_context()->scope,
-                                                async__self.call},
-                               failure);
+        return async__task_new(
+            job, layout,
+            (struct lineage){parent, job->bare ? NULL : scope_for_new_calls(), async__self.call},
+            failure);
     *failure = job->bare ? NULL : async__failure(ASYNC_ENOMEM, job->function->name, NULL);
     return NULL;
 }

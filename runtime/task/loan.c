@@ -4,65 +4,107 @@ enum {
     USUAL_WIDTH = 16
 };
 
-/* Returns false if there is no memory. */
-static bool add(struct array *pending, async_future *future)
+struct visit {
+    async_future *future; /* with a reference */
+    bool shared;          /* the way to it led through a future with several holders */
+};
+
+struct walk {
+    struct array pending;
+    struct map arrivals; /* at each scope, and at each future that has several holders */
+    bool only_shared;    /* a loan counts only if it is reached that way */
+};
+
+/* These three return false if there is no memory. */
+static bool add(struct walk *walk, async_future *future, bool shared)
 {
-    async_future **item = async__array_add(pending, sizeof(async_future *));
-    if (item)
-        *item = future_retain(future);
-    return item != NULL;
+    struct visit *visit = async__array_add(&walk->pending, sizeof *visit);
+    if (visit)
+        *visit = (struct visit){future_retain(future), shared};
+    return visit != NULL;
 }
 
-static bool add_sole_inputs(struct array *pending, const struct node *node)
+/* An input with several holders is entered when the last of them has been reached. */
+static bool add_inputs(struct walk *walk, const struct node *node, bool shared)
 {
-    bool added = true;
-    for (uint32_t i = 0; added && i < node->count; i++) {
+    for (uint32_t i = 0; i < node->count; i++) {
         async_future *input = node->links[i].input;
-        if (!(atomic_load(&input->state) & (SETTLED | HOLDERS)))
-            added = add(pending, input);
+        uint64_t state = atomic_load(&input->state), others = (state & HOLDERS) / HOLDER;
+        if (state & SETTLED)
+            continue;
+        size_t once = 0, *arrivals = others ? async__map_at(&walk->arrivals, input) : &once;
+        if (!arrivals || ((*arrivals)++ == others && !add(walk, input, shared || others)))
+            return false;
     }
+    return true;
+}
+
+/* A scope can be reached from its own members, so it is entered only once. */
+static bool add_members(struct walk *walk, struct scope *scope, bool shared)
+{
+    size_t *entered = async__map_at(&walk->arrivals, &scope->owner);
+    if (!entered || (*entered)++)
+        return entered != NULL;
+    struct array members = {0};
+    bool added = async__scope_members(scope, &members, SIZE_MAX, 0);
+    for (size_t i = 0; i < members.count; i++) {
+        async_future *member = ((async_future **)members.items)[i];
+        added = added && add(walk, member, shared);
+        future_drop_reference(member);
+    }
+    array_free(&members);
     return added;
 }
 
 /* True if the future itself settles the question. Otherwise adds those that it holds. */
-static bool examine(async_future *future, struct array *pending)
+static bool examine(struct walk *walk, struct visit visit)
 {
+    async_future *future = visit.future;
+    bool counts = visit.shared || !walk->only_shared;
     if (future_settled(future))
         return false;
-    struct scope *scope = future_as_scope(future);
-    if (scope)
-        return !async__scope_members(scope, pending, SIZE_MAX, 0);
-    if (async__task_borrows(future))
+    if (future_as_scope(future))
+        return !add_members(walk, future_as_scope(future), visit.shared);
+    if (counts && async__task_borrows(future))
         return true;
     uint64_t state = async__future_pin(future);
-    if (!state) {
-        /* Unless its body is running, it is about to settle or is itself waiting for a loan. */
-        return !(future->function->run && atomic_load(&future->state) & STARTED &&
-                 !async__future_has_helper(future));
-    }
+    /* Unless its body is running, it is about to settle or is itself waiting for a loan. */
+    if (!state)
+        return counts && !(future->function->run && atomic_load(&future->state) & STARTED &&
+                           !async__future_has_helper(future));
     bool added = true;
     if (future->traits & IS_PROMISE && ((struct promise *)future)->behind)
-        added = add(pending, ((struct promise *)future)->behind);
+        added = add(walk, ((struct promise *)future)->behind, visit.shared);
     else if (future->traits & IS_NODE && !(state & RELINQUISHED))
-        added = add_sole_inputs(pending, (struct node *)future);
+        added = add_inputs(walk, (struct node *)future, visit.shared);
     future_unpin(future);
     return !added;
 }
 
+static bool find_loan(async_future *future, bool only_shared)
+{
+    struct visit visits[USUAL_WIDTH];
+    struct map_entry entries[USUAL_WIDTH] = {0};
+    struct walk walk = {
+        {visits, 0, USUAL_WIDTH, true}, {entries, 0, USUAL_WIDTH, true}, only_shared};
+    bool found = only_shared ? !add_inputs(&walk, (struct node *)future, false)
+                             : examine(&walk, (struct visit){future, false});
+    while (walk.pending.count) {
+        struct visit next = ((struct visit *)walk.pending.items)[--walk.pending.count];
+        found = found || examine(&walk, next);
+        future_release(next.future);
+    }
+    array_free(&walk.pending);
+    map_free(&walk.arrivals);
+    return found;
+}
+
 bool async__holds_loan(async_future *future)
 {
-    async_future *buffer[USUAL_WIDTH];
-    struct array pending = {buffer, 0, USUAL_WIDTH, true};
-    /* A scope can be reached from its own members, and so the walk must not enter one twice. */
-    struct map scopes = {0};
-    bool holds = examine(future, &pending);
-    while (pending.count) {
-        async_future *next = ((async_future **)pending.items)[--pending.count];
-        size_t once = 0, *visits = future_as_scope(next) ? async__map_at(&scopes, next) : &once;
-        holds = holds || !visits || ((*visits)++ == 0 && examine(next, &pending));
-        future_release(next);
-    }
-    array_free(&pending);
-    map_free(&scopes);
-    return holds;
+    return find_loan(future, false);
+}
+
+bool async__inputs_share_loan(struct node *node)
+{
+    return find_loan(&node->future, true);
 }

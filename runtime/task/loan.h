@@ -10,4 +10,8 @@
  */
 bool async__holds_loan(async_future *future);
 
+/* For a claimed node: whether its inputs hold every handle of a loan between them, though it has
+ * several. */
+bool async__inputs_share_loan(struct node *node);
+
 #endif

@@ -182,15 +182,17 @@ void async__scope_fire(struct link *link)
     async__scope_leave(scope, 1);
 }
 
-static bool leave_later(struct scope *scope)
+/* A member that is itself a scope always leaves this way, so that deep nesting needs no stack. */
+static bool leave_later(struct scope *scope, bool always)
 {
-    if (!async__self.deferring || !async__self.firing->first)
+    if (!always && (!async__self.deferring || !async__self.firing->first))
         return false;
     struct block block = block_take(sizeof(struct leaving), alignof(struct leaving));
     struct leaving *leaving = block.memory;
     if (leaving) {
         *leaving = (struct leaving){{.owner = &scope->node}, block.source};
-        async__firing_add(async__self.firing, &leaving->link);
+        leaving->link.previous = &leaving->link;
+        async__fire_links(&leaving->link, 0);
     }
     return leaving != NULL;
 }
@@ -201,6 +203,7 @@ void async__scope_settle(async_future *task, outcome result)
     struct scope *scope = membership->scope;
     struct failure *failure = is_member(task) ? outcome_failure(result) : NULL;
     bool unread = failure && !LOAD_RELAXED(&failure->read);
+    bool nested = future_as_scope(task);
     uint8_t generation = task->generation;
     _Atomic uintptr_t *entry = LOAD_RELAXED(&membership->entry);
     /* Clearing the entry publishes this to async__scope_list, by way of the sweep and the lock. */
@@ -210,7 +213,7 @@ void async__scope_settle(async_future *task, outcome result)
     if (unread)
         async__scope_watch_failure(scope, failure);
     async__settle(task, result);
-    if (!forked_since(generation) && !(unread && leave_later(scope)))
+    if (!forked_since(generation) && !((unread || nested) && leave_later(scope, nested)))
         async__scope_leave(scope, 1);
 }
 

@@ -24,7 +24,7 @@ struct scope {
     struct scope *parent;                /* of which it is a member, or NULL */
     int64_t deadline;                    /* the earliest of its own and its ancestors' */
     atomic_bool cancelled;               /* written under the lock */
-    atomic_bool has_hooks;               /* in it or in a scope within it */
+    atomic_bool has_hooks;               /* see executor/stop.h */
 
     char apart[CACHE_LINE];
     atomic_bool locked; /* guards the members down to the next gap */
@@ -53,12 +53,11 @@ static inline bool is_member(const async_future *task)
     return (task->traits & (HAS_SCOPE | IS_FORK | IS_ATTEMPT)) == HAS_SCOPE;
 }
 
-/* Whether it, or a scope around it, has been cancelled. `scope` may be NULL. */
+/* `scope` may be NULL. The cancel of an outer scope reaches this one as it does any other member.
+ */
 static inline bool scope_is_cancelled(const struct scope *scope)
 {
-    while (scope && !atomic_load(&scope->cancelled))
-        scope = scope->parent;
-    return scope != NULL;
+    return scope && atomic_load(&scope->cancelled);
 }
 
 /* Counts a task that is not to be a member. */

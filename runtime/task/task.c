@@ -109,7 +109,7 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
 async_future *async__job_abandon(const struct job *job, struct failure *failure)
 {
     async__arguments_release(job->function, job->frame, job->fed, ASYNC_CARRY_OWN);
-    async__scope_watch_failure(current_stop_context()->scope, failure);
+    async__scope_watch_failure(scope_for_new_calls(), failure);
     return async__future_failed(failure);
 }
 

@@ -5,7 +5,7 @@
  */
 #include "wait/block.h"
 
-#include "future/firing.h"
+#include "executor/run.h"
 #include "wait/lend.h"
 #include "wait/show.h"
 #include "wait/stall.h"
@@ -141,6 +141,14 @@ static void plan_next_look(struct blocking *blocking, bool queued, int64_t began
         blocking->next_look = now + interval;
 }
 
+/* Consumes a reference. */
+static void run_observer(async_future *observer)
+{
+    if (async__claim_in_queue(observer, STARTED))
+        async__task_run(observer);
+    future_drop_reference(observer);
+}
+
 static enum wait_end look(struct blocking *blocking, bool timed)
 {
     struct waiter *waiter = blocking->waiter;
@@ -177,6 +185,8 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     else if (waiter->room && found->cycle &&
              (found->cycle_cannot_lend || !async__is_flooding(waiter)))
         end = WAIT_OVERFLOWS;
+    async_future *observer = found->observer;
+    found->observer = NULL;
     struct needs *unused = publish(waiter, found);
     if (pool && !end)
         lend_place(blocking, timed, now);
@@ -186,7 +196,9 @@ static enum wait_end look(struct blocking *blocking, bool timed)
 
     if (unused)
         async__needs_release(unused);
-    if (due_links && async__fire_needed_links()) {
+    if (observer)
+        run_observer(observer);
+    if ((due_links && async__fire_needed_links()) || observer) {
         async__event_raise(&waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
         return WAIT_GOES_ON;
     }

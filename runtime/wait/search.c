@@ -86,6 +86,8 @@ static bool is_more_fit_to_fail(const struct waiter *a, const struct waiter *b)
 {
     if (a->may_fail != b->may_fail)
         return a->may_fail;
+    if (a->ends_loan != b->ends_loan)
+        return b->ends_loan;
     if (a->deadline != b->deadline)
         return a->deadline < b->deadline;
     if (a->keeps_order != b->keeps_order)
@@ -260,7 +262,11 @@ static enum verdict follow_ordered(struct search *search, async_future *task, st
     if (!view_threads(search, task->executor, &view, 1))
         return FREE;
     /* If the task has started meanwhile, the wait that was seen may belong to a later call. */
-    if (!(atomic_load(&task->state) & CLAIMED))
+    uint64_t state = atomic_load(&task->state);
+    bool runs_here = view.is_viewer && task->traits & ALWAYS_RUNS && state & CANCEL_REQUESTED;
+    if (runs_here && !search->needs->observer)
+        search->needs->observer = future_retain(task);
+    if (!runs_here && !(state & CLAIMED))
         return follow(search, task, &view, route);
     release_view(&view);
     return FREE;
@@ -494,6 +500,8 @@ void async__needs_release(struct needs *needs)
     release_futures(&needs->queued);
     release_futures(&needs->later);
     array_free(&needs->running);
+    if (needs->observer)
+        future_drop_reference(needs->observer);
     for (size_t i = 0; i < needs->suspect_count; i++)
         executor_release(needs->suspects[i].executor);
 }

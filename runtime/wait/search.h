@@ -56,6 +56,10 @@ struct needs {
     bool others_need_room;
     struct fifo_cursor others_cursor;
 
+    /* A cancelled observer that is queued behind the waiter itself, with a reference; or NULL. No
+     * cancel can drop it, so the waiter runs it. */
+    async_future *observer;
+
     struct suspect suspects[MAX_SUSPECTS];
     size_t suspect_count;
     /* The arrays start out here, so that the usual search needs no memory. */

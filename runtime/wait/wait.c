@@ -4,12 +4,15 @@
 #include "executor/run.h"
 #include "future/node.h"
 
+#include <stdio.h>
+
 int async__wait_blocking(const struct wait *wait, int64_t until)
 {
     struct waiter waiter = {.sleeper.link.input = wait->future,
                             .start = wait->start,
                             .deadline = wait->deadline,
-                            .may_fail = wait->may_fail};
+                            .may_fail = wait->may_fail,
+                            .ends_loan = async__self.ending_loan};
     if (!async__link_attach(&waiter.sleeper.link))
         return 0;
     enum wait_end end = async__block(&waiter, until);
@@ -72,15 +75,17 @@ int async__wait(async_future *future, int64_t limit, bool may_fail)
     return 0;
 }
 
-/* No cancel stops an observer, and an executor's only thread would wait for it for ever. */
-static void run_if_observer_is_stuck(async_future *future)
+static void await_end_of_loan(async_future *future)
 {
-    async_executor *executor = future->executor;
-    bool certain = true;
-    if (future->traits & ALWAYS_RUNS && executor && executor->ordered &&
-        (async__executor_is_current(executor) || async__executor_runs_here(executor, &certain)) &&
-        async__claim_in_queue(future, STARTED))
-        async__task_run(future);
+    bool outer = async__self.ending_loan;
+    async__self.ending_loan = true;
+    int code = async__wait(future, NEVER, true);
+    async__self.ending_loan = outer;
+    if (code)
+        (void)fprintf(stderr,
+                      "asyncgen: %s cannot wait for %s to end its loan, since that is waiting for "
+                      "it in turn\n",
+                      current_function_name("a thread"), future->function->name);
 }
 
 void async__end_loan(async_future *future)
@@ -89,8 +94,7 @@ void async__end_loan(async_future *future)
         return;
     if (!async__future_relinquish(future) && async__holds_loan(future)) {
         async_future_cancel(future);
-        run_if_observer_is_stuck(future);
-        async__wait(future, NEVER, false);
+        await_end_of_loan(future);
     }
     if (future->traits & IS_PROMISE)
         async__promise_release(future, true);

@@ -11,6 +11,7 @@ struct waiter {
     const char *submitting;  /* with `room`, the function that it is calling */
     int64_t start, deadline; /* of the whole wait, which may block more than once */
     bool may_fail;           /* with ASYNC_EDEADLOCK */
+    bool ends_loan;          /* so it fails only if no other wait on the cycle can */
     bool time_makes_room;    /* delayed calls have used up the memory that it needs */
 
     /* These do not change while other threads can see the waiter. */
