@@ -46,7 +46,7 @@ void async__reader_begin(struct reader *reader, async_future *stage, async_futur
         (atomic_load(&input->state) < 2 * REFERENCE && atomic_load(&holder->state) < 2 * REFERENCE))
         return;
     pthread_mutex_lock(&readers_lock);
-    *reader = (struct reader){holder, stage, &async__self, NULL, readers};
+    *reader = (struct reader){holder, stage, &async__self, async__self.call, NULL, readers};
     readers = reader;
     atomic_fetch_or(&holder->state, BEING_READ);
     pthread_mutex_unlock(&readers_lock);
@@ -66,11 +66,19 @@ void async__reader_end(struct reader *reader)
         async__settle(&reader->done->future, OWN_VALUE);
 }
 
-/* Needs the lock. A stage that takes its own input knows what it is doing. */
+/* A stage may take its own input, as an argument or in its body. */
+static bool is_taker(const struct reader *reader)
+{
+    const struct call *call = async__self.call;
+    return reader->thread == &async__self &&
+           (call == reader->outer || (call && call->future == reader->stage));
+}
+
+/* Needs the lock. */
 static struct reader *reader_of(const async_future *holder)
 {
     struct reader *reader = readers;
-    while (reader && (reader->holder != holder || reader->thread == &async__self))
+    while (reader && (reader->holder != holder || is_taker(reader)))
         reader = reader->next;
     return reader;
 }

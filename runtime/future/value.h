@@ -25,7 +25,8 @@ struct reader {
     async_future *holder; /* NULL if there was no need for a note */
     async_future *stage;
     const struct self *thread;
-    struct promise *done; /* that takers wait for, or NULL */
+    const struct call *outer; /* the call beneath the stage on that thread, or NULL */
+    struct promise *done;     /* that takers wait for, or NULL */
     struct reader *next;
 };
 

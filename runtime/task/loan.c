@@ -7,6 +7,7 @@ enum {
 struct visit {
     async_future *future; /* with a reference */
     bool shared;          /* the way to it led through a future with several holders */
+    bool may_pass_on;     /* it was a member of a scope that can still start others */
 };
 
 struct walk {
@@ -16,11 +17,11 @@ struct walk {
 };
 
 /* These three return false if there is no memory. */
-static bool add(struct walk *walk, async_future *future, bool shared)
+static bool add(struct walk *walk, async_future *future, bool shared, bool may_pass_on)
 {
     struct visit *visit = async__array_add(&walk->pending, sizeof *visit);
     if (visit)
-        *visit = (struct visit){future_retain(future), shared};
+        *visit = (struct visit){future_retain(future), shared, may_pass_on};
     return visit != NULL;
 }
 
@@ -33,7 +34,7 @@ static bool add_inputs(struct walk *walk, const struct node *node, bool shared)
         if (state & SETTLED)
             continue;
         size_t once = 0, *arrivals = others ? async__map_at(&walk->arrivals, input) : &once;
-        if (!arrivals || ((*arrivals)++ == others && !add(walk, input, shared || others)))
+        if (!arrivals || ((*arrivals)++ == others && !add(walk, input, shared || others, false)))
             return false;
     }
     return true;
@@ -45,11 +46,12 @@ static bool add_members(struct walk *walk, struct scope *scope, bool shared)
     size_t *entered = async__map_at(&walk->arrivals, &scope->owner);
     if (!entered || (*entered)++)
         return entered != NULL;
+    bool may_pass_on = !scope_is_cancelled(scope);
     struct array members = {0};
     bool added = async__scope_members(scope, &members, SIZE_MAX, 0);
     for (size_t i = 0; i < members.count; i++) {
         async_future *member = ((async_future **)members.items)[i];
-        added = added && add(walk, member, shared);
+        added = added && add(walk, member, shared, may_pass_on);
         future_drop_reference(member);
     }
     array_free(&members);
@@ -61,8 +63,9 @@ static bool examine(struct walk *walk, struct visit visit)
 {
     async_future *future = visit.future;
     bool counts = visit.shared || !walk->only_shared;
+    /* A member that has ended since it was listed may have left its loan to one that was not. */
     if (future_settled(future))
-        return false;
+        return counts && visit.may_pass_on;
     if (future_as_scope(future))
         return !add_members(walk, future_as_scope(future), visit.shared);
     if (counts && async__task_borrows(future))
@@ -74,7 +77,7 @@ static bool examine(struct walk *walk, struct visit visit)
                            !async__future_has_helper(future));
     bool added = true;
     if (future->traits & IS_PROMISE && ((struct promise *)future)->behind)
-        added = add(walk, ((struct promise *)future)->behind, visit.shared);
+        added = add(walk, ((struct promise *)future)->behind, visit.shared, false);
     else if (future->traits & IS_NODE && !(state & RELINQUISHED))
         added = add_inputs(walk, (struct node *)future, visit.shared);
     future_unpin(future);
@@ -88,7 +91,7 @@ static bool find_loan(async_future *future, bool only_shared)
     struct walk walk = {
         {visits, 0, USUAL_WIDTH, true}, {entries, 0, USUAL_WIDTH, true}, only_shared};
     bool found = only_shared ? !add_inputs(&walk, (struct node *)future, false)
-                             : examine(&walk, (struct visit){future, false});
+                             : examine(&walk, (struct visit){.future = future});
     while (walk.pending.count) {
         struct visit next = ((struct visit *)walk.pending.items)[--walk.pending.count];
         found = found || examine(&walk, next);
