@@ -111,15 +111,6 @@ TEST(a_cancel_flows_into_a_returned_future)
     AWAIT(counted_alive() == 0);
 }
 
-TEST(a_cancel_flows_up_a_very_long_chain)
-{
-    ASYNC_FUTURE(int) chain = consume_after(HOUR, counted_new(1));
-    for (int i = 0; i < SCALED(100000); i++)
-        chain = async_then(chain, NULL, int, add_one, NULL);
-    CHECK_CANCELS(chain);
-    CHECK_EQ(counted_alive(), 0);
-}
-
 TEST(the_inputs_of_as_completed_are_cancelled_with_its_last_place)
 {
     use_many_threads();

@@ -127,23 +127,25 @@ TEST(long_chains_that_pass_a_value_on_need_no_stack)
 static void *cancel_from_the_tail(void *context)
 {
     struct trial *trial = context;
-    ASYNC_FUTURE(int) head = async_promise(int), tail = async_retain(head);
+    ASYNC_FUTURE(int) tail = consume_after(HOUR, counted_new(1));
     for (int i = 0; i < trial->length; i++)
         tail = trial->link(tail);
     (void)async_cancel(tail);
-    async_release(tail);
-    trial->result = outcome(head);
+    trial->result = outcome(tail);
     return NULL;
 }
 
 TEST(a_cancel_travels_up_a_long_chain_without_a_stack)
 {
-    struct trial trials[] = {{.link = link_timeout, .length = LONG},
-                             {.link = link_adoption, .length = LONG}};
+    struct trial trials[] = {
+        {.link = link_timeout, .length = LONG}, {.link = link_adoption, .length = LONG},
+        {.link = link_inline, .length = LONG},  {.link = link_typed, .length = LONG},
+        {.link = link_any, .length = LONG},     {.link = link_observer, .length = LONG}};
     for (size_t i = 0; i < COUNT(trials); i++) {
         label("chain %zu", i);
         run_on_a_small_stack(cancel_from_the_tail, &trials[i]);
         CHECK_EQ(trials[i].result, ASYNC_ECANCELLED);
+        CHECK_EQ(counted_alive(), 0); /* so the call at the head was dropped */
     }
 }
 

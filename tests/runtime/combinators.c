@@ -1,5 +1,5 @@
 /* Many futures into one, and timeouts. */
-#include "fixture.h"
+#include "stopping.h"
 
 static void make_promises(ASYNC_FUTURE(int) * kept, ASYNC_FUTURE(int) * given, size_t count)
 {
@@ -179,28 +179,27 @@ TEST(a_timeout_passes_on_an_outcome_that_comes_in_time)
     CHECK_ENDS(async_timeout_or(fail_with_async(EIO, "in time"), HOUR, -1), EIO);
 }
 
-TEST(a_timeout_cancels_a_queued_input)
+TEST(a_timeout_cancels_a_queued_input_unless_it_is_retained)
 {
     use_one_thread();
     occupy(1);
-    ASYNC_FUTURE(int) queued = twice_async(1);
+    ASYNC_FUTURE(int) queued = consume_async(counted_new(1)), kept = twice_async(1);
     int64_t began = now_ns();
-    CHECK_ENDS(async_timeout(async_retain(queued), async_millis(5)), ASYNC_ETIMEOUT);
+    CHECK_ENDS(async_timeout(queued, async_millis(5)), ASYNC_ETIMEOUT);
     CHECK(now_ns() - began >= async_millis(5).ns);
-    CHECK_ENDS(queued, ASYNC_ECANCELLED);
-    CHECK_GIVES(async_timeout_or(twice_async(1), async_millis(0), 99), 99);
+    CHECK_EQ(counted_alive(), 0);
+    CHECK_GIVES(async_timeout_or(async_retain(kept), async_millis(0), 99), 99);
+    gate_open(&gate);
+    CHECK_GIVES(kept, 2);
+    CHECK_EQ(ticks(), 0);
 }
 
 TEST(a_timeout_or_its_cancellation_asks_a_running_input_to_stop)
 {
-    ASYNC_FUTURE(int) running[] = {await_cancel_async(1), await_cancel_async(2)};
-    gate_await(&gate, 2);
-    CHECK_GIVES(async_timeout_or(async_retain(running[0]), async_millis(1), 99), 99);
-    CHECK_GIVES(running[0], 1);
-    ASYNC_FUTURE(int) limited = async_timeout(async_retain(running[1]), HOUR);
-    (void)async_cancel(limited);
-    CHECK_GIVES(running[1], 2);
-    async_release(limited);
+    CHECK_GIVES(async_timeout_or(sleeper(), async_millis(1), 99), 99);
+    AWAIT(ticks() == 1);
+    CHECK_CANCELS(async_timeout(sleeper(), HOUR));
+    AWAIT(ticks() == 2);
 }
 
 static void hold_on_failure(int *result, const struct async_error *error, void *unused)

@@ -109,6 +109,16 @@ TEST(a_wait_for_a_descriptor_ends_with_its_timeout_its_scope_or_a_shutdown)
     close_ends(ends);
 }
 
+TEST(a_wait_for_a_descriptor_that_loses_a_race_is_cancelled)
+{
+    struct ends ends = open_ends(false);
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    ASYNC_FUTURE(void) racers[] = {async_readable(ends.in), tick_async()};
+    CHECK_ENDS(async_any(racers, 2), 0);
+    CHECK_ENDS(async_scope_close(scope), 0);
+    close_ends(ends);
+}
+
 TEST(thousands_of_descriptors_can_be_awaited_at_once)
 {
     enum {

@@ -236,6 +236,7 @@ TEST(promise3_a_body_that_fails_after_its_timeout_is_reported)
 TEST(promise3_a_failure_whose_only_stage_was_cancelled_is_reported)
 {
     ASYNC_FUTURE(int) stage = twice_then(run_async(hold_then_fail, NULL));
+    gate_await(&gate, 1);
     CHECK(async_cancel(stage));
     CHECK_ENDS(stage, ASYNC_ECANCELLED);
     gate_open(&gate);
@@ -258,9 +259,8 @@ TEST(promise3_unread_refusals_timeouts_and_abandonments_are_reported)
     CHECK_EQ(uncaught_await(2).code, ASYNC_EABANDONED);
     ASYNC_FUTURE(int) never = async_promise(int);
     async_release(async_timeout(async_retain(never), async_millis(1)));
-    AWAIT(async_is_done(never));
-    async_release(never);
     CHECK_EQ(uncaught_await(3).code, ASYNC_ETIMEOUT);
+    async_release(never);
     gate_open(&gate);
     CHECK_UNCAUGHT(4);
 }

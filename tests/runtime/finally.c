@@ -76,14 +76,19 @@ TEST(an_observer_runs_in_a_scope_that_is_out_of_time)
     CHECK_EQ(seen.runs, 1);
 }
 
-TEST(an_observer_runs_when_its_executor_refuses_it)
+TEST(an_observer_runs_when_its_executor_is_full_or_refuses_it)
 {
-    struct seen seen = {0};
+    struct seen queued = {0}, refused = {0};
     async_executor *pool = use(pool_of(1, 1, 1, ASYNC_POLICY_ABORT));
     occupy(1);
     note('a');
-    CHECK_GIVES(async_observe(async_completed(int, 1), pool, see, &seen), 1);
-    CHECK_EQ(seen.runs, 1);
+    ASYNC_FUTURE(int) first = async_observe(async_completed(int, 1), pool, see, &queued);
+    async_executor_shutdown(pool);
+    CHECK_GIVES(async_observe(async_completed(int, 2), pool, see, &refused), 2);
+    gate_open(&gate);
+    CHECK_GIVES(first, 1);
+    CHECK_EQ(queued.runs, 1);
+    CHECK_EQ(refused.runs, 1);
 }
 
 TEST(an_observer_runs_when_its_executor_is_stopped)
@@ -113,7 +118,7 @@ TEST(an_observer_runs_when_the_value_has_been_taken)
     struct counted *counted = NULL;
     CHECK_EQ(async_take(async_retain(made), &counted), 0);
     counted_release(counted);
-    CHECK_ENDS(async_observe(made, NULL, see_counted, &seen), ASYNC_ETAKEN);
+    CHECK_EQ(async_take(async_observe(made, NULL, see_counted, &seen), &counted), ASYNC_ETAKEN);
     CHECK_EQ(seen.runs, 1);
     CHECK_EQ(seen.code, ASYNC_ETAKEN);
 }

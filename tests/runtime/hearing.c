@@ -42,8 +42,9 @@ static int wait_for_no_time_left(void *unused)
 {
     (void)unused;
     gate_arrive(&gate);
-    AWAIT(async_time_left().ns == 0);
-    tick_direct();
+    AWAIT(async_cancel_requested());
+    if (async_time_left().ns == 0)
+        tick_direct();
     return 0;
 }
 

@@ -86,9 +86,16 @@ TEST(promise6_an_awaited_stage_that_is_queued_after_the_wait_began_gets_run)
     }
 }
 
+static int stay_held(void *unused)
+{
+    (void)unused;
+    return hold_direct(0);
+}
+
+/* The held call borrows nothing, or the race would wait for it. */
 static int race_a_held_call(void *unused)
 {
-    ASYNC_FUTURE(int) inputs[] = {on_back_async(pass_gate, &gate), run_async(answer, unused)};
+    ASYNC_FUTURE(int) inputs[] = {on_back_async(stay_held, NULL), run_async(answer, unused)};
     return outcome(async_any(inputs, 2));
 }
 

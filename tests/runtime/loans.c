@@ -55,6 +55,31 @@ TEST(promise9_a_race_settles_after_the_losers_that_borrow)
     }
 }
 
+TEST(promise9_a_race_settles_after_a_borrower_that_only_its_losers_share)
+{
+    for (int nested = 0; nested < 2; nested++, reset()) {
+        struct loan loan = {0};
+        ASYNC_FUTURE(int) call = borrower(&loan);
+        ASYNC_FUTURE(void)
+        racers[] = {async_ignore(twice_then(async_retain(call))), async_ignore(twice_then(call)),
+                    async_done()};
+        if (nested)
+            racers[1] = async_all(racers, 2);
+        CHECK_ENDS(async_any(racers + nested, 3 - (size_t)nested), 0);
+        CHECK(loan.returned);
+    }
+}
+
+TEST(promise9_a_race_settles_after_the_borrowers_in_a_scope_that_lost)
+{
+    struct loan loan = {0};
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    async_release(borrower(&loan));
+    ASYNC_FUTURE(void) racers[] = {async_scope_close(scope), async_done()};
+    CHECK_ENDS(async_any(racers, 2), 0);
+    CHECK(loan.returned);
+}
+
 TEST(promise9_a_race_leaves_a_retained_borrower_running)
 {
     struct loan loan = {0};

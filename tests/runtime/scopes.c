@@ -195,6 +195,17 @@ TEST(a_failure_that_is_read_leaves_the_scope_alone)
     CHECK_ENDS(async_scope_close(scope), 0);
 }
 
+TEST(a_failure_that_first_success_passes_over_leaves_the_scope_alone)
+{
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    ASYNC_FUTURE(int) mirrors[] = {fail_with_async(EIO, "down"), NULL};
+    AWAIT(async_is_done(mirrors[0]));
+    mirrors[1] = twice_async(1);
+    CHECK_GIVES(async_first_success(mirrors, 2), 2);
+    CHECK_ENDS(async_scope_close(scope), 0);
+    (void)drain_uncaught();
+}
+
 TEST(a_call_made_while_a_scope_is_suspended_is_no_member)
 {
     use_many_threads();
@@ -207,6 +218,27 @@ TEST(a_call_made_while_a_scope_is_suspended_is_no_member)
     CHECK_EQ(async_get_timed(outsider, NULL, MOMENT), ASYNC_ETIMEOUT);
     CHECK_EQ(ticks(), 1);
     CHECK_EQ(cancel_and_take(async_ignore(outsider)), 0);
+}
+
+static int clean_up_after_a_cancel(void *unused)
+{
+    (void)sleep_until_stopped(unused);
+    async_scope *suspended = async_scope_suspend();
+    async_scope *scope = async_scope_open(HOUR);
+    note('a');
+    int code = async_take(async_scope_close(scope), NULL);
+    async_scope_resume(suspended);
+    return code;
+}
+
+TEST(a_cancelled_body_can_clean_up_in_a_scope_of_its_own)
+{
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    ASYNC_FUTURE(int) call = run_async(clean_up_after_a_cancel, NULL);
+    gate_await(&gate, 1);
+    CHECK_CANCELS(async_scope_close(scope));
+    CHECK_GIVES(call, 0);
+    CHECK_TEXT(notes(), "a");
 }
 
 static int leave_a_scope_open(void *unused)

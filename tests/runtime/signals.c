@@ -29,17 +29,20 @@ TEST(a_signal_between_two_futures_is_kept_for_the_second)
     CHECK_ENDS(async_timeout(async_signal(SIGUSR1), MOMENT), ASYNC_ETIMEOUT);
 }
 
-TEST(cancelling_the_last_future_for_a_signal_restores_its_handler)
+TEST(a_signal_is_kept_after_its_futures_were_cancelled_or_lost_a_race)
 {
     async_scope *scope = async_scope_open(ASYNC_FOREVER);
     async_release(async_signal(SIGUSR1));
     CHECK_CANCELS(async_signal(SIGUSR1));
-    CHECK(!has_default_handler(SIGUSR1));
     CHECK_CANCELS(async_scope_close(scope));
-    CHECK(has_default_handler(SIGUSR1));
+    ASYNC_FUTURE(int) racers[] = {async_signal(SIGUSR1), twice_async(21)};
+    CHECK_GIVES(async_any(racers, 2), 42);
+    CU_ASSERT_FATAL(!has_default_handler(SIGUSR1));
+    CHECK_EQ(raise(SIGUSR1), 0);
+    CHECK_GIVES(async_signal(SIGUSR1), SIGUSR1);
 }
 
-TEST(a_shutdown_fails_the_future_for_a_signal)
+TEST(a_shutdown_fails_the_future_for_a_signal_and_restores_its_handler)
 {
     ASYNC_FUTURE(int) future = async_signal(SIGUSR1);
     CHECK_UNCAUGHT(0);

@@ -110,9 +110,12 @@ static ASYNC_FUTURE(int) wait_an_hour(void *unused)
 
 static void cancel_the_first(ASYNC_FUTURE(int) first, ASYNC_FUTURE(int) kept)
 {
-    (void)kept;
     CHECK_EQ(async_executor_await_idle(async_executor_find("pool"), ASYNC_FOREVER), 0);
     (void)async_cancel(first);
+    if (kept) {
+        CHECK(!async_is_done(kept)); /* its other holder shields it */
+        (void)async_cancel(kept);
+    }
 }
 
 static void cancel_the_kept_turn(ASYNC_FUTURE(int) first, ASYNC_FUTURE(int) kept)
@@ -134,12 +137,11 @@ static ASYNC_FUTURE(int) run_until_cancelled(void *unused)
 
 static void cancel_once_running(ASYNC_FUTURE(int) first, ASYNC_FUTURE(int) kept)
 {
-    (void)kept;
     gate_await(&gate, 1);
-    CHECK(!async_cancel(first));
+    CHECK(!async_cancel(kept ? kept : first));
 }
 
-TEST(a_cancel_of_the_first_turn_asks_a_running_last_turn_to_stop)
+TEST(a_cancel_of_the_first_turn_or_a_retained_one_asks_a_running_last_turn_to_stop)
 {
     check_turns(run_until_cancelled, cancel_once_running, 7);
 }

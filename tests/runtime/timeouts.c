@@ -58,7 +58,10 @@ TEST(promise6_timeouts_settle_while_the_stages_that_their_cancels_set_off_are_bl
 {
     ASYNC_FUTURE(int) timeouts[300];
     for (size_t i = 0; i < COUNT(timeouts); i++) {
-        ASYNC_FUTURE(int) input = i % 2 ? async_promise(int) : twice_after(HOUR, 1);
+        /* A timeout cancels a shared input only if that borrows. */
+        ASYNC_FUTURE(int)
+        input = i % 2 ? async_submit_after(NULL, HOUR, int, give_answer, &gate)
+                      : run_after(HOUR, answer, &gate);
         async_release(add_blocking_stage(async_retain(input)));
         timeouts[i] = async_timeout(input, async_millis(2));
     }
