@@ -1,6 +1,7 @@
 /* Every way for a process to end. */
 #include "scene.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #ifdef __GLIBC__
@@ -221,6 +222,58 @@ SCENE(exit_with_distant_timers)
     async_release(async_timeout(async_retain(never), HOUR));
 }
 
+static void count_shutdown(void *result, const void *value, const struct async_error *error,
+                           void *unused)
+{
+    static atomic_int count;
+    (void)result, (void)value, (void)unused;
+    REQUIRE(error && error->code == ASYNC_ESHUTDOWN);
+    if (++count == 2)
+        say_direct("both were shut down");
+}
+
+static void forbid_report(const struct async_error *error, void *unused)
+{
+    (void)unused;
+    REQUIRE(!error);
+}
+
+/* Nothing is ever written to the pipe, and the signal never comes. */
+static void leave_io_pending(void)
+{
+    int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    async_set_uncaught_handler(forbid_report, NULL);
+    async_release(async_readable(ends[0]));
+    async_release(async_signal(SIGUSR2));
+    async_release(async_handle(async_readable(ends[0]), NULL, void, count_shutdown, NULL));
+    async_release(
+        async_handle(async_ignore(async_signal(SIGUSR1)), NULL, void, count_shutdown, NULL));
+}
+
+SCENE(exit_with_io_pending)
+{
+    leave_io_pending();
+}
+
+SCENE(exit_in_a_body_with_io_pending)
+{
+    leave_io_pending();
+    gate_open(&gate);
+    quit(&gate, 3);
+    wait_for_the_end();
+}
+
+/* The drain waits neither for the scope to be closed nor for its deadline. */
+SCENE(exit_inside_a_scope)
+{
+    REQUIRE(async_scope_open(HOUR));
+    async_release(hold_async(&gate));
+    say("a member was drained");
+    async_release(async_signal(SIGUSR1));
+    spawn(open_gate_during_drain, NULL);
+}
+
 /* Goes on until stderr, which it reads, has named it. */
 static int await_notice(void *pipe_end)
 {
@@ -266,6 +319,36 @@ SCENE(pthread_exit_with_work_to_do)
 {
     main_thread = pthread_self();
     async_release(run_async(outlive_main, NULL));
+    pthread_exit(NULL);
+}
+
+/* The process ends only if the thread that watches descriptors does. */
+SCENE(pthread_exit_after_io)
+{
+    int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    ASYNC_FUTURE(void) readable = async_readable(ends[0]);
+    ASYNC_FUTURE(int) caught = async_signal(SIGUSR1), cancelled = async_signal(SIGUSR2);
+    REQUIRE(write(ends[1], "x", 1) == 1 && async_take(readable, NULL) == 0);
+    REQUIRE(raise(SIGUSR1) == 0 && outcome(caught) == SIGUSR1);
+    REQUIRE(async_cancel(cancelled) && outcome(cancelled) == ASYNC_ECANCELLED);
+    say("after main");
+    pthread_exit(NULL);
+}
+
+static void *write_after_main(void *pipe_end)
+{
+    REQUIRE(pthread_join(main_thread, NULL) == 0 && write(*(int *)pipe_end, "x", 1) == 1);
+    return NULL;
+}
+
+SCENE(pthread_exit_with_io_pending)
+{
+    static int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    main_thread = pthread_self();
+    async_release(say_then_run(async_readable(ends[0]), "after main"));
+    pthread_detach(spawn(write_after_main, &ends[1]));
     pthread_exit(NULL);
 }
 

@@ -1,6 +1,7 @@
 /* fork, with calls in every state. Counts are in shared memory, so a call that ran twice shows. */
 #include "scene.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -68,6 +69,84 @@ SCENE(fork_with_calls_pending)
     for (size_t i = 0; i < COUNT(pending); i++)
         REQUIRE(outcome(pending[i]) == 1);
     REQUIRE(async_shutdown() == 0 && *count == 5);
+}
+
+static int sleep_until_stopped(void *gate)
+{
+    gate_arrive(gate);
+    return async_sleep(HOUR) == ASYNC_ECANCELLED;
+}
+
+static void use_a_fresh_scope(void)
+{
+    async_scope *scope = async_scope_open(async_millis(1));
+    async_release(twice_after(HOUR, 1));
+    REQUIRE(async_take(async_scope_close(scope), NULL) == ASYNC_ETIMEOUT);
+}
+
+/* The child is in no scope, and its calls work whether or not it tries to close the parent's. */
+SCENE(fork_inside_a_scope)
+{
+    static struct gate gate = GATE;
+    atomic_long *count = shared_count();
+    async_scope *outer = async_scope_open(HOUR), *inner = async_scope_open(ASYNC_FOREVER);
+    ASYNC_FUTURE(int) sleeper = run_async(sleep_until_stopped, &gate);
+    async_release(add_to_after(HOUR, count));
+    gate_await(&gate, 1);
+
+    for (int closes = 0; closes <= 1; closes++) {
+        pid_t child = fork();
+        if (child == 0) {
+            REQUIRE(outcome(sleeper) == ASYNC_EFORKED);
+            REQUIRE(async_time_left().ns == ASYNC_FOREVER.ns);
+            if (closes) {
+                REQUIRE(async_take(async_scope_close(inner), NULL) == ASYNC_EINVAL);
+                REQUIRE(async_take(async_scope_close(outer), NULL) == ASYNC_EINVAL);
+            }
+            use_a_fresh_runtime();
+            use_a_fresh_scope();
+            return;
+        }
+        await_success(child);
+    }
+    async_release(async_scope_close(inner));
+    ASYNC_FUTURE(void) closed = async_scope_close(outer);
+    REQUIRE(!async_is_done(sleeper) && !async_is_done(closed));
+    async_cancel(closed);
+    REQUIRE(async_take(closed, NULL) == ASYNC_ECANCELLED);
+    REQUIRE(async_is_done(sleeper) && outcome(sleeper) == 1 && *count == 0);
+}
+
+/* Nothing that the child does with its copies may disturb what the parent is waiting for. */
+SCENE(fork_with_io_pending)
+{
+    int ends[2];
+    atomic_long *count = shared_count();
+    REQUIRE(pipe(ends) == 0);
+    ASYNC_FUTURE(void) readable = async_readable(ends[0]);
+    ASYNC_FUTURE(int) stage = add_to_then_run(async_readable(ends[0]), count);
+    ASYNC_FUTURE(int) caught = async_signal(SIGUSR1);
+
+    pid_t child = fork();
+    if (child == 0) {
+        struct sigaction action;
+        REQUIRE(sigaction(SIGUSR1, NULL, &action) == 0 && action.sa_handler == SIG_DFL);
+        async_cancel(readable);
+        REQUIRE(async_take(readable, NULL) == ASYNC_EFORKED);
+        REQUIRE(outcome(stage) == ASYNC_EFORKED && outcome(caught) == ASYNC_EFORKED);
+        use_a_fresh_runtime();
+        REQUIRE(async_take(async_timeout(async_readable(ends[0]), async_millis(1)), NULL) ==
+                ASYNC_ETIMEOUT);
+        REQUIRE(async_take(async_writable(ends[1]), NULL) == 0);
+        caught = async_signal(SIGUSR1);
+        REQUIRE(raise(SIGUSR1) == 0 && outcome(caught) == SIGUSR1);
+        return;
+    }
+    await_success(child);
+    REQUIRE(!async_is_done(readable) && !async_is_done(caught) && *count == 0);
+    REQUIRE(write(ends[1], "x", 1) == 1 && async_take(readable, NULL) == 0);
+    REQUIRE(outcome(stage) == 1 && *count == 1);
+    REQUIRE(raise(SIGUSR1) == 0 && outcome(caught) == SIGUSR1);
 }
 
 static atomic_bool stopping;

@@ -57,7 +57,10 @@ drains_in_order() {
 check exit_drains drains_in_order
 ends exit_with_distant_timers 0 "did not run say"
 ends slow_exit 0 'still waiting for executor "serial"' "running run_in_turn"
-for moment in with_idle_threads with_work_to_do before_first_use; do
+ends exit_with_io_pending 0 "both were shut down"
+ends exit_in_a_body_with_io_pending 3
+ends exit_inside_a_scope 0 "a member was drained"
+for moment in with_idle_threads with_work_to_do before_first_use after_io with_io_pending; do
     ends "pthread_exit_$moment" 0 "after main"
 done
 
@@ -97,6 +100,8 @@ passes fork_with_calls_pending
 passes fork_under_load 100
 passes fork_in_a_body
 passes fork_in_a_stage_of_a_stopped_call
+passes fork_inside_a_scope
+passes fork_with_io_pending
 passes the_timer_thread_blocks_every_signal
 
 # The copy is set-uid to a user with no privileges, whom it becomes when root runs it.
