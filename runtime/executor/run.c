@@ -31,8 +31,12 @@ static void begin_reading(struct readers *readers, async_future *task)
 {
     const struct node *node = task->traits & IS_NODE ? (struct node *)task : NULL;
     readers->count = node ? node->count : 0;
-    for (uint32_t i = 0; i < readers->count; i++)
-        async__reader_begin(&readers->of[i], task, node->links[i].input);
+    for (uint32_t i = 0; i < readers->count; i++) {
+        bool takes = i < future_fed(task) && task->function->parameters[i].carry == ASYNC_CARRY_OWN;
+        readers->of[i].holder = NULL;
+        if (!takes)
+            async__reader_begin(&readers->of[i], task, node->links[i].input);
+    }
 }
 
 static void end_reading(struct readers *readers)
