@@ -39,11 +39,13 @@ static struct loop_thread *this_thread(void)
     if (async__self.loop_thread || key_error)
         return (struct loop_thread *)async__self.loop_thread;
     struct loop_thread *thread = malloc(sizeof *thread);
+    if (thread)
+        *thread = (struct loop_thread){.slot.lock = PTHREAD_MUTEX_INITIALIZER, .references = 1};
     if (!thread || pthread_setspecific(thread_end, thread) != 0) {
         free(thread);
         return NULL;
     }
-    *thread = (struct loop_thread){.slot.lock = PTHREAD_MUTEX_INITIALIZER, .references = 1};
+
     async__self.loop_thread = &thread->slot;
     return thread;
 }
