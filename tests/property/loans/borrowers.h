@@ -37,7 +37,7 @@ void on_error(int *result, const struct async_error *error, void *part);
 void on_either(int *result, const int *value, const struct async_error *error, void *part);
 int_future on_value_pass_on(const int *value, void *part);
 int_future on_error_pass_on(const struct async_error *error, void *part);
-void on_end(const int *value, const struct async_error *error, void *part);
-void on_scope_end(const void *value, const struct async_error *error, void *part);
+void on_end(const int *value, const struct async_error *error, void *context);
+void on_scope_end(const void *value, const struct async_error *error, void *context);
 
 #endif

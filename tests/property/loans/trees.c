@@ -222,6 +222,15 @@ static int_future retained(struct place place, struct dice *dice)
     return future;
 }
 
+/* Two stages share an input, so the root holds every handle of it but no stage has the only one. */
+static int_future diamond(struct place place, struct dice *dice)
+{
+    int_future shared = grow(place, dice), sides[] = {async_retain(shared), shared};
+    for (size_t i = 0; i < 2; i++)
+        sides[i] = abstain_next_then(sides[i], part_without_loan(place, dice));
+    return (one_in(dice, 2) ? race_of : join_of)(sides, 2, dice);
+}
+
 static int_future waiter(struct place place, struct dice *dice)
 {
     return one_in(dice, 4) ? wait_in_vain_async(part_without_loan(place, dice))
@@ -236,7 +245,8 @@ int_future grow(struct place place, struct dice *dice)
         [TIMEOUT] = timeout,   [RACE] = race,
         [JOIN] = join,         [AS_COMPLETED] = as_completed,
         [SCOPE] = scope,       [CANCELLED] = cancelled,
-        [RETAINED] = retained, [WAITER] = waiter};
+        [RETAINED] = retained, [WAITER] = waiter,
+        [DIAMOND] = diamond};
     for (unsigned tries = 0; place.height && tries < 3; tries++) {
         enum shape shape = (enum shape)below(dice, SHAPES);
         if (allowed(shape)) {

@@ -17,6 +17,7 @@ enum shape {
     CANCELLED,
     RETAINED,
     WAITER,
+    DIAMOND,
     SHAPES
 };
 
