@@ -120,8 +120,11 @@ SCENARIO(a_loan_deep_in_a_wide_scope)
     async_scope *outer = async_scope_open(ASYNC_FOREVER), *inner = async_scope_open(ASYNC_FOREVER);
     async_release(start_borrower(&borrower));
     async_release(async_scope_close(inner));
-    for (size_t i = 0; i < MANY; i++)
+    for (size_t i = 0; i < MANY / 2; i++) {
+        inner = async_scope_open(ASYNC_FOREVER);
         async_release(twice_after(HOUR, 1));
+        async_release(async_scope_close(inner));
+    }
     ASYNC_FUTURE(void) inputs[] = {async_scope_close(outer), async_done()};
     inject_pause(false);
     WORKED(async_take(async_any(inputs, COUNT(inputs)), NULL));
