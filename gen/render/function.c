@@ -205,6 +205,8 @@ static const char *slot_entry(const struct job *job, const struct slot *slot)
     text_format(&entry, "{ASYNC__%s(%s__call, %s), .carry = ASYNC_CARRY_%s",
                 is_result && carry == CARRY_FUTURE ? "RETURNED_FUTURE" : "MEMBER",
                 job->function->name, slot->variable, carry_name(carry, is_result));
+    if (!is_result && carry == CARRY_FUTURE)
+        text_format(&entry, ", .is_future = true");
     if (slot->count)
         add_count(job, slot, &entry);
     if (slot->retain.name)

@@ -46,8 +46,9 @@ struct async_slot {
     size_t offset;
     size_t size; /* 0 for a void result */
     enum async_carry carry;
-    unsigned type; /* ASYNC__CODE of its type, or of the value of a future that is returned */
-    /* ARRAY. `count` returns false if the count is negative or overflows. */
+    unsigned type;  /* ASYNC__CODE of its type, or of the value of a future that is returned */
+    bool is_future; /* an OWN parameter that is a future */
+                    /* ARRAY. `count` returns false if the count is negative or overflows. */
     size_t element_size, element_align;
     bool (*count)(const void *frame, size_t *count);
     /* These take the slot's address, and pass over a NULL pointer. */

@@ -96,8 +96,9 @@ int async__drain(bool exiting)
     }
     await_rest(&drain);
     /* Bodies may have been relying on timeouts and I/O until now. Failing those may fire stages. */
-    async__timers_set_closed(true);
     async__poller_set_closed(true);
+    await_rest(&drain);
+    async__timers_set_closed(true);
     await_rest(&drain);
 
     pthread_mutex_lock(&async__registry_lock);

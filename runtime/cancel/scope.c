@@ -189,6 +189,12 @@ static void start_timer(async_scope *scope, int code)
         end_timer(&scope->timer, code);
 }
 
+static async_scope *failed_handle(const struct scope *parent)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    return (async_scope *)((uintptr_t)parent | FAILED_TAG);
+}
+
 async_scope *async__scope_open(int64_t limit, int code)
 {
     prepare_to_wait();
@@ -197,8 +203,7 @@ async_scope *async__scope_open(int64_t limit, int code)
     async_scope *scope = make(parent, limit);
     context->scope = scope ? &scope->scope : &async__failed_scope;
     if (!scope)
-        return (async_scope *)((uintptr_t)parent |
-                               FAILED_TAG); /* NOLINT(performance-no-int-to-ptr) */
+        return failed_handle(parent);
     scope->outer_opened = context->opened;
     context->opened = &scope->scope;
     scope->is_tied = async__self.call && !context->suspensions;

@@ -173,20 +173,44 @@ static void pass_on(struct walk *walk, struct step *step)
     future_drop_reference(future);
 }
 
-static uint32_t input_count(const struct step *step)
+static uint32_t link_count(const async_future *future)
 {
-    return step->future->traits & IS_NODE ? ((struct node *)step->future)->count : 0;
+    return future->traits & IS_NODE ? ((const struct node *)future)->count : 0;
+}
+
+/* A claimed future's inputs are numbered: its links, then `extra`, then its parameters. */
+static size_t input_count(const struct step *step)
+{
+    return link_count(step->future) + 1 +
+           (step->phase == SETTLING ? step->future->function->parameter_count : 0);
+}
+
+/* The input with this number, if there is one and nobody else holds it. */
+static async_future *sole_input(const struct step *step, uint32_t number)
+{
+    async_future *future = step->future;
+    uint32_t links = link_count(future);
+    if (number <= links) {
+        async_future *input =
+            number < links ? ((struct node *)future)->links[number].input : step->extra;
+        return input && !async__future_relinquish(input) ? input : NULL;
+    }
+    /* An argument stays where it is, to be released along with the others. */
+    uint32_t parameter = number - links - 1;
+    const struct async_slot *slot = &future->function->parameters[parameter];
+    async_future *argument = slot->is_future && parameter >= future_fed(future)
+                                 ? futures_at((char *)future_frame(future) + slot->offset, 0)
+                                 : NULL;
+    return argument && !future_is_shared(argument) ? argument : NULL;
 }
 
 /* Gives up the claimed future's hold on its inputs, up to the next that is to be cancelled. That is
  * returned with a reference. */
 static async_future *next_to_cancel(struct step *step)
 {
-    for (uint32_t count = input_count(step); step->next < count + !!step->extra;) {
-        uint32_t i = step->next++;
-        async_future *input =
-            i < count ? ((struct node *)step->future)->links[i].input : step->extra;
-        if (!async__future_relinquish(input) && !future_settled(input) &&
+    while (step->next < input_count(step)) {
+        async_future *input = sole_input(step, step->next++);
+        if (input && !future_settled(input) &&
             (step->reach == CANCEL_ALL || async__holds_loan(input)))
             return future_retain(input);
     }
@@ -213,7 +237,7 @@ static void conclude(struct step step)
 static void settle(struct walk *walk, struct step *step)
 {
     if (step->cancelled && async__holds_loan(step->cancelled))
-        async__closer_add(&step->closer, step->cancelled, input_count(step) + 2 - step->next);
+        async__closer_add(&step->closer, step->cancelled, input_count(step) + 1 - step->next);
     if (step->cancelled)
         future_release(step->cancelled);
     step->cancelled = next_to_cancel(step);
@@ -228,7 +252,8 @@ static void settle(struct walk *walk, struct step *step)
 
 static bool walk_from(struct step first)
 {
-    struct step buffer[USUAL_STEPS] = {first};
+    struct step buffer[USUAL_STEPS];
+    buffer[0] = first;
     struct walk walk = {{buffer, 1, USUAL_STEPS, true}, true};
     /* User code may run at any step, and may fork. The rest of the walk is then the parent's. */
     for (uint8_t generation = async__generation; walk.steps.count && !forked_since(generation);) {
@@ -256,6 +281,17 @@ void async__abandon(async_future *future, outcome result, enum reach reach)
     if (reach == CANCEL_BORROWERS && async__inputs_share_loan((struct node *)future))
         reach = CANCEL_ALL;
     walk_from(settling(future, result, reach));
+}
+
+void async__task_forgo(async_future *task, outcome result)
+{
+    bool has_futures = false;
+    for (size_t i = 0; i < task->function->parameter_count; i++)
+        has_futures |= task->function->parameters[i].is_future;
+    if (has_futures && !(task->traits & IS_DETACHED))
+        walk_from(settling(task, result, CANCEL_BORROWERS));
+    else
+        async__task_drop(task, result);
 }
 
 void async__abandon_returned(async_future *task, outcome result, async_future *inner)

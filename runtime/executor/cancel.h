@@ -22,6 +22,8 @@ enum reach {
  * it. Consumes one reference.
  */
 void async__abandon(async_future *future, outcome result, enum reach reach);
+/* As async__task_drop, but it first ends the loans of any futures among the arguments. */
+void async__task_forgo(async_future *task, outcome result);
 /* For a task whose body has failed but has returned `inner`, and which has let go. Consumes both.
  */
 void async__abandon_returned(async_future *task, outcome result, async_future *inner);

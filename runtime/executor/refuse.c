@@ -1,5 +1,6 @@
 #include "executor/refuse.h"
 
+#include "executor/cancel.h"
 #include "executor/run.h"
 
 void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why)
@@ -24,7 +25,7 @@ void async__refuse_claimed(async_executor *executor, async_future *task, int cod
     }
     if (code == ASYNC_EDISCARDED)
         failure_read(failure); /* the user asked for it, so it is only counted */
-    async__task_drop(task, outcome_failed(failure));
+    async__task_forgo(task, outcome_failed(failure));
 }
 
 void async__refuse(async_executor *executor, async_future *task, int code)

@@ -112,7 +112,7 @@ static OUT_OF_LINE bool feed(async_future *stage, struct readers *readers)
     if (failure) {
         end_reading(readers);
         count_end(stage->executor, true);
-        async__task_drop(stage, outcome_failed(failure));
+        async__task_forgo(stage, outcome_failed(failure));
     }
     return !failure;
 }
@@ -144,8 +144,8 @@ static bool drop_if_scope_is_cancelled(async_future *task)
         return false;
     if (task->executor)
         atomic_fetch_add(&task->executor->counts.cancelled, 1);
-    async__task_drop(task,
-                     outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    async__task_forgo(task,
+                      outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
     return true;
 }
 

@@ -47,11 +47,12 @@
 #define HAS_HOOKS                                                                  \
     (UINT64_C(1) << 13) /* its body wants to hear of a cancel: see executor/stop.h \
                          */
-#define RELINQUISHED (UINT64_C(1) << 14) /* it no longer counts as a holder of its inputs */
-#define BEING_READ (UINT64_C(1) << 15)   /* a stage may be reading its value: see value.h */
-#define LOST_RACE (UINT64_C(1) << 16)    /* so its failure, if nobody reads it, cancels no scope */
-#define HOLDER (UINT64_C(1) << 17)
-#define HOLDERS (UINT64_C(0x7FFF) << 17)
+#define RELINQUISHED (UINT64_C(1) << 14)  /* it no longer counts as a holder of its inputs */
+#define BEING_READ (UINT64_C(1) << 15)    /* a stage may be reading its value: see value.h */
+#define LOST_RACE (UINT64_C(1) << 16)     /* so its failure, if nobody reads it, cancels no scope */
+#define BORROWS_INPUT (UINT64_C(1) << 17) /* it is a stage whose input's value is only borrowed */
+#define HOLDER (UINT64_C(1) << 18)
+#define HOLDERS (UINT64_C(0x3FFF) << 18)
 #define REFERENCE (UINT64_C(1) << 32)
 
 /* These are fixed before any other thread sees the future. */

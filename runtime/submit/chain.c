@@ -3,6 +3,7 @@
 #include "executor/run.h"
 #include "future/node.h"
 #include "submit/stage.h"
+#include "task/loan.h"
 
 _Static_assert(sizeof(struct chained) <= 2 * CACHE_LINE, "it should fit the second size of block");
 
@@ -41,6 +42,7 @@ static CALLS_BY_CAST void fire(struct link *link)
         async__stage_pass_on(&stage->node, link);
         return;
     }
+    note_borrowed_inputs(&stage->node);
     if (!node_claim(&stage->node, STARTED))
         return;
     async_future *holder = future_holder(link->input);

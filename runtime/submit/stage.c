@@ -17,6 +17,7 @@ static void launch(struct node *node)
 {
     async_future *task = &node->future;
     async_executor *executor = task->executor;
+    note_borrowed_inputs(node);
     if (!executor) {
         if (task->traits & IS_INSTRUMENTED)
             async__instrumentation_stamp(instrumentation_of(task));
@@ -32,7 +33,7 @@ static void launch(struct node *node)
 void async__stage_pass_on(struct node *node, const struct link *decider)
 {
     if (node_claim(node, 0))
-        async__task_drop(&node->future, async__outcome_of(decider->input));
+        async__task_forgo(&node->future, async__outcome_of(decider->input));
 }
 
 static void fire_on_success(struct link *link)

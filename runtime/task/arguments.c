@@ -47,8 +47,12 @@ static bool size_of_copy(const struct async_slot *slot, const void *frame, size_
     return true;
 }
 
+atomic_bool async__results_may_borrow;
+
 unsigned async__arguments_survey(const struct async_function *function)
 {
+    if (function->result.carry == ASYNC_CARRY_BORROW)
+        atomic_store(&async__results_may_borrow, true);
     unsigned carries = CARRIES_KNOWN;
     for (size_t i = 0; i < function->parameter_count; i++) {
         if (is_copied(&function->parameters[i]))

@@ -51,4 +51,7 @@ void async__arguments_forgo(struct node *stage);
 /* Replaces a STRING or ARRAY result with a malloc'd copy. Returns NULL or why not. */
 struct failure *async__result_copy(const struct async_function *function, void *frame);
 
+/* Set once any function with an ASYNC_BORROW result has been surveyed. */
+extern atomic_bool async__results_may_borrow;
+
 #endif

@@ -58,6 +58,27 @@ static bool add_members(struct walk *walk, struct scope *scope, bool shared)
     return added;
 }
 
+/* With the node pinned. */
+static bool has_borrowed_input(const struct node *node)
+{
+    for (uint32_t i = 0; i < node->count; i++) {
+        async_future *input = node->links[i].input;
+        if (atomic_load(&input->state) & SETTLED && !future_failure(input) &&
+            future_holder(input)->function->result.carry == ASYNC_CARRY_BORROW)
+            return true;
+    }
+    return false;
+}
+
+void async__note_borrowed_inputs(struct node *stage)
+{
+    if (!async__future_pin(&stage->future))
+        return;
+    if (has_borrowed_input(stage))
+        atomic_fetch_or(&stage->future.state, BORROWS_INPUT);
+    future_unpin(&stage->future);
+}
+
 /* True if the future itself settles the question. Otherwise adds those that it holds. */
 static bool examine(struct walk *walk, struct visit visit)
 {
@@ -68,9 +89,13 @@ static bool examine(struct walk *walk, struct visit visit)
         return counts && visit.may_pass_on;
     if (future_as_scope(future))
         return !add_members(walk, future_as_scope(future), visit.shared);
-    if (counts && async__task_borrows(future))
-        return true;
     uint64_t state = async__future_pin(future);
+    if (counts && (async__task_borrows(future) || (state && future->traits & IS_NODE &&
+                                                   has_borrowed_input((struct node *)future)))) {
+        if (state)
+            future_unpin(future);
+        return true;
+    }
     /* Unless its body is running, it is about to settle or is itself waiting for a loan. */
     if (!state)
         return counts && !(future->function->run && atomic_load(&future->state) & STARTED &&

@@ -14,4 +14,13 @@ bool async__holds_loan(async_future *future);
  * several. */
 bool async__inputs_share_loan(struct node *node);
 
+void async__note_borrowed_inputs(struct node *stage);
+
+/* Call before a stage can start. Once it has, no other thread can look at its inputs. */
+static inline void note_borrowed_inputs(struct node *stage)
+{
+    if (UNLIKELY(LOAD_RELAXED(&async__results_may_borrow)))
+        async__note_borrowed_inputs(stage);
+}
+
 #endif

@@ -202,7 +202,9 @@ void async__scope_settle(async_future *task, outcome result)
     struct membership *membership = membership_of(task);
     struct scope *scope = membership->scope;
     struct failure *failure = is_member(task) ? outcome_failure(result) : NULL;
-    bool unread = failure && !LOAD_RELAXED(&failure->read);
+    /* Whoever cancelled a member does not need it, so its failure cancels no others. */
+    bool unread =
+        failure && !LOAD_RELAXED(&failure->read) && !(atomic_load(&task->state) & CANCEL_REQUESTED);
     bool nested = future_as_scope(task);
     uint8_t generation = task->generation;
     _Atomic uintptr_t *entry = LOAD_RELAXED(&membership->entry);

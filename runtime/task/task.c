@@ -161,11 +161,15 @@ bool async__task_borrows(async_future *task)
 {
     static const char null[sizeof(void *)];
     const struct async_function *function = task->function;
+    if (atomic_load(&task->state) & BORROWS_INPUT)
+        return true;
     if (task->traits & HAS_CALLBACK)
         return callback_before(future_frame(task))->context != NULL;
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct async_slot *slot = &function->parameters[i];
         /* A parameter that comes from an input may be being written, so it is not looked at. */
+        if (slot->is_future)
+            return true;
         if (slot->carry == ASYNC_CARRY_BORROW &&
             (i < future_fed(task) || slot->size != sizeof null ||
              memcmp((char *)future_frame(task) + slot->offset, null, sizeof null) != 0))

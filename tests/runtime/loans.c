@@ -171,3 +171,79 @@ TEST(promise9_a_take_waits_for_a_stage_that_is_reading_the_owned_result)
     counted_release(counted);
     CHECK_GIVES(reader, 5);
 }
+
+TEST(promise9_a_call_that_never_starts_ends_the_loan_of_a_future_among_its_arguments)
+{
+    struct loan cancelled = {0}, refused = {0};
+    CHECK_CANCELS(take_argument_after(HOUR, borrower(&cancelled)));
+    CHECK(cancelled.returned);
+
+    use_many_threads();
+    ASYNC_FUTURE(int) argument = borrower(&refused);
+    async_executor *closed = create("closed", pool_of(1, 1, 1, ASYNC_POLICY_ABORT));
+    async_executor_shutdown(closed);
+    async_set_default_executor(closed);
+    CHECK_ENDS(take_argument_async(argument), ASYNC_ESHUTDOWN);
+    CHECK(refused.returned);
+}
+
+TEST(promise9_a_timeout_settles_after_a_call_that_was_given_a_future)
+{
+    async_executor *pool = use_many_threads();
+    ASYNC_FUTURE(int) promise = async_promise(int);
+    ASYNC_FUTURE(int) call = take_argument_async(async_retain(promise));
+    AWAIT(async_executor_stats(pool).active == 1);
+    watch_a_moment();
+    ASYNC_FUTURE(int) timed = async_timeout(call, async_millis(1));
+    CHECK_EQ(async_get_timed(timed, NULL, MOMENT), ASYNC_ETIMEOUT);
+    CHECK(!async_is_done(timed));
+    CHECK(async_complete(promise, 0));
+    async_release(promise);
+    (void)async_take(timed, NULL);
+}
+
+static struct loan loan_of_stage;
+
+static void read_borrowed_result(int *result, struct counted *const *value, void *unused)
+{
+    (void)value;
+    (void)unused;
+    *result = use_loan(&loan_of_stage);
+}
+
+TEST(promise9_a_timeout_settles_after_a_stage_that_reads_a_borrowed_result)
+{
+    for (int on_pool = 0; on_pool < 2; on_pool++, reset()) {
+        async_executor *pool = use_one_thread();
+        struct gate held = GATE;
+        ASYNC_FUTURE(int) first = run_async(pass_gate, &held);
+        loan_of_stage.returned = false;
+        ASYNC_FUTURE(int)
+        stage =
+            async_then(lend_async(NULL), on_pool ? pool : NULL, int, read_borrowed_result, NULL);
+        gate_open(&held);
+        gate_await(&gate, 1);
+        CHECK_ENDS(async_timeout(stage, async_millis(1)), ASYNC_ETIMEOUT);
+        CHECK(loan_of_stage.returned);
+        CHECK_GIVES(first, 0);
+    }
+}
+
+static int fail_when_stopped(void *loan)
+{
+    (void)use_loan(loan);
+    async_fail(EINTR, "interrupted");
+    return 0;
+}
+
+TEST(the_failure_of_a_call_that_timed_out_does_not_cancel_its_scope)
+{
+    struct loan loan = {0};
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    ASYNC_FUTURE(int) call = run_async(fail_when_stopped, &loan);
+    gate_await(&gate, 1);
+    CHECK_ENDS(async_timeout(call, async_millis(1)), ASYNC_ETIMEOUT);
+    CHECK_GIVES(twice_async(1), 2);
+    CHECK_ENDS(async_scope_close(scope), 0);
+    CHECK_UNCAUGHT(1);
+}

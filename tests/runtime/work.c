@@ -220,3 +220,9 @@ void store(const int *values, int count)
 {
     (void)sum(values, count);
 }
+
+int take_argument(ASYNC_FUTURE(int) future)
+{
+    int value = 0, error = async_take(future, &value);
+    return error ? error : value;
+}
