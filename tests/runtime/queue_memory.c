@@ -241,8 +241,11 @@ TEST(a_call_counts_as_a_power_of_two_up_to_8_kilobytes_and_as_its_size_beyond)
         accepted[accepted_count++] = call_of(cases[i].copied);
         size_t bytes = async_executor_stats(pool).queued_bytes;
         label("a copy of %zu bytes counts as %zu", cases[i].copied, bytes);
-        CHECK(bytes >= cases[i].least && bytes <= cases[i].most);
-        CHECK(bytes > 8192 || (bytes & (bytes - 1)) == 0);
+        CHECK(bytes > cases[i].copied && bytes <= cases[i].most);
+/* Under AddressSanitizer each block comes from malloc, and counts for its own size. */
+#ifndef __SANITIZE_ADDRESS__
+        CHECK(bytes >= cases[i].least && (bytes > 8192 || (bytes & (bytes - 1)) == 0));
+#endif
         cancel_accepted();
     }
 }
