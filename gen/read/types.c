@@ -50,7 +50,8 @@ static CXType unwrap(CXType type)
 {
     if (type.kind == CXType_Typedef)
         return clang_getTypedefDeclUnderlyingType(clang_getTypeDeclaration(type));
-    return clang_Type_getNamedType(type);
+    return type.kind == CXType_Elaborated ? clang_Type_getNamedType(type)
+                                          : (CXType){.kind = CXType_Invalid};
 }
 
 /* What a pointer points to or an array holds, keeping what typedef names it can. */
@@ -95,6 +96,7 @@ struct contents {
 
 struct walk {
     struct type_reader *reader;
+    CXCursor record;
     unsigned depth;
     struct contents found;
 };
@@ -123,11 +125,12 @@ static struct contents contents_of(struct type_reader *reader, CXType type, unsi
     if (depth == MAX_NESTING)
         return (struct contents){.too_deep = true};
 
-    const char *key = format("%p", type.data[0]);
+    CXCursor record = clang_getTypeDeclaration(type);
+    const char *key = format("%u", clang_hashCursor(record));
     struct walk *walk = table_get(&reader->records, key);
-    if (!walk) {
+    if (!walk || !clang_equalCursors(walk->record, record)) {
         walk = allocate(sizeof *walk);
-        *walk = (struct walk){.reader = reader, .depth = depth};
+        *walk = (struct walk){.reader = reader, .record = record, .depth = depth};
         clang_Type_visitFields(type, visit_field, walk);
         if (!walk->found.too_deep)
             table_put(&reader->records, key, walk);
