@@ -1,6 +1,8 @@
 /* ASYNC_<NAME>_<KEY> variables, into drafts. */
 #include "layers.h"
 
+#include "unknown.h"
+
 #include <string.h>
 
 static const char prefix[] = "ASYNC_";
@@ -45,8 +47,7 @@ static void read_variable(struct drafts *drafts, struct span name, struct span v
         async__draft_set(drafts, draft, key,
                          key->field == FIELD_PREFIX ? value : async__span_trim(value), place);
     } else if (draft) {
-        async__report(drafts->report, place, "unknown key '%.*s' for '%s'; the nearest is '%s'",
-                      SPAN_SHOWN(key_name), draft->name, async__key_nearest(key_name));
+        async__report_unknown_key(drafts->report, place, key_name, draft->name);
         draft->broken = true;
     }
 }

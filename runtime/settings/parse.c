@@ -6,6 +6,9 @@
  */
 #include "layers.h"
 
+#include "unknown.h"
+#include "yaml.h"
+
 #include <ini.h>
 #include <string.h>
 
@@ -31,25 +34,6 @@ static void spoil(struct draft *draft)
 {
     if (draft)
         draft->broken = true;
-}
-
-/* The next line, without its byte order mark, indentation, comment and ending. */
-static struct span take_line(struct parser *parser)
-{
-    struct span rest = parser->rest, line = {rest.at, 0};
-    while (line.length < rest.length && rest.at[line.length] != '\n' &&
-           rest.at[line.length] != '\r')
-        line.length++;
-    rest = async__span_from(rest, line.length);
-    if (rest.length)
-        rest = async__span_from(rest, rest.length > 1 && !memcmp(rest.at, "\r\n", 2) ? 2 : 1);
-    parser->rest = rest;
-    parser->place.line++;
-
-    if (line.length >= 3 && !memcmp(line.at, "\xef\xbb\xbf", 3))
-        line = async__span_from(line, 3);
-    line.length = async__comment_start(line);
-    return async__span_trim(line);
 }
 
 static void open_section(struct parser *parser, struct span line)
@@ -92,7 +76,8 @@ static char *feed_inih(char *buffer, int size, void *context)
     }
     size_t limit = size > SETTINGS_MAX_LINE + 2 ? SETTINGS_MAX_LINE : (size_t)size - 2;
     while (parser->rest.length && !report->full) {
-        struct span line = take_line(parser);
+        struct span line = async__take_line(&parser->rest);
+        parser->place.line++;
         if (!line.length)
             continue;
         if (memchr(line.at, '\0', line.length)) {
@@ -114,18 +99,11 @@ static char *feed_inih(char *buffer, int size, void *context)
     return NULL;
 }
 
-static bool is_spring_property(struct span name)
-{
-    static const char prefix[] = "spring.task.";
-    return name.length >= sizeof prefix - 1 &&
-           async__same_letters((struct span){name.at, sizeof prefix - 1}, prefix);
-}
-
 /* Finds the executor that a key's name is about, and the key; or reports and returns NULL. */
 static const struct key *look_up(struct parser *parser, struct span name, struct draft **draft)
 {
     struct report *report = parser->drafts->report;
-    bool spring = is_spring_property(name);
+    bool spring = async__is_spring_property(name);
     const char *dot = memrchr(name.at, '.', name.length);
     if (spring) {
         *draft = &parser->drafts->items[0];
@@ -143,10 +121,10 @@ static const struct key *look_up(struct parser *parser, struct span name, struct
     if (!*draft)
         return NULL;
     const struct key *key = spring ? async__key_find_spring(name) : async__key_find(name);
-    if (!key)
-        async__report(report, parser->place, "unknown key '%.*s'; the nearest is '%s'",
-                      SPAN_SHOWN(name),
-                      spring ? async__key_nearest_spring(name) : async__key_nearest(name));
+    if (!key && spring)
+        async__report_unknown_property(report, parser->place, name);
+    else if (!key)
+        async__report_unknown_key(report, parser->place, name, NULL);
     return key;
 }
 
@@ -194,8 +172,15 @@ void async__read_ini(struct drafts *drafts, const struct settings_source *source
         .place = {source->name, 0, layer},
     };
     drafts->source++;
-    if (source->length > SETTINGS_MAX_FILE)
+    bool is_too_large = source->length > SETTINGS_MAX_FILE;
+    parser.place.line = is_too_large ? 0 : async__yaml_line(parser.rest);
+    if (is_too_large)
         async__report(drafts->report, parser.place, "the settings are larger than 1 MB");
+    else if (parser.place.line)
+        async__report(drafts->report, parser.place,
+                      "this is YAML, which is not supported; write each key in full on a line of "
+                      "its own, as in 'mail.core-pool-size = 8' or "
+                      "'spring.task.execution.pool.core-size = 8'");
     else if (ini_parse_stream(feed_inih, &parser, take_pair, &parser) < 0)
         async__report_no_memory(drafts->report, parser.place);
     else if (parser.awaited.length) /* the host told inih to stop at the first error */

@@ -58,6 +58,23 @@ size_t async__comment_start(struct span line)
     return line.length;
 }
 
+struct span async__take_line(struct span *text)
+{
+    struct span rest = *text, line = {rest.at, 0};
+    while (line.length < rest.length && rest.at[line.length] != '\n' &&
+           rest.at[line.length] != '\r')
+        line.length++;
+    rest = async__span_from(rest, line.length);
+    if (rest.length)
+        rest = async__span_from(rest, rest.length > 1 && !memcmp(rest.at, "\r\n", 2) ? 2 : 1);
+    *text = rest;
+
+    if (line.length >= 3 && !memcmp(line.at, "\xef\xbb\xbf", 3))
+        line = async__span_from(line, 3);
+    line.length = async__comment_start(line);
+    return async__span_trim(line);
+}
+
 static int lower(char c)
 {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -110,4 +127,11 @@ size_t async__word_distance(struct span typed, const char *word)
     }
     /* All the words that begin with what was typed are equally near. */
     return a_length && a_length < b_length && row[a_length] == 0 ? 1 : row[b_length];
+}
+
+bool async__word_is_near(struct span typed, const char *word)
+{
+    char a[MAX_COMPARED], b[MAX_COMPARED];
+    size_t a_length = fold(typed, a), b_length = fold(async__span(word), b);
+    return async__word_distance(typed, word) <= a_length + 1 || memmem(b, b_length, a, a_length);
 }

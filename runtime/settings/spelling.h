@@ -19,6 +19,8 @@ struct span async__span_trim(struct span span);
 bool async__is_blank(char c);
 /* Where a comment starts in a line, or its length: at '#' or ';', first or after a blank. */
 size_t async__comment_start(struct span line);
+/* Takes the next line off a text, without its byte order mark, indentation, comment and ending. */
+struct span async__take_line(struct span *text);
 
 /* Equal but for letter case. */
 bool async__same_letters(struct span typed, const char *word);
@@ -26,5 +28,7 @@ bool async__same_letters(struct span typed, const char *word);
 bool async__same_word(struct span typed, const char *word);
 /* The cost of editing one into the other, folded as above. An abbreviation is near its word. */
 size_t async__word_distance(struct span typed, const char *word);
+/* Whether what was typed is plausibly a misspelling of the word, or a part of it. */
+bool async__word_is_near(struct span typed, const char *word);
 
 #endif

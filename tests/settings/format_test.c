@@ -187,7 +187,7 @@ TEST(a_pasted_spring_boot_block_configures_default)
                  "spring.task.execution.shutdown.await-termination-period=PT5S\n");
     ASSERT_REFUSED("the nearest is 'spring.task.execution.pool.core-size'",
                    "spring.task.execution.pool.core-pool-size=1");
-    ASSERT_REFUSED("unknown key", "spring.task.scheduling.thread-name-prefix=x");
+    ASSERT_REFUSED("is not supported", "spring.task.scheduling.thread-name-prefix=x");
     ASSERT_REFUSED("a.ini:1: error: max-pool-size 16 would have no effect",
                    "spring.task.execution.pool.max-size=16");
 }
