@@ -2,7 +2,12 @@
 # It is looked for in recipes, by the shell, because `make deps` may install it after this is read.
 LLVM_DIR ?= $(shell ls -d /usr/lib/llvm-*/include/clang-c 2>/dev/null | sort -V | \
 	sed -n '$$s|/include/clang-c||p')
-CLANG_CFLAGS = $(addprefix -isystem ,$(addsuffix /include,$(LLVM_DIR)))
+# The folder that holds libclang's own include/stdbool.h.
+CLANG_RESOURCE_DIR ?= $(shell ls -d $(LLVM_DIR)/lib*/clang/*/include/stdbool.h 2>/dev/null | sort -V | \
+	sed -n '$$s|/include/stdbool.h||p')
+CLANG_CFLAGS = $(addprefix -isystem ,$(addsuffix /include,$(LLVM_DIR))) \
+	-DCLANG_RESOURCE_DIR='"$(abspath $(CLANG_RESOURCE_DIR))"' \
+	-DCOMPILER_INCLUDE_DIR='"$(shell $(CC) -print-file-name=include)"'
 CLANG_LIBS = $(foreach dir,$(LLVM_DIR),-L$(dir)/lib -Wl,-rpath,$(dir)/lib) -lclang
 
 GEN_SOURCES := $(wildcard gen/*.c gen/*/*.c)

@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "compilations.h"
+#include "flags/flag.h"
 #include "inputs.h"
 #include "output/depfile.h"
 #include "output/files.h"
@@ -24,36 +26,22 @@ static void check_output_names(const struct list *paths)
     }
 }
 
-/* The folder that the flag at `index` adds to the include path; NULL if it adds none. */
-static const char *include_folder(struct flags flags, size_t index)
-{
-    static const char *const options[] = {"-I", "-iquote", "-isystem", "-idirafter"};
-    for (size_t i = 0; i < COUNT_OF(options); i++) {
-        size_t length = strlen(options[i]);
-        if (strncmp(flags.items[index], options[i], length) != 0)
-            continue;
-        if (flags.items[index][length])
-            return flags.items[index] + length;
-        return index + 1 < flags.count ? flags.items[index + 1] : NULL;
-    }
-    return NULL;
-}
-
 /* With one slash at its end; NULL if it does not exist. */
 static const char *real_folder(const char *path)
 {
     char real[PATH_MAX];
-    return path && realpath(path, real) ? format("%s%s", real, real[1] ? "/" : "") : NULL;
+    return realpath(path, real) ? format("%s%s", real, real[1] ? "/" : "") : NULL;
 }
 
 /* The header's path from the nearest include folder above it, or else its name alone. */
-static const char *include_name(const char *path, struct flags flags)
+static const char *include_name(const char *path, struct list flags)
 {
     const char *name = base_name(path);
     const char *home = real_folder(format("%.*s.", (int)(name - path), path));
     const char *shortest = NULL;
     for (size_t i = 0; home && i < flags.count; i++) {
-        const char *folder = real_folder(include_folder(flags, i));
+        const struct flag *flag = flags.items[i];
+        const char *folder = flag_is_include_folder(flag) ? real_folder(flag->value) : NULL;
         if (folder && strncmp(home, folder, strlen(folder)) == 0 &&
             (!shortest || home + strlen(folder) > shortest))
             shortest = home + strlen(folder);
@@ -61,40 +49,46 @@ static const char *include_name(const char *path, struct flags flags)
     return format("%s%s", shortest ? shortest : "", name);
 }
 
-static void add_output(struct list *outputs, const char *path, struct text contents)
+static struct output *add_output(struct list *outputs, const char *path, struct text contents)
 {
     struct output *output = allocate(sizeof *output);
-    *output = (struct output){path, contents};
+    *output = (struct output){.path = path, .contents = contents};
     list_add(outputs, output);
+    return output;
 }
 
-static bool render_files(const struct header *header, const struct options *options,
-                         const struct loaded_settings *settings, struct list *outputs)
+static const char *output_path(const struct options *options, const char *header, size_t stream)
 {
     static const char *const endings[STREAMS] = {
         [STREAM_ASYNC_H] = "async.h", [STREAM_ASYNC_C] = "async.c", [STREAM_IMPL_H] = "impl.h"};
-    struct rendering rendering = {include_name(header->path, options->flags),
+    const char *slash = *base_name(options->output) ? "/" : "";
+    return format("%s%s%s.%s", options->output, slash, header_stem(header), endings[stream]);
+}
+
+static bool render_files(const struct header *header, const struct options *options,
+                         struct list flags, const struct loaded_settings *settings,
+                         struct list *outputs)
+{
+    struct rendering rendering = {include_name(header->path, flags),
                                   options->settings ? &settings->source : NULL,
                                   options->stubs_only};
     struct text streams[STREAMS] = {0};
     if (!render_header(header, &rendering, streams))
         return false;
-    const char *slash = *base_name(options->output) ? "/" : "";
     for (size_t i = 0; i < STREAMS; i++)
         if (i != STREAM_IMPL_H || !options->stubs_only)
-            add_output(
-                outputs,
-                format("%s%s%s.%s", options->output, slash, header_stem(header->path), endings[i]),
-                streams[i]);
+            add_output(outputs, output_path(options, header->path, i), streams[i]);
     return true;
 }
 
 static struct text dependencies(const struct list *headers, const struct options *options,
-                                const struct list *outputs)
+                                const struct list *flag_files, const struct list *outputs)
 {
     struct list targets = {0};
     struct list inputs = {0};
-    for (size_t i = 0; i < outputs->count; i++)
+    if (options->stamp)
+        list_add(&targets, format("%s", options->stamp));
+    for (size_t i = 0; !options->stamp && i < outputs->count; i++)
         list_add(&targets, format("%s", ((const struct output *)outputs->items[i])->path));
     for (size_t i = 0; i < headers->count; i++) {
         const struct header *header = headers->items[i];
@@ -103,6 +97,8 @@ static struct text dependencies(const struct list *headers, const struct options
     }
     if (options->settings)
         list_add(&inputs, format("%s", options->settings));
+    for (size_t i = 0; i < flag_files->count; i++)
+        list_add(&inputs, flag_files->items[i]);
     return depfile_text(&targets, &inputs);
 }
 
@@ -113,18 +109,28 @@ int generate_command(const struct options *options)
     if (!options->output)
         return usage_error("no output folder is named: add -o DIR");
 
+    struct compilations compilations;
+    struct list flags;
+    const char *first_source = output_path(options, options->files.items[0], STREAM_ASYNC_C);
+    if (!compilations_read(options, &compilations) ||
+        !compilation_flags(&compilations, first_source, &flags))
+        return EXIT_FAILURE;
+
     struct loaded_settings settings;
     bool has_executors = load_settings(options->settings, NULL, &settings);
     check_output_names(&options->files);
-    struct list headers = load_headers(options, has_executors ? &settings.values : NULL);
+    struct list headers = load_headers(options, flags, has_executors ? &settings.values : NULL);
     if (report_error_count())
         return EXIT_FAILURE;
 
     struct list outputs = {0};
     for (size_t i = 0; i < headers.count; i++)
-        if (!render_files(headers.items[i], options, &settings, &outputs))
+        if (!render_files(headers.items[i], options, flags, &settings, &outputs))
             return EXIT_FAILURE;
     if (options->depfile)
-        add_output(&outputs, options->depfile, dependencies(&headers, options, &outputs));
+        add_output(&outputs, options->depfile,
+                   dependencies(&headers, options, &compilations.files, &outputs));
+    if (options->stamp)
+        add_output(&outputs, options->stamp, (struct text){0})->is_stamp = true;
     return write_outputs(&outputs) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "os/cpus.h"
+#include "read/filter.h"
 #include "read/header.h"
 #include "validate/validate.h"
 
@@ -39,17 +40,19 @@ bool load_settings(const char *path, char *const *environment, struct loaded_set
     return true;
 }
 
-struct list load_headers(const struct options *options, const struct settings *executors)
+struct list load_headers(const struct options *options, struct list given_flags,
+                         const struct settings *executors)
 {
     struct rules rules = {executors, options->settings, options->stubs_only};
+    struct flags flags = filter_flags(given_flags, NULL);
     struct list headers = {0};
     for (size_t i = 0; i < options->files.count; i++) {
         unsigned errors_before = report_error_count();
-        struct header *header = read_header(options->files.items[i], options->flags);
+        struct header *header = read_header(options->files.items[i], flags);
         if (!header)
             continue;
         validate_header(header, &rules);
-        probe_markers(header, options->flags);
+        probe_markers(header, flags);
         if (!header->functions.count && report_error_count() == errors_before) {
             report_warning(IN_FILE(header->path), "it marks no function");
             report_cure("put ASYNC before a function that this header itself declares");

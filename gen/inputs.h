@@ -12,7 +12,11 @@ struct loaded_settings {
 
 /* `path` and `environment` may be NULL. False, having reported why, on failure. */
 bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings);
-/* The headers that compile, as a list of struct header. With NULL `executors`, any name passes. */
-struct list load_headers(const struct options *options, const struct settings *executors);
+/*
+ * The headers that compile with `given_flags`, which is a list of struct flag, as a list of struct
+ * header. With NULL `executors`, any name passes.
+ */
+struct list load_headers(const struct options *options, struct list given_flags,
+                         const struct settings *executors);
 
 #endif

@@ -12,7 +12,7 @@
 static const char help[] =
     "Usage: asyncgen -o DIR [OPTION]... HEADER... [-- FLAGS]\n"
     "       asyncgen list [--settings FILE] [--stubs-only] HEADER... [-- FLAGS]\n"
-    "       asyncgen check [--werror] SOURCE... [-- FLAGS]\n"
+    "       asyncgen check [OPTION]... SOURCE... [-- FLAGS]\n"
     "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
     "       asyncgen settings FILE\n"
     "\n"
@@ -22,6 +22,10 @@ static const char help[] =
     "  -o, --output DIR     write into DIR, making it if need be\n"
     "      --settings FILE  declare the executors; the text travels in the generated code\n"
     "      --depfile FILE   write what the outputs depend on, in Make's syntax\n"
+    "      --stamp FILE     touch FILE, and make it the depfile's target; Make needs this,\n"
+    "                       because an output that would not change is not written\n"
+    "      --database FILE  take the flags of NAME.async.c from this compile_commands.json\n"
+    "      --objects DIR    use only its commands that write an object file into DIR\n"
     "      --stubs-only     for code you do not own: no proxies and no NAME.impl.h\n"
     "  -h, --help           print this text\n"
     "      --version        print the version\n"
@@ -33,12 +37,11 @@ static const char help[] =
 static int dispatch(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
-    if (strcmp(word, "check") == 0)
-        return check_command(argc - 1, argv + 1);
-
     int (*command)(const struct options *) = generate_command;
     if (strcmp(word, "list") == 0)
         command = list_command;
+    else if (strcmp(word, "check") == 0)
+        command = check_command;
     else if (strcmp(word, "settings") == 0)
         command = settings_command;
 
@@ -46,9 +49,12 @@ static int dispatch(int argc, char **argv)
     int skipped = command != generate_command;
     if (!options_parse(argc - skipped, argv + skipped, &options))
         return EXIT_USAGE;
+    if (options.werror && command != check_command)
+        return usage_error("only check takes --werror");
     if (!options.help && !options.version)
         return command(&options);
-    (void)fputs(options.help ? help : "asyncgen " ASYNC_VERSION "\n", stdout);
+    const char *text = command == check_command ? check_help : help;
+    (void)fputs(options.help ? text : "asyncgen " ASYNC_VERSION "\n", stdout);
     return EXIT_SUCCESS;
 }
 

@@ -38,8 +38,17 @@ static bool take_option(int option, const char *typed, struct options *options)
         return set_path(&options->settings, "--settings");
     case 'd':
         return set_path(&options->depfile, "--depfile");
+    case 't':
+        return set_path(&options->stamp, "--stamp");
+    case 'b':
+        return set_path(&options->database, "--database");
+    case 'j':
+        return set_path(&options->objects, "--objects");
     case 'S':
         options->stubs_only = true;
+        return true;
+    case 'W':
+        options->werror = true;
         return true;
     case 'h':
         options->help = true;
@@ -60,7 +69,11 @@ bool options_parse(int argc, char **argv, struct options *options)
         {"output", required_argument, NULL, 'o'},
         {"settings", required_argument, NULL, 's'},
         {"depfile", required_argument, NULL, 'd'},
+        {"stamp", required_argument, NULL, 't'},
+        {"database", required_argument, NULL, 'b'},
+        {"objects", required_argument, NULL, 'j'},
         {"stubs-only", no_argument, NULL, 'S'},
+        {"werror", no_argument, NULL, 'W'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},
         {NULL, 0, NULL, 0},
@@ -68,15 +81,14 @@ bool options_parse(int argc, char **argv, struct options *options)
     int own = 1;
     while (own < argc && strcmp(argv[own], "--") != 0)
         own++;
-    if (own < argc)
-        options->flags =
-            (struct flags){(const char *const *)argv + own + 1, (size_t)(argc - own - 1)};
+    for (int i = own + 1; i < argc; i++)
+        list_add(&options->arguments, argv[i]);
 
     for (;;) {
         const char *typed = argv[optind];
         int option = getopt_long(own, argv, "-:o:h", known, NULL);
         if (option == -1)
-            return true;
+            return !options->objects || options->database || refuse("--objects needs --database");
         if (!take_option(option, typed, options))
             return false;
     }

@@ -1,9 +1,8 @@
-/* The command line of every command but `check`. */
+/* The command line of every command. */
 #ifndef GEN_OPTIONS_H
 #define GEN_OPTIONS_H
 
 #include "base/memory.h"
-#include "read/flags.h"
 
 #include <stdbool.h>
 
@@ -12,10 +11,10 @@ enum {
 };
 
 struct options {
-    const char *output, *settings, *depfile; /* NULL if not given */
-    bool stubs_only, help, version;
-    struct list files; /* of paths */
-    struct flags flags;
+    const char *output, *settings, *depfile, *stamp, *database, *objects; /* NULL if not given */
+    bool stubs_only, werror, help, version;
+    struct list files;     /* of paths */
+    struct list arguments; /* the compiler's, after -- */
 };
 
 /* False, having reported why, if the command line is wrong. */

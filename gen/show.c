@@ -1,6 +1,7 @@
 /* The commands that only print. main() checks that the printing worked. */
 #include "commands.h"
 
+#include "compilations.h"
 #include "inputs.h"
 #include "model/model.h"
 
@@ -50,12 +51,16 @@ int list_command(const struct options *options)
 {
     if (!options->files.count)
         return usage_error("no header is named");
-    if (options->output || options->depfile)
-        return usage_error("list writes no files, so it takes neither -o nor --depfile");
+    if (options->output || options->depfile || options->stamp || options->database)
+        return usage_error("list takes no options but --settings and --stubs-only");
+    struct compilations compilations;
+    if (!compilations_read(options, &compilations))
+        return EXIT_FAILURE;
 
     struct loaded_settings settings;
     bool has_executors = options->settings && load_settings(options->settings, NULL, &settings);
-    struct list headers = load_headers(options, has_executors ? &settings.values : NULL);
+    struct list headers =
+        load_headers(options, compilations.flags, has_executors ? &settings.values : NULL);
     if (report_error_count())
         return EXIT_FAILURE;
     for (size_t i = 0; i < headers.count; i++) {
@@ -69,7 +74,7 @@ int list_command(const struct options *options)
 int settings_command(const struct options *options)
 {
     if (options->files.count != 1 || options->output || options->depfile || options->settings ||
-        options->stubs_only || options->flags.count)
+        options->stubs_only || options->stamp || options->database || options->arguments.count)
         return usage_error("settings takes one file and nothing else");
 
     struct loaded_settings settings;

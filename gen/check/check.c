@@ -1,55 +1,33 @@
 #include "check/check.h"
 
-#include "check/arguments.h"
 #include "check/findings.h"
-#include "options.h"
+#include "compilations.h"
+#include "flags/flag.h"
 #include "read/database.h"
+#include "read/filter.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char help[] =
-    "Usage: asyncgen check [--werror] SOURCE... [-- FLAGS]\n"
+const char check_help[] =
+    "Usage: asyncgen check [OPTION]... SOURCE... [-- FLAGS]\n"
     "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
     "\n"
     "Reports each use of a marked function that silently runs on the caller. Run it\n"
     "after generating. FLAGS are the compiler flags, such as -I and -D, that the sources\n"
     "need; with a database they are added to every command.\n"
     "\n"
-    "      --werror  findings are errors, and the exit status is 1\n"
-    "  -h, --help    print this text\n"
+    "      --werror         findings are errors, and the exit status is 1\n"
+    "      --database FILE  take each source's flags from this compile_commands.json\n"
+    "      --objects DIR    use only its commands that write an object file into DIR\n"
+    "  -h, --help           print this text\n"
     "\n"
     "A source that cannot be read or does not compile is always an error.\n";
-
-struct request {
-    bool werror, help;
-    struct list files, flags;
-};
-
-/* Returns what is wrong with the command line, or NULL. */
-static const char *parse_request(int argc, char **argv, struct request *request)
-{
-    int at = 1;
-    for (; at < argc && strcmp(argv[at], "--") != 0; at++) {
-        if (strcmp(argv[at], "--werror") == 0)
-            request->werror = true;
-        else if (strcmp(argv[at], "--help") == 0 || strcmp(argv[at], "-h") == 0)
-            request->help = true;
-        else if (*argv[at] == '-')
-            return format("unknown option '%s'; compiler flags go after --", argv[at]);
-        else
-            list_add(&request->files, argv[at]);
-    }
-    while (++at < argc)
-        list_add(&request->flags, argv[at]);
-    return request->files.count || request->help ? NULL : "check needs a source, or " DATABASE_NAME;
-}
 
 static bool is_readable(const char *path)
 {
@@ -67,9 +45,7 @@ static bool is_readable(const char *path)
 /* False if the build has not made the source yet. It leaves the working folder changed. */
 static bool add_command(struct program *program, struct command *command, struct list more_flags)
 {
-    const char *path = *command->source == '/'
-                           ? command->source
-                           : format("%s/%s", command->directory, command->source);
+    const char *path = command_path(command, command->source);
     if (access(path, F_OK) != 0 && errno == ENOENT) {
         report_note(IN_FILE(path), "not checked, because it does not exist");
         return false;
@@ -80,10 +56,12 @@ static bool add_command(struct program *program, struct command *command, struct
         report_error(IN_FILE(command->directory), "cannot enter it: %s", strerror(errno));
         return true;
     }
-    for (size_t i = 0; i < more_flags.count; i++)
-        list_add(&command->arguments, more_flags.items[i]);
     unsigned errors_before = report_error_count();
-    program_add_source(program, command->source, parsing_flags(command->arguments));
+    struct list response_files = {0};
+    struct list flags = flags_parse(command->arguments, &response_files);
+    for (size_t i = 0; i < more_flags.count; i++)
+        list_add(&flags, more_flags.items[i]);
+    program_add_source(program, command->source, filter_flags(flags, command->source));
     if (report_error_count() != errors_before)
         report_note(IN_FILE(command->directory), "%s is compiled in this folder", command->source);
     return true;
@@ -123,33 +101,33 @@ static void report_finding(const struct finding *finding, bool werror)
     report_cure("%s", finding->cure);
 }
 
-int check_command(int argc, char **argv)
+int check_command(const struct options *options)
 {
-    struct request request = {0};
-    const char *mistake = parse_request(argc, argv, &request);
-    if (mistake)
-        return usage_error(mistake);
-    if (request.help) {
-        (void)fputs(help, stdout);
-        return EXIT_SUCCESS;
-    }
+    if (!options->files.count)
+        return usage_error("check needs a source, or " DATABASE_NAME);
+    if (options->output || options->settings || options->depfile || options->stamp ||
+        options->stubs_only)
+        return usage_error("check takes no options but --werror, --database and --objects");
+    struct compilations compilations;
+    if (!compilations_read(options, &compilations))
+        return EXIT_FAILURE;
 
     struct program program = {0};
-    struct flags flags = parsing_flags(request.flags);
-    for (size_t i = 0; i < request.files.count; i++)
-        program.shows_real_paths |= is_database(request.files.items[i]);
-    for (size_t i = 0; i < request.files.count; i++) {
-        const char *path = request.files.items[i];
+    for (size_t i = 0; i < options->files.count; i++)
+        program.shows_real_paths |= is_database(options->files.items[i]);
+    for (size_t i = 0; i < options->files.count; i++) {
+        const char *path = options->files.items[i];
+        struct list flags;
         if (!is_readable(path))
             continue;
         if (is_database(path))
-            add_database(&program, path, request.flags);
-        else
-            program_add_source(&program, path, flags);
+            add_database(&program, path, compilations.flags);
+        else if (compilation_flags(&compilations, path, &flags))
+            program_add_source(&program, path, filter_flags(flags, path));
     }
 
     struct list findings = find_pitfalls(&program, report_error_count() == 0);
     for (size_t i = 0; i < findings.count; i++)
-        report_finding(findings.items[i], request.werror);
+        report_finding(findings.items[i], options->werror);
     return report_error_count() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

@@ -2,7 +2,11 @@
 #ifndef GEN_CHECK_CHECK_H
 #define GEN_CHECK_CHECK_H
 
-/* argv[0] is "check". Returns the program's exit status. */
-int check_command(int argc, char **argv);
+#include "options.h"
+
+extern const char check_help[];
+
+/* Returns the program's exit status. */
+int check_command(const struct options *options);
 
 #endif

@@ -1,10 +1,18 @@
 #include "check/program.h"
 
-#include "check/arguments.h"
-
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+bool is_source_name(const char *path)
+{
+    static const char *const names[] = {"*.[cC]", "*.cc", "*.cpp", "*.cxx", "*.c++"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (fnmatch(names[i], path, 0) == 0)
+            return true;
+    return false;
+}
 
 /* A source's files. */
 struct view {

@@ -50,4 +50,7 @@ struct program {
 /* Reads a source, from the working folder, and adds what it says. Reports it if it cannot. */
 void program_add_source(struct program *program, const char *path, struct flags flags);
 
+/* Whether a path is named as a C or C++ source is. */
+bool is_source_name(const char *path);
+
 #endif

@@ -1,5 +1,6 @@
 #include "output/files.h"
 
+#include "base/file.h"
 #include "base/report.h"
 
 #include <errno.h>
@@ -44,7 +45,18 @@ static bool write_draft(const struct output *output)
     return written || refuse(output, strerror(error));
 }
 
-bool write_outputs(const struct list *outputs)
+static bool is_up_to_date(const struct output *output)
+{
+    struct stat status;
+    size_t length = 0;
+    if (output->is_stamp || stat(output->path, &status) != 0 || !S_ISREG(status.st_mode))
+        return false;
+    const char *old = read_text(output->path, &length);
+    return old && length == output->contents.length &&
+           memcmp(old, text_string(&output->contents), length) == 0;
+}
+
+static bool replace_all(const struct list *outputs)
 {
     /* An interrupt waits, so that it leaves neither drafts nor a mixture of old and new. */
     sigset_t all, before;
@@ -63,4 +75,13 @@ bool write_outputs(const struct list *outputs)
     }
     sigprocmask(SIG_SETMASK, &before, NULL);
     return good;
+}
+
+bool write_outputs(const struct list *outputs)
+{
+    struct list changed = {0};
+    for (size_t i = 0; i < outputs->count; i++)
+        if (!is_up_to_date(outputs->items[i]))
+            list_add(&changed, outputs->items[i]);
+    return replace_all(&changed);
 }

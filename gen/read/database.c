@@ -1,5 +1,6 @@
 #include "read/database.h"
 
+#include "base/file.h"
 #include "model/model.h"
 #include "read/unit.h"
 
@@ -12,6 +13,11 @@
 
 #define LAST_SOURCE "/<end of the database>"
 
+const char *command_path(const struct command *command, const char *path)
+{
+    return *path == '/' ? path : format("%s/%s", command->directory, path);
+}
+
 static struct command *read_command(CXCompileCommand entry, const char *folder)
 {
     struct command *command = allocate(sizeof *command);
@@ -23,27 +29,12 @@ static struct command *read_command(CXCompileCommand entry, const char *folder)
     return command;
 }
 
-/* NULL, with errno, if it cannot be read. */
-static const char *read_text(const char *path)
-{
-    FILE *in = fopen(path, "re");
-    if (!in)
-        return NULL;
-    struct text text = {0};
-    char piece[BUFSIZ];
-    while (!feof(in) && !ferror(in))
-        text_add(&text, piece, fread(piece, 1, sizeof piece, in));
-    bool is_read = !ferror(in);
-    return fclose(in) == 0 && is_read ? text_string(&text) : NULL;
-}
-
 /* Writes the database with one more entry at its end. False, with errno, if it cannot. */
-static bool copy_with_last_entry(const char *path, const char *copy)
+static bool copy_with_last_entry(const char *text, const char *copy)
 {
     static const char entry[] =
         ",{\"directory\":\"/\",\"file\":\"" LAST_SOURCE "\",\"command\":\"cc\"}]";
-    const char *text = read_text(path);
-    FILE *out = text ? fopen(copy, "wxe") : NULL;
+    FILE *out = fopen(copy, "wxe");
     if (!out)
         return false;
     const char *end = strrchr(text, ']');
@@ -79,12 +70,17 @@ struct list read_database(const char *path)
     const char *temporary = getenv("TMPDIR");
     char *scratch = format("%s/asyncgen-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
     struct list commands = {0};
+    const char *text = read_text(path, NULL);
+    if (!text) {
+        report_error(IN_FILE(path), "cannot read it: %s", strerror(errno));
+        return commands;
+    }
     if (!mkdtemp(scratch)) {
         report_error(IN_FILE(scratch), "cannot make this folder: %s", strerror(errno));
         return commands;
     }
     const char *copy = format("%s/" DATABASE_NAME, scratch);
-    if (copy_with_last_entry(path, copy)) {
+    if (copy_with_last_entry(text, copy)) {
         commands = read_commands(scratch, format("%.*s.", (int)(base_name(path) - path), path));
         const struct command *last = commands.count ? commands.items[--commands.count] : NULL;
         if (!last || strcmp(last->source, LAST_SOURCE) != 0) {

@@ -12,6 +12,9 @@ struct command {
     struct list arguments; /* of strings, without the compiler's name */
 };
 
+/* A path that the command names, as it is from the working folder. */
+const char *command_path(const struct command *command, const char *path);
+
 /* A list of struct command. It is empty, and the cause has been reported, if there are none. */
 struct list read_database(const char *path);
 

@@ -1,4 +1,4 @@
-/* The compiler flags that a header or a source is read with. */
+/* The arguments that libclang reads a header or a source with. */
 #ifndef GEN_READ_FLAGS_H
 #define GEN_READ_FLAGS_H
 

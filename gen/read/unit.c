@@ -3,6 +3,7 @@
 #include "base/embedded.h"
 
 #include <string.h>
+#include <unistd.h>
 
 /* No such folder exists: libclang is given its files from memory. */
 #define BUILT_IN "/<built-in>"
@@ -56,64 +57,88 @@ bool unit_is_built_in(const char *path)
     return strncmp(path, BUILT_IN "/", sizeof BUILT_IN) == 0;
 }
 
-/* How many arguments to drop here: those that would write files, or change what is an error. */
-static size_t unwanted(const char *flag)
-{
-    static const char *const with_value[] = {"-MF", "-MT", "-MQ", "-MJ", "-o"};
-    for (size_t i = 0; i < COUNT_OF(with_value); i++)
-        if (strcmp(flag, with_value[i]) == 0)
-            return 2;
-    if (strncmp(flag, "-Wp,", 4) == 0)
-        return strncmp(flag, "-Wp,-M", 6) == 0;
-    return strncmp(flag, "-W", 2) == 0 || strncmp(flag, "-M", 2) == 0 || strcmp(flag, "-w") == 0 ||
-           strncmp(flag, "-pedantic", 9) == 0;
-}
-
 static struct flags all_flags(struct flags given)
 {
-    static const char *const own[] = {"-DASYNCGEN=1", "-I", BUILT_IN, "-ferror-limit=0",
-                                      "-fno-spell-checking"};
-    const char **items = (const char **)allocate((given.count + COUNT_OF(own)) * sizeof *items);
-    size_t count = 0;
-    for (size_t i = 0; i < given.count;) {
-        size_t dropped = unwanted(given.items[i]);
-        if (dropped)
-            i += dropped;
-        else
-            items[count++] = given.items[i++];
-    }
+    /* The readers need -Wignored-attributes to find a marker that clang dropped. */
+    static const char *const own[] = {
+        "-DASYNCGEN=1",        "-I" BUILT_IN,         "-idirafter" BUILT_IN "/last",
+        "-ferror-limit=0",     "-fno-spell-checking", "-Wno-unknown-warning-option",
+        "-Wignored-attributes"};
+    struct list all = {0};
+    /* An upstream libclang does not know where its own <stdbool.h> is. */
+    if (*CLANG_RESOURCE_DIR)
+        list_add(&all, "-resource-dir=" CLANG_RESOURCE_DIR);
+    for (size_t i = 0; i < given.count; i++)
+        list_add(&all, (void *)given.items[i]);
     for (size_t i = 0; i < COUNT_OF(own); i++)
-        items[count++] = own[i];
-    return (struct flags){items, count};
+        list_add(&all, (void *)own[i]);
+    return (struct flags){(const char *const *)all.items, all.count};
 }
 
-bool unit_open(struct unit *unit, const char *path, const char *text, struct flags flags,
-               enum unit_bodies bodies)
+/*
+ * Headers that come with the compiler, and that flags such as -fopenmp make programs include. Where
+ * libclang has none, it reads the compiler's. Its whole folder will not do: gcc's <stdatomic.h>
+ * would then replace clang's.
+ */
+static const char *const compiler_headers[] = {"omp.h",
+                                               "openacc.h",
+                                               "quadmath.h",
+                                               "sanitizer/asan_interface.h",
+                                               "sanitizer/common_interface_defs.h",
+                                               "sanitizer/hwasan_interface.h",
+                                               "sanitizer/lsan_interface.h",
+                                               "sanitizer/tsan_interface.h"};
+
+static struct CXUnsavedFile forwarding_header(const char *name)
+{
+    /* Only gcc's malloc attribute takes arguments. */
+    const char *text = format("#pragma push_macro(\"__malloc__\")\n"
+                              "#define __malloc__(...) __malloc__\n"
+                              "#include \"%s/%s\"\n"
+                              "#pragma pop_macro(\"__malloc__\")\n",
+                              COMPILER_INCLUDE_DIR, name);
+    return (struct CXUnsavedFile){format(BUILT_IN "/last/%s", name), text, strlen(text)};
+}
+
+static bool parse(struct unit *unit, const char *path, const char *text, struct flags flags,
+                  unsigned options)
 {
     unsigned count = 0;
     while (embedded_headers[count].name)
         count++;
-    struct CXUnsavedFile *files = allocate((count + 1) * sizeof *files);
+    struct CXUnsavedFile *files =
+        allocate((count + COUNT_OF(compiler_headers) + 1) * sizeof *files);
     for (unsigned i = 0; i < count; i++) {
         const struct embedded_file *header = &embedded_headers[i];
         files[i] = (struct CXUnsavedFile){format(BUILT_IN "/asyncgen/%s", header->name),
                                           (const char *)header->bytes, header->length};
     }
+    for (size_t i = 0; i < COUNT_OF(compiler_headers); i++)
+        if (access(format("%s/%s", COMPILER_INCLUDE_DIR, compiler_headers[i]), R_OK) == 0)
+            files[count++] = forwarding_header(compiler_headers[i]);
     if (text)
         files[count++] = (struct CXUnsavedFile){path, text, strlen(text)};
 
-    unsigned options = (unsigned)CXTranslationUnit_DetailedPreprocessingRecord |
-                       (unsigned)CXTranslationUnit_VisitImplicitAttributes;
-    if (bodies == UNIT_SKIP_BODIES)
-        options |= (unsigned)CXTranslationUnit_SkipFunctionBodies;
     flags = all_flags(flags);
     unit->index = clang_createIndex(0, 0);
     if (clang_parseTranslationUnit2(unit->index, path, flags.items, (int)flags.count, files, count,
                                     options, &unit->tu) == CXError_Success)
         return true;
     clang_disposeIndex(unit->index);
+    return false;
+}
+
+bool unit_open(struct unit *unit, const char *path, const char *text, struct flags flags,
+               enum unit_bodies bodies)
+{
+    unsigned options = (unsigned)CXTranslationUnit_DetailedPreprocessingRecord |
+                       (unsigned)CXTranslationUnit_VisitImplicitAttributes;
+    if (bodies == UNIT_SKIP_BODIES)
+        options |= (unsigned)CXTranslationUnit_SkipFunctionBodies;
+    if (parse(unit, path, text, flags, options))
+        return true;
     report_error(text ? NOWHERE : IN_FILE(path), "libclang cannot parse with these flags");
-    report_cure("pass only flags that clang knows, and no file names among them");
+    report_cure("check --target, and that each source is named as a C or C++ file is");
     return false;
 }
 
@@ -123,11 +148,27 @@ void unit_close(struct unit *unit)
     clang_disposeIndex(unit->index);
 }
 
-static bool is_about_foreign_flag(struct place place, const char *message)
+/*
+ * Each version of clang makes more of its warnings errors by default. Whether those fail the build
+ * is for the user's compiler to say, so a diagnostic that a -Wno- flag turns off is no error here.
+ */
+static bool is_error(CXDiagnostic diagnostic)
 {
-    return !place.file && (starts_with(message, "unknown argument") ||
-                           starts_with(message, "unsupported option") ||
-                           starts_with(message, "unsupported argument"));
+    return clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+           !starts_with(keep_string(clang_getDiagnosticOption(diagnostic, NULL)), "-W");
+}
+
+bool unit_parses(const char *path, const char *text, struct flags flags)
+{
+    struct unit unit;
+    if (!parse(&unit, path, text, flags, CXTranslationUnit_None))
+        return false;
+    bool clean = true;
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit.tu);
+    for (unsigned i = 0; clean && i < clang_getNumDiagnosticsInSet(all); i++)
+        clean = !is_error(clang_getDiagnosticInSet(all, i));
+    unit_close(&unit);
+    return clean;
 }
 
 const char *unit_text_at(const struct unit *unit, CXSourceLocation location)
@@ -160,12 +201,10 @@ bool unit_report_errors(const struct unit *unit)
     CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
-        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+        if (!is_error(diagnostic))
             continue;
         struct place place = place_of(clang_getDiagnosticLocation(diagnostic));
         const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
-        if (is_about_foreign_flag(place, message))
-            continue;
         clean = false;
         report_error(place, "%s", message);
         suggest_cure(unit, diagnostic, message);

@@ -19,13 +19,15 @@ enum unit_bodies {
 
 /*
  * Parses `path`, with ASYNCGEN defined and <asyncgen/...> always found. `text`, unless NULL, stands
- * for the file's contents. Flags about warnings and dependency files are dropped. Returns false,
- * having reported why, if there is no unit at all; a unit may still hold errors.
+ * for the file's contents. The flags come from filter_flags. Returns false, having reported why, if
+ * there is no unit at all; a unit may still hold errors.
  */
 bool unit_open(struct unit *unit, const char *path, const char *text, struct flags flags,
                enum unit_bodies bodies);
 void unit_close(struct unit *unit);
-/* Reports the compiler's errors, but not flags that only gcc knows. True if there were none. */
+/* Whether `text` parses with no error. It reports nothing. */
+bool unit_parses(const char *path, const char *text, struct flags flags);
+/* Reports the errors, but not warnings that clang has made errors. True if there were none. */
 bool unit_report_errors(const struct unit *unit);
 /* The file's text from a location on, or from the use of the macro that it is in; else "". */
 const char *unit_text_at(const struct unit *unit, CXSourceLocation location);

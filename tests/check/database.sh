@@ -59,6 +59,37 @@ check "by its full path" finds / 0 "$top/build/compile_commands.json"
 check "nothing is written" test "$(find . | sort)" = "$before"
 sed -i /store.c:/d "$WORK/expected"
 check "flags after -- are added to each command" finds . 0 build/compile_commands.json -- -ULEVEL
+
+cat >build/targets.json <<END
+[
+{"directory": "$top/build", "file": "../src/store.c", "command": "cc -I../src -Imade -o a.dir/s.o -c ../src/store.c"},
+{"directory": "$top/build", "file": "../src/store.c",
+ "command": "cc -I../src -Imade -DLEVEL=2 -o b.dir/s.o -c ../src/store.c"},
+{"directory": "$top/build", "file": "made/level.async.c", "command": "cc -I.. -DLEVEL=3 -o a.dir/l.o -c made/level.async.c"}
+]
+END
+printf '#include <asyncgen/async.h>\n#if LEVEL > 1\nASYNC void level(char (*)[LEVEL] ASYNC_STATIC);\n#endif\n' >src/level.h
+
+# generates TEXT ARGUMENTS...
+generates() {
+    text=$1
+    shift
+    asyncgen -o build/made --database build/targets.json src/level.h "$@" && grep -F "$text" build/made/level.async.h
+}
+check "--database gives the flags of a source that is not made yet" generates "[3]"
+check "its paths start from the command's folder" generates '#include "src/level.h"'
+check "flags after -- are added" generates "[4]" -- -ULEVEL -DLEVEL=4
+check "--objects chooses the target" generates "[2]" --objects build/b.dir
+check "a folder with no objects" says 1 "targets.json: error: none of its commands compiles C into build/b" \
+    generates "" --objects build/b
+check "a source with no command" says 1 "none of its commands compiles elsewhere/level.async.c" \
+    asyncgen -o elsewhere --database build/targets.json src/level.h
+check "a missing database" says 1 "absent.json: error: cannot read it" asyncgen -o x --database absent.json src/level.h
+check "--objects alone" says 2 "--objects needs --database" asyncgen -o x --objects build src/level.h
+asyncgen -o build/made src/store.h
+check "check takes a source's own flags" says 0 "store.c:3:25: warning" \
+    asyncgen check --database build/targets.json --objects build/b.dir src/store.c
+
 echo 'int broken = ;' >src/cross.c
 check "a parse error fails" says 1 "src/cross.c:1:14: error: " asyncgen check build/compile_commands.json
 
