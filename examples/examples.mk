@@ -1,6 +1,8 @@
 # `make demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
 include tests/support/support.mk
 TEST_PACKAGES += libcurl4-openssl-dev libsqlite3-dev libuv1-dev zlib1g-dev
+# Links to files that are linted in examples/mail.
+LINT_SKIP += examples/build-autotools/%
 
 DEMO_PATHS ?= include runtime gen
 

@@ -2,8 +2,8 @@
 #                   [CHECK warn|error|off] [FLAGS <flag>...])
 #
 # Generates the stubs of marked headers, compiles them into the target and links the runtime.
-# Headers are parsed with the target's include folders and definitions, whenever those are added.
-# `asyncgen check` reads the target's C sources before each link.
+# `asyncgen check` reads the target's C sources before each link. Both take their flags from the
+# commands that CMake writes to compile_commands.json, so they get just what the compiler gets.
 function(asyncgen_generate target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "STUBS_ONLY" "SETTINGS;CHECK" "HEADERS;FLAGS")
   get_target_property(home ${target} SOURCE_DIR)
@@ -44,20 +44,37 @@ function(asyncgen_generate target)
     target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${parent}>")
   endforeach()
 
+  set_property(TARGET ${target} PROPERTY EXPORT_COMPILE_COMMANDS ON)
   _asyncgen_flags(flags ${target})
   list(APPEND flags ${arg_FLAGS})
-  # The Makefile generators only add to their cache of a depfile, so a header that was removed
-  # would make every later build generate again.
-  set(cache "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
-  add_custom_command(OUTPUT ${outputs}
-    COMMAND "${ASYNCGEN_EXECUTABLE}" -o "${folder}" --depfile "${folder}/${stem}.d" ${options}
-      ${headers} -- "${flags}"
-    COMMAND "${CMAKE_COMMAND}" -E rm -f "${cache}"
-    DEPENDS ${headers} ${arg_SETTINGS} "${ASYNCGEN_EXECUTABLE}"
-    DEPFILE "${folder}/${stem}.d"
-    COMMENT "Generating asynchronous calls for ${target}"
+  set(generate "${ASYNCGEN_EXECUTABLE}" -o "${folder}" --depfile "${folder}/${stem}.d" ${options}
+    ${headers})
+  set(inputs ${headers} ${arg_SETTINGS} "${ASYNCGEN_EXECUTABLE}")
+  set(how DEPFILE "${folder}/${stem}.d" COMMENT "Generating asynchronous calls for ${target}"
     COMMAND_EXPAND_LISTS VERBATIM)
+  if(CMAKE_GENERATOR MATCHES "Ninja")
+    add_custom_command(OUTPUT ${outputs} COMMAND ${generate} "${flags}" DEPENDS ${inputs} ${how})
+  else()
+    # An unchanged output keeps its time, so Make goes by a stamp. Each output has a rule that does
+    # nothing, which makes the stamp out of date if that output is missing.
+    set(stamp "${folder}/${stem}.stamp")
+    foreach(output IN LISTS outputs)
+      add_custom_command(OUTPUT "${output}" COMMAND "${CMAKE_COMMAND}" -E true COMMENT "" VERBATIM)
+    endforeach()
+    # Configuring makes these generators forget what the depfile said, until they next build.
+    file(REMOVE "${stamp}")
+    # They only add to their cache of a depfile, so a header that was removed would make every
+    # later build generate again.
+    set(cache "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir/compiler_depend.internal")
+    add_custom_command(OUTPUT "${stamp}"
+      COMMAND ${generate} --stamp "${stamp}" "${flags}"
+      COMMAND "${CMAKE_COMMAND}" -E rm -f "${cache}"
+      DEPENDS ${inputs} ${outputs} ${how})
+    target_sources(${target} PRIVATE "${stamp}")
+  endif()
   target_sources(${target} PRIVATE ${outputs})
+  # Every generated source uses the same names for its static variables.
+  set_source_files_properties(${outputs} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   # The properties, because target_link_libraries cannot mix its plain and keyword forms.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES asyncgen::asyncgen)
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES asyncgen::asyncgen)
@@ -67,22 +84,19 @@ function(asyncgen_generate target)
   endif()
 endfunction()
 
+# The end of a command line: where the target's flags are, then -- and any that the compiler implies.
 function(_asyncgen_flags result target)
-  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}")
+  set(objects "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.dir")
+  get_property(has_configurations GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+  if(has_configurations)
+    string(APPEND objects "/$<CONFIG>")
+  endif()
+  set(flags --database "${CMAKE_BINARY_DIR}/compile_commands.json" --objects "${objects}" --)
   if(CMAKE_C_COMPILER_TARGET)
     list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
   elseif(CMAKE_CROSSCOMPILING AND CMAKE_C_LIBRARY_ARCHITECTURE)
     list(APPEND flags "--target=${CMAKE_C_LIBRARY_ARCHITECTURE}")
   endif()
-  if(CMAKE_SYSROOT)
-    list(APPEND flags "--sysroot=${CMAKE_SYSROOT}")
-  endif()
-  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
-  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
-  list(APPEND flags
-    "-I$<JOIN:$<REMOVE_DUPLICATES:${includes}>,$<SEMICOLON>-I>"
-    "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
   set(${result} "${flags}" PARENT_SCOPE)
 endfunction()
 
@@ -92,7 +106,7 @@ function(_asyncgen_check target mode flags)
   if(mode STREQUAL "error")
     list(APPEND command --werror)
   endif()
-  list(APPEND command "$<FILTER:${sources},INCLUDE,\\.c$>" -- ${flags})
+  list(APPEND command "$<FILTER:${sources},INCLUDE,\\.c$>" ${flags})
   set(how WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}" COMMAND_EXPAND_LISTS VERBATIM)
 
   get_target_property(type ${target} TYPE)

@@ -6,14 +6,14 @@ asyncgen = find_program(dependency('asyncgen', native: true).get_variable('async
 
 source = meson.current_source_dir() / '../mail'
 sources = files(source / 'main.c', source / 'mail.c')
-# The -I and -D flags of the code, for the compiler and the generator alike.
-flags = ['-I' + source, '-I' + meson.current_build_dir()]
+# The generator takes the compiler's flags from the commands that Meson writes here.
+database = ['--database', meson.global_build_root() / 'compile_commands.json']
 
 stubs = custom_target(
   input: files(source / 'async.ini', source / 'mail.h'),
   output: ['mail.async.h', 'mail.async.c', 'mail.impl.h'],
   depfile: 'mail.d',
-  command: [asyncgen, '-o', '@OUTDIR@', '--depfile', '@DEPFILE@', '--settings', '@INPUT@', '--', flags],
+  command: [asyncgen, '-o', '@OUTDIR@', '--depfile', '@DEPFILE@', '--settings', '@INPUT@', database],
 )
 
 # Add '--werror' after 'check' to make findings fail the build.
@@ -21,8 +21,8 @@ custom_target(
   input: sources,
   output: 'checked',
   depends: stubs,
-  command: ['sh', '-c', '"$@" && touch "$0"', '@OUTPUT@', asyncgen, 'check', '@INPUT@', '--', flags],
+  command: ['sh', '-c', '"$@" && touch "$0"', '@OUTPUT@', asyncgen, 'check', '@INPUT@', database],
   build_by_default: true,
 )
 
-executable('mail', sources, stubs, c_args: flags, dependencies: runtime)
+executable('mail', sources, stubs, include_directories: '../mail', dependencies: runtime)

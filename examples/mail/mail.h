@@ -1,4 +1,4 @@
-/* The program that build-make, build-cmake and build-meson each build. */
+/* The program that each of the build-* projects builds. */
 #ifndef MAIL_H
 #define MAIL_H
 

@@ -1,9 +1,9 @@
-# Installing, packaging and the three build systems.
-TEST_PACKAGES += cmake meson ninja-build
+# Installing, packaging and the four build systems.
+TEST_PACKAGES += autoconf automake cmake meson ninja-build
 
-BUILD_SYSTEMS := make cmake-make cmake-ninja meson
-BUILD_SCRIPTS := install libraries deps
-build_script = @BUILD='$(BUILD)' VERSION=$(VERSION) sh tests/build/$1
+BUILD_SYSTEMS := make cmake-make cmake-ninja meson autotools
+BUILD_SCRIPTS := install libraries deps unchanged
+build_script = @ASYNCGEN='$(abspath $(ASYNCGEN))' BUILD='$(BUILD)' VERSION=$(VERSION) sh tests/build/$1
 
 TESTS += test-build
 .PHONY: $(addprefix test-build-,$(BUILD_SYSTEMS) $(BUILD_SCRIPTS) release)

@@ -58,6 +58,62 @@ cmake_builds_each_kind_of_library() {
     done
 }
 
+cmake_gives_each_target_and_configuration_its_flags() {
+    enter_sources || return
+    printf '#include <asyncgen/async.h>\n#if defined NDEBUG && defined two_EXPORTS && __PIC__\nASYNC\n#endif
+void job(void);\nASYNC void other(void);\n' >job.h
+    printf '#include "job.impl.h"\nvoid job(void) {}\nvoid other(void) {}\n' >job.c
+    cat >CMakeLists.txt <<-'END'
+	cmake_minimum_required(VERSION 3.20)
+	project(p C)
+	find_package(asyncgen REQUIRED)
+	add_subdirectory(part)
+	END
+    mkdir part && cat >part/CMakeLists.txt <<-'END'
+	foreach(name one two)
+	  add_library(${name} SHARED ../job.c)
+	  asyncgen_generate(${name} HEADERS ../job.h CHECK error)
+	endforeach()
+	set_target_properties(two PROPERTIES UNITY_BUILD ON)
+	END
+    cmake -G "Ninja Multi-Config" -B build -DCMAKE_PREFIX_PATH="$WORK/prefix" &&
+        cmake --build build --config Debug && ! grep job_async build/part/*.asyncgen/job.async.h &&
+        cmake --build build --config Release && grep job_async build/part/two.asyncgen/job.async.h &&
+        ! grep job_async build/part/one.asyncgen/job.async.h
+}
+
+# Adds a marker that only a source with -DTHREADS sees.
+mark_for_one_source() {
+    printf '#ifdef THREADS\nASYNC\n#endif\nvoid later(void);\n' >>"$1"
+}
+
+cmake_checks_a_source_with_its_own_flags() {
+    cmake_project "find_package(asyncgen REQUIRED)" "add_library(mail mail.c)" \
+        "set_source_files_properties(mail.c PROPERTIES COMPILE_DEFINITIONS THREADS)" \
+        "asyncgen_generate(mail HEADERS mail.h SETTINGS async.ini CHECK error)" &&
+        mark_for_one_source "my project/mail.h" &&
+        says 1 "'later' is marked, but mail.async.h was generated without it" cmake --build "my build"
+}
+
+make_project() {
+    use_prefix "$WORK/prefix"
+    enter_sources && sed 's|^SOURCE := .*|SOURCE := .|; s|$(SOURCE)/||g' "$ROOT/examples/build-make/Makefile" >Makefile
+}
+
+make_checks_a_source_with_its_own_flags() {
+    make_project && mark_for_one_source mail.h && echo 'main.o: CPPFLAGS += -DTHREADS' >>Makefile &&
+        says 2 "'later' is marked, but mail.async.h was generated without it" make ASYNCGEN_CHECK=error
+}
+
+make_is_satisfied_by_unchanged_outputs() {
+    make_project && make && touch async.ini && ! make -q && make && make -q &&
+        says 0 "is up to date" make
+}
+
+check "make: a source with flags of its own" make_checks_a_source_with_its_own_flags
+check "make: -q, after a run that changed nothing" make_is_satisfied_by_unchanged_outputs
+check "cmake: a source with flags of its own" cmake_checks_a_source_with_its_own_flags
+check "cmake: targets and configurations" cmake_gives_each_target_and_configuration_its_flags
 check "make: proxies and stubs in one program" make_mixes_both_kinds_of_header
 check "cmake: each kind of library, in folders with spaces" cmake_builds_each_kind_of_library
 check "cmake: a later version is not found" \
