@@ -27,7 +27,8 @@ pc_path = $(subst $(space),\ ,$1)
 fill = -e $(call quote,s|@$1@|$(subst |,\|,$(subst &,\&,$(subst \,\\,$2)))|g)
 # $(call install_filled,TEMPLATE,FOLDER,PATH_FUNCTION)
 install_filled = sed $(call fill,VERSION,$(VERSION)) $(call fill,SONAME,$(SONAME)) \
-	$(call fill,INIH_LIBS,$(INIH_LIBS)) $(call fill,PREFIX,$(call $3,$(call absolute,$(PREFIX)))) \
+	$(call fill,STATIC_LIBS,$(RUNTIME_LIBS) $(STATIC_LINK_FLAGS)) \
+	$(call fill,PREFIX,$(call $3,$(call absolute,$(PREFIX)))) \
 	$(foreach name,BINDIR LIBDIR INCLUDEDIR DATADIR,$(call fill,$(name),$(call $3,$($(name))))) \
 	$(call fill,RPATH,$(if $(filter yes,$(RPATH)), -Wl$(comma)-rpath$(comma)$${libdir})) \
 	packaging/$1.in >$(call staged,$2/$1) && chmod 644 $(call staged,$2/$1)

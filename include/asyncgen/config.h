@@ -62,8 +62,8 @@ struct async_config {
     async_duration await_termination;
 
     /* Only code can set these, and a reload keeps them. Each may be NULL. */
-    void (*on_thread_start)(void *context); /* on each worker, before its first call */
-    void (*on_thread_stop)(void *context);  /* on each worker, after its last */
+    void (*on_thread_start)(void *context); /* on each worker, before its next call */
+    void (*on_thread_stop)(void *context);  /* on such a worker, when it ends or its hooks change */
     /* On the submitter. Returning true takes over the task: see async_task_run. */
     bool (*on_rejection)(async_executor *executor, async_task *task, void *context);
     void *context;

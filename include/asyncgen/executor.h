@@ -24,8 +24,8 @@ ASYNC_API const char *async_executor_name(const async_executor *executor);
 ASYNC_API struct async_config async_executor_config(async_executor *executor);
 /*
  * Applies a whole configuration at once, under load, losing no call; or changes nothing and returns
- * ASYNC_ESETTINGS. The type cannot change. Surplus threads leave as they finish their calls; thread
- * settings apply to threads started later.
+ * ASYNC_ESETTINGS. The type cannot change. Surplus threads leave as they finish their calls; the
+ * threads' name, stack size and priority apply to threads started later.
  */
 ASYNC_API int async_executor_configure(async_executor *executor, const struct async_config *config);
 

@@ -28,6 +28,7 @@ ASYNC_API void async_set_timing(bool enabled);
 
 struct async_percentiles {
     async_duration p50, p90, p99, max, total;
+    async_duration recent_max; /* of the calls that ended in the last two to three minutes */
 };
 struct async_timing {
     const char *function;

@@ -124,12 +124,7 @@ struct async_forks {
     unsigned attention;
 };
 
-#ifdef __GLIBC__
-#define ASYNC__TLS_MODEL __attribute__((tls_model("initial-exec")))
-#else
-#define ASYNC__TLS_MODEL
-#endif
-ASYNC_API __thread struct async_forks async_stub_forks ASYNC__TLS_MODEL;
+ASYNC_API __thread struct async_forks async_stub_forks;
 
 ASYNC_API void async_stub_fork_slowly(void);
 ASYNC_API bool async_stub_join_slowly(struct async_fork *record, bool unlinked);

@@ -224,6 +224,7 @@ static struct job job_of(struct async_function *function, async_executor *execut
     *failure = callback.function ? NULL
                                  : async__failure(ASYNC_EINVAL, function->name,
                                                   "%s was given no callback", function->name);
+    note_use();
     if (callback.function && !executor)
         executor = executor_for(function, failure);
     return (struct job){.function = function,

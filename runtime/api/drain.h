@@ -1,11 +1,16 @@
 /* Bringing every executor to rest, for async_shutdown and for exit. */
-#ifndef ASYNCGEN_API_DRAIN_H
-#define ASYNCGEN_API_DRAIN_H
+#ifndef ASYNCGEN_DRAIN_H
+#define ASYNCGEN_DRAIN_H
 
-#include <stdbool.h>
+#include "os/clock.h"
 
-/* Leaves every executor closed. One thread at a time. Returns 0 or ASYNC_ETIMEOUT. */
-int async__drain(bool exiting);
+#define DRAIN_TICK (100 * MILLISECOND)
+
+/*
+ * Leaves every executor closed. One thread at a time. While it waits it calls `on_tick` every
+ * DRAIN_TICK, with no lock held. Returns 0, or ASYNC_ETIMEOUT if it gave up on some calls.
+ */
+int async__drain(void (*on_tick)(void));
 /* Undoes the closing and the pause. Needs the registry's lock. */
 void async__reopen(void);
 /* For an exit that cannot drain: says on stderr what is running and queued, if anything. */

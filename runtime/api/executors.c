@@ -4,11 +4,13 @@
 #include "external/external.h"
 #include "future/last_error.h"
 #include "os/cpus.h"
+#include "os/uncancellable.h"
 
 #include <errno.h>
 
 struct async_config async_config_of(enum async_executor_type type)
 {
+    UNCANCELLABLE;
     return async__settings_defaults(type, async__usable_cpus());
 }
 

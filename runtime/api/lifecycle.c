@@ -1,133 +1,25 @@
 #include "api/lifecycle.h"
 
-#include "api/drain.h"
+#include "api/exit.h"
 #include "api/layers.h"
+#include "api/lost.h"
+#include "api/process.h"
 #include "api/registry.h"
-#include "forkjoin/deque.h"
 #include "future/last_error.h"
-#include "os/priority.h"
+#include "os/scheduling.h"
 #include "os/thread.h"
 #include "record/trace.h"
-#include "time/delay.h"
+#include "task/instrumentation.h"
 #include "time/relay.h"
 
-#include <stdlib.h>
-
-/* Guarded by the registry's lock; `started` may be read without it. */
-static atomic_bool started;
-static bool draining, exited, timing_from_environment;
-static pthread_cond_t drained = PTHREAD_COND_INITIALIZER;
+/* Guarded by the registry's lock. */
+static bool timing_from_environment;
 static struct settings_errors start_errors;
-
-static pthread_key_t main_thread_end;
-static bool watches_main_thread;
-
-static int shut_down(bool exiting)
-{
-
-    pthread_mutex_lock(&async__registry_lock);
-    while (draining)
-        async__condition_wait(&drained, &async__registry_lock, NEVER);
-    bool due = !exited;
-    draining = due;
-    pthread_mutex_unlock(&async__registry_lock);
-
-    int code = 0;
-    if (due) {
-        struct hold hold;
-        hold_begin(&hold, NULL);
-        code = async__drain(exiting);
-        hold_end(&hold);
-        async__trace_write();
-
-        pthread_mutex_lock(&async__registry_lock);
-        if (!exiting) {
-            atomic_store(&started, false);
-            async__registry_unbind();
-            async__layers_reset();
-            async__reopen();
-        }
-        exited = exiting;
-        draining = false;
-        pthread_cond_broadcast(&drained);
-        pthread_mutex_unlock(&async__registry_lock);
-    }
-
-    return code;
-}
-
-/* Registered twice, so that it also sees a body call exit while the first exit is draining. */
-static void on_exit_called(void)
-{
-    if (async__self.exiting)
-        return;
-    if (is_inside_runtime()) {
-        async__report_abandoned(async__self.call ? async__self.call->future->function->name
-                                                 : "a handler or a hook");
-        async__trace_write();
-    } else {
-        shut_down(true);
-    }
-    async__self.exiting = true;
-}
-
-/* Idle threads would otherwise keep the process alive after main has called pthread_exit. */
-static void on_main_thread_end(void *unused)
-{
-    (void)unused;
-    pthread_mutex_lock(&async__registry_lock);
-    async__registry_orphan();
-    pthread_mutex_unlock(&async__registry_lock);
-    async__timers_orphan();
-}
-
-static void watch_main_thread(void)
-{
-    if (watches_main_thread && async__thread_id() == getpid())
-        pthread_setspecific(main_thread_end, &main_thread_end);
-}
-
-static void before_fork(void)
-{
-    pthread_mutex_lock(&async__registry_lock);
-}
-
-static void after_fork_in_parent(void)
-{
-    pthread_mutex_unlock(&async__registry_lock);
-}
-
-static void after_fork_in_child(void)
-{
-    async__self.call = NULL;
-    async__self.hold = NULL;
-    async__self.firing = NULL;
-    async__self.deferring = false;
-    async__self.thread = NULL;
-    async__self.showing = NULL;
-    if (async__self.loop_thread)
-        *async__self.loop_thread = (struct wait_slot){.lock = PTHREAD_MUTEX_INITIALIZER};
-    for (struct async_fork *record = async_stub_forks.newest; record; record = record->older)
-        record->task = NULL;
-    async_stub_forks = (struct async_forks){NULL, ATTEND_SUBMIT};
-    draining = exited = false;
-    pthread_cond_init(&drained, NULL);
-    async__timers_forget();
-    async__set_horizon(NEVER);
-    async__priority_forget();
-    async__trace_forget();
-    async__instrumentation_enable(INSTRUMENT_TRACE, false);
-    async__registry_forget();
-    watch_main_thread();
-    pthread_mutex_unlock(&async__registry_lock);
-}
 
 __attribute__((constructor(102))) static void set_up(void)
 {
-    async__pin_object(&main_thread_end);
-    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
-    watches_main_thread = pthread_key_create(&main_thread_end, on_main_thread_end) == 0;
-    watch_main_thread();
+    async__process_set_up();
+    async__exit_set_up();
 }
 
 static async_executor *add_relay(enum relay relay)
@@ -148,10 +40,7 @@ static async_executor *add_relay(enum relay relay)
 /* Once for the life of the process. */
 static int prepare_process(void)
 {
-    static int exit_handlers;
-    while (exit_handlers < 2 && atexit(on_exit_called) == 0)
-        exit_handlers++;
-    bool ready = exit_handlers == 2;
+    bool ready = async__exit_prepare();
     for (enum relay relay = 0; relay < RELAYS && ready; relay++)
         ready = async__relays[relay] || (async__relays[relay] = add_relay(relay));
     return ready ? 0 : async__explain(ASYNC_ENOMEM, "out of memory while starting the runtime");
@@ -171,6 +60,7 @@ static void apply_switches(const struct switches *switches)
 /* Needs the lock. */
 static int read_and_apply(enum occasion occasion, const char *path, unsigned how)
 {
+    UNCANCELLABLE;
     struct reading reading;
     int code = async__layers_read(&reading, path, how);
     if (code)
@@ -192,20 +82,36 @@ static int read_and_apply(enum occasion occasion, const char *path, unsigned how
 /* Needs the lock. */
 static int start(const char *path, unsigned how)
 {
-    if (atomic_load(&started))
+    if (atomic_load(&async__started))
         return 0;
     async__thread_remember_signals();
-    watch_main_thread();
+    async__scheduling_remember();
     start_errors.text[0] = '\0';
     int code = prepare_process();
     if (!code)
         code = read_and_apply(ON_START, path, how);
-    atomic_store(&started, code == 0);
+    if (!code)
+        async__process_start();
+    atomic_store(&async__started, code == 0);
     return code;
+}
+
+void async__start_child(void)
+{
+    if (!atomic_exchange(&async__child_is_new, false))
+        return;
+    pthread_mutex_lock(&async__registry_lock);
+    if (atomic_load(&async__started)) {
+        async__scheduling_remember();
+        async__process_start();
+    }
+    pthread_mutex_unlock(&async__registry_lock);
+    async__lost_check();
 }
 
 int async__enter(void)
 {
+    note_use();
     pthread_mutex_lock(&async__registry_lock);
     int code = start(NULL, 0);
     if (code)
@@ -215,7 +121,8 @@ int async__enter(void)
 
 int async__start(void)
 {
-    if (atomic_load(&started))
+    note_use();
+    if (atomic_load(&async__started))
         return 0;
     int code = async__enter();
     if (!code)
@@ -225,6 +132,7 @@ int async__start(void)
 
 int async_init(void)
 {
+    note_use();
     pthread_mutex_lock(&async__registry_lock);
     int code = start(NULL, LAYERS_STRICT);
     if (!code && start_errors.text[0])
@@ -235,21 +143,12 @@ int async_init(void)
 
 int async_reload(const char *path)
 {
+    note_use();
     pthread_mutex_lock(&async__registry_lock);
-    int code = atomic_load(&started) ? read_and_apply(ON_RELOAD, path, LAYERS_STRICT)
-                                     : start(path, LAYERS_STRICT);
+    int code = atomic_load(&async__started) ? read_and_apply(ON_RELOAD, path, LAYERS_STRICT)
+                                            : start(path, LAYERS_STRICT);
     pthread_mutex_unlock(&async__registry_lock);
     return code;
-}
-
-int async_shutdown(void)
-{
-    if (is_inside_runtime())
-        return async__explain(
-            ASYNC_EDEADLOCK,
-            "async_shutdown was called from a body or a stage, which it would wait for");
-    int code = shut_down(false);
-    return code ? async__explain(code, "an executor's await-termination ran out") : 0;
 }
 
 /* Needs the lock. */
@@ -257,7 +156,8 @@ static int add_module(struct async_module *module)
 {
     /* If memory runs out, the next function to be bound tries again. */
     static bool unapplied;
-    unapplied = ((module && async__layers_add(module)) || unapplied) && atomic_load(&started);
+    unapplied =
+        ((module && async__layers_add(module)) || unapplied) && atomic_load(&async__started);
     int code = unapplied ? read_and_apply(ON_MODULE, NULL, LAYERS_SAME_FILE) : 0;
     unapplied = code != 0;
     return code;
@@ -282,6 +182,7 @@ async_executor *async__bind(struct async_function *function, struct failure **fa
                                   "%s was generated for another version of the runtime", name);
         return NULL;
     }
+    note_use();
     pthread_mutex_lock(&async__registry_lock);
     /* Another constructor may call before the module's own has run. */
     int code = add_module(function->module);

@@ -1,7 +1,8 @@
-/* Starting the runtime, and following the process through shutdown, exit and fork. */
+/* Starting the runtime, reloading its settings, and binding functions to executors. */
 #ifndef ASYNCGEN_API_LIFECYCLE_H
 #define ASYNCGEN_API_LIFECYCLE_H
 
+#include "api/process.h"
 #include "future/future.h"
 
 /* Starts the runtime if need be. Returns 0 with the registry's lock held, or a code without it. */
@@ -9,6 +10,15 @@ int async__enter(void);
 /* As async__enter, for those who do not need the lock. */
 int async__start(void);
 async_executor *async__bind(struct async_function *function, struct failure **failure);
+
+void async__start_child(void);
+
+/* For each way into the runtime, with no lock held. The three functions above do it themselves. */
+static inline void note_use(void)
+{
+    if (UNLIKELY(LOAD_RELAXED(&async__child_is_new)))
+        async__start_child();
+}
 
 /* The function's executor; or NULL, with `*failure` set. */
 static inline async_executor *executor_for(struct async_function *function,

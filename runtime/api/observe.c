@@ -4,6 +4,7 @@
 #include "cancel/scope.h"
 #include "executor/report.h"
 #include "os/table.h"
+#include "os/uncancellable.h"
 #include "time/delay.h"
 
 #include <errno.h>
@@ -133,6 +134,20 @@ static void write_summaries(FILE *out, const struct async_timing *timings, size_
     }
 }
 
+static void write_maxima(FILE *out, const struct async_timing *timings, size_t count, bool waits)
+{
+    static const struct metric run = {"executor_seconds_max", "gauge",
+                                      "The longest that a body has lately run."},
+                               wait = {"executor_idle_seconds_max", "gauge",
+                                       "The longest that a call has lately waited in the queue."};
+    const struct metric *metric = waits ? &wait : &run;
+    if (count)
+        write_heading(out, metric);
+    for (const struct async_timing *timing = timings; timing < timings + count; timing++)
+        write_seconds(out, metric->name, "", timing, "",
+                      (waits ? &timing->queue_wait : &timing->run_time)->recent_max);
+}
+
 static int flush(FILE *out)
 {
     return fflush(out) == 0 && !ferror(out) ? 0 : errno ? errno : EIO;
@@ -140,6 +155,7 @@ static int flush(FILE *out)
 
 int async_write_metrics(FILE *out)
 {
+    UNCANCELLABLE;
     int code = async__start();
     struct array samples = {0};
     FOR_EACH_EXECUTOR (executor, false) {
@@ -157,7 +173,9 @@ int async_write_metrics(FILE *out)
         async_timings(timings, timed);
         write_samples(out, samples.items, samples.count);
         write_summaries(out, timings, timed, false);
+        write_maxima(out, timings, timed, false);
         write_summaries(out, timings, timed, true);
+        write_maxima(out, timings, timed, true);
         code = flush(out);
     }
     free(timings);
@@ -167,6 +185,7 @@ int async_write_metrics(FILE *out)
 
 int async_dump(FILE *out)
 {
+    UNCANCELLABLE;
     int code = async__start();
     FOR_EACH_EXECUTOR (executor, false) {
         int dumped = async__report_dump(executor, out);

@@ -13,6 +13,7 @@ enum {
 };
 
 pthread_mutex_t async__registry_lock = PTHREAD_MUTEX_INITIALIZER;
+atomic_bool async__started;
 
 /* The list has a reference to each executor. */
 static struct registration *first, **end = &first;
@@ -223,7 +224,7 @@ void async__registry_reopen(void)
             clear |= GATE_CLOSED | GATE_STOPPED;
         async__executor_set_gate(executor, 0, clear);
         async__external_allow_replacement(executor);
-        entry->abandoned = false;
+        entry->drain = (struct drain_notes){0};
     }
 }
 
@@ -275,7 +276,7 @@ void async__registry_forget(void)
         /* Undoes whatever a drain in the parent had done so far. */
         unsigned gate = atomic_load(&executor->gate) & ~(unsigned)GATE_PAUSED;
         atomic_store(&executor->gate, gate & GATE_DRAINING ? gate | GATE_CLOSED : gate & GATE_SYNC);
-        entry->abandoned = false;
+        entry->drain = (struct drain_notes){0};
         async__executor_forget(executor);
     }
 }

@@ -8,6 +8,9 @@
 /* Guards all of this layer. It comes first in the lock order of executor.h. */
 extern pthread_mutex_t async__registry_lock;
 
+/* Written under that lock, and read without it. */
+extern atomic_bool async__started;
+
 /* What the registry knows about an executor. It lasts as long as the executor does. */
 struct registration {
     async_executor *executor;
@@ -19,8 +22,12 @@ struct registration {
     bool retired; /* it is no longer found by name */
     bool retuned; /* by the program, since the settings were read */
     bool bound;   /* a function has kept its address, so it is never freed */
-    bool
-        abandoned; /* the drain in progress has stopped waiting for it; only that drain uses this */
+    /* Only the drain in progress uses these. */
+    struct drain_notes {
+        bool abandoned;         /* it has stopped waiting for the executor */
+        bool stopped_before;    /* the program had stopped the executor already */
+        unsigned added_threads; /* in place of those that cancelled calls hold */
+    } drain;
 };
 
 enum occasion {

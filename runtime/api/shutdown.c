@@ -1,6 +1,7 @@
 #include "api/shutdown.h"
 
 #include "api/registry.h"
+#include "api/request.h"
 #include "executor/cancel.h"
 #include "executor/refuse.h"
 #include "future/last_error.h"
@@ -12,6 +13,7 @@
 size_t async__halt(async_executor *executor, unsigned gate, int code)
 {
     async__executor_set_gate(executor, GATE_CLOSED | gate, 0);
+    async__announce_shutdown();
     if (gate & GATE_STOPPED)
         async__announce_stop();
     size_t queued = async__evict_all(executor, code);
@@ -21,6 +23,7 @@ size_t async__halt(async_executor *executor, unsigned gate, int code)
 void async_executor_shutdown(async_executor *executor)
 {
     async__executor_set_gate(executor, GATE_DRAINING, 0);
+    async__announce_shutdown();
     async__revoke_delayed(executor, ASYNC_ESHUTDOWN);
 }
 

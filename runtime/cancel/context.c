@@ -1,6 +1,6 @@
 #include "cancel/context.h"
 
-#include <unistd.h>
+#include "os/bell.h"
 
 void async__own_hook_end(struct own_hook **place)
 {
@@ -8,6 +8,6 @@ void async__own_hook_end(struct own_hook **place)
     *place = own->next;
     async__hook_remove(&own->hook);
     if (own->descriptor >= 0)
-        close(own->descriptor);
+        async__bell_close(own->descriptor);
     free(own);
 }

@@ -1,11 +1,10 @@
 /* The ways in which a body that is blocked hears that it should stop. */
 #include "cancel/scope.h"
 #include "executor/executor.h"
+#include "os/bell.h"
 #include "time/timeout.h"
 
 #include <errno.h>
-#include <sys/eventfd.h>
-#include <unistd.h>
 
 static struct stop_hook hook_here(void (*callback)(void *context), void *context)
 {
@@ -56,7 +55,7 @@ int async_sleep(async_duration span)
 
 static void make_readable(void *own)
 {
-    (void)eventfd_write(((struct own_hook *)own)->descriptor, 1);
+    async__bell_ring(((struct own_hook *)own)->descriptor);
 }
 
 /* For code that nothing can stop. */
@@ -66,7 +65,7 @@ static int descriptor_that_stays_quiet(void)
     static int descriptor = -1;
     pthread_mutex_lock(&lock);
     if (descriptor < 0)
-        descriptor = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+        descriptor = async__bell_open();
     int result = descriptor;
     pthread_mutex_unlock(&lock);
     return result;
@@ -80,7 +79,7 @@ int async_cancel_fd(void)
         if (own->descriptor >= 0 && own->hook.scope == current_stop_context()->scope)
             return own->descriptor;
     struct own_hook *own = malloc(sizeof *own);
-    int descriptor = own ? eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
+    int descriptor = own ? async__bell_open() : -1;
     if (descriptor < 0) {
         int error = own ? errno : ENOMEM;
         free(own);

@@ -1,6 +1,7 @@
 #include "cancel/scope.h"
 
 #include "executor/cancel.h"
+#include "os/fork.h"
 #include "time/relay.h"
 
 #include <inttypes.h>
@@ -307,5 +308,5 @@ static void forget_scopes(void)
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    pthread_atfork(NULL, NULL, forget_scopes);
+    async__forget_in_child(forget_scopes);
 }

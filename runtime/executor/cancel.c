@@ -3,6 +3,8 @@
 #include "executor/claim.h"
 #include "executor/closer.h"
 #include "executor/stop.h"
+#include "executor/stragglers.h"
+#include "task/adopters.h"
 #include "task/adoption.h"
 
 enum {
@@ -119,6 +121,9 @@ static void cancel(struct walk *walk, struct step step)
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
     if (step.answers && (state & STARTED || (pending && future->traits & ALWAYS_RUNS)))
         walk->never_starts = false;
+    if (pending && future->function->run &&
+        (state & (STARTED | ADOPTING | CANCEL_REQUESTED)) == STARTED)
+        async__stragglers_add(future);
     if (pending && state & HAS_HOOKS)
         async__hooks_fire(push_cancel, walk);
     if (pending && future_as_scope(future))
@@ -167,6 +172,7 @@ static void pass_on(struct walk *walk, struct step *step)
     }
     walk->steps.count--;
     if (left) {
+        async__adopters_remove(node);
         future_release(left);
         async__task_conclude(future, cancelled_outcome(future));
     }
@@ -301,6 +307,32 @@ void async__abandon_returned(async_future *task, outcome result, async_future *i
                             .reach = CANCEL_BORROWERS,
                             .result = result,
                             .extra = inner});
+}
+
+bool async__abandon_adopter(async_future *call,
+                            struct failure *(*explain)(const async_future *call))
+{
+    struct node *node = (struct node *)call;
+    uint64_t state = async__future_pin(call);
+    bool detached =
+        state && !future_settled(node->links[0].input) && async__link_detach(&node->links[0]);
+    if (detached)
+        atomic_fetch_and(&call->state, ~ADOPTING);
+    if (state)
+        future_unpin(call);
+    if (!detached)
+        return false;
+    async_future *inner = node->links[0].input;
+    node->count = 0;
+    async__adopters_remove(node);
+    if (state & RELINQUISHED)
+        future_release(inner);
+    walk_from((struct step){.future = call,
+                            .phase = CONCLUDING,
+                            .reach = CANCEL_ALL,
+                            .result = outcome_failed(explain(call)),
+                            .extra = state & RELINQUISHED ? NULL : inner});
+    return true;
 }
 
 static void cancel_now(async_future *scope, void *unused)

@@ -27,6 +27,12 @@ void async__task_forgo(async_future *task, outcome result);
 /* For a task whose body has failed but has returned `inner`, and which has let go. Consumes both.
  */
 void async__abandon_returned(async_future *task, outcome result, async_future *inner);
+/*
+ * Fails a call from task/adopters.h with what `explain` returns, and cancels the future that it was
+ * waiting for unless others hold that. False if it is too late.
+ */
+bool async__abandon_adopter(async_future *call,
+                            struct failure *(*explain)(const async_future *call));
 /* After an executor has been stopped: tells its running calls. */
 void async__announce_stop(void);
 

@@ -6,8 +6,11 @@
 struct closer {
     struct node node;
     outcome result;
+    int64_t since;
     struct sleeper blocker; /* in the future's list, so that its waiters find the inputs */
 };
+
+static struct async_function function = {.name = "the end of a loan"};
 
 /* No program holds a closer, so only the last arrival ever claims it. */
 static void arrive(struct closer *closer)
@@ -38,7 +41,7 @@ static void block_until_settled(async_future *input)
 
 void async__closer_add(struct closer **closer, async_future *input, size_t most)
 {
-    static struct async_function function = {.name = "the end of a loan"};
+
     static const struct node_kind kind = {.fire = fire, .needs = NEEDS_ALL};
     struct shape shape = {.head = sizeof **closer, .tail = most * sizeof(struct link)};
     if (!*closer)
@@ -49,6 +52,19 @@ void async__closer_add(struct closer **closer, async_future *input, size_t most)
         node->links[node->count++] = (struct link){.input = future_retain(input), .owner = node};
     else
         block_until_settled(input);
+}
+
+static void note_closer(struct blocker blocker, void *since)
+{
+    if (blocker.future && blocker.future->function == &function)
+        *(int64_t *)since = ((struct closer *)blocker.future)->since;
+}
+
+int64_t async__closing_since(async_future *future)
+{
+    int64_t since = NEVER;
+    async__future_visit_blocker(future, note_closer, &since);
+    return since;
 }
 
 void async__closer_conclude(struct closer *closer, async_future *future, outcome result)
@@ -62,6 +78,7 @@ void async__closer_conclude(struct closer *closer, async_future *future, outcome
                  WAITING | HAS_LINKS | RELINQUISHED | (node->count + 1) * REFERENCE);
     atomic_store(&node->gate, node->count + 1);
     closer->result = result;
+    closer->since = clock_roughly();
     closer->blocker = (struct sleeper){.link.input = future, .blocker.future = &node->future};
     async__link_attach(&closer->blocker.link);
     async__node_follow(node);

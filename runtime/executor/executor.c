@@ -26,6 +26,8 @@ static void adopt_config(async_executor *executor, const struct async_config *co
     async__queue_set_limits(&executor->queue, config->queue_capacity,
                             async__settings_queue_memory(config));
     atomic_store(&executor->places, config->max_pool_size);
+    atomic_store(&executor->adopter_limit,
+                 config->wait_for_tasks_to_complete_on_shutdown ? config->await_termination.ns : 0);
     atomic_store(&executor->blocks, config->rejection_policy[0] == ASYNC_POLICY_BLOCK);
 }
 
@@ -66,10 +68,15 @@ struct async_config async_executor_config(async_executor *executor)
     return config;
 }
 
+size_t async__executor_awake_threads(async_executor *executor)
+{
+    return executor->kind->awake_threads ? executor->kind->awake_threads(executor) : 0;
+}
+
 bool async__executor_is_idle(async_executor *executor)
 {
-    return (!executor->kind->threads_are_idle || executor->kind->threads_are_idle(executor)) &&
-           !executor->foreign_calls && !async__queue_entries(&executor->queue);
+    return !async__executor_awake_threads(executor) && !executor->foreign_calls &&
+           !async__queue_entries(&executor->queue);
 }
 
 bool async__executor_is_busy(async_executor *executor)
@@ -126,6 +133,8 @@ void async__executor_configure(async_executor *executor, const struct async_conf
 {
     pthread_mutex_lock(&executor->lock);
     adopt_config(executor, config);
+    for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next)
+        atomic_store(&thread->hooks_changed, true);
     async__executor_retune(executor);
     if (config->prestart && executor->kind->prestart)
         executor->kind->prestart(executor);

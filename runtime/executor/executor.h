@@ -53,7 +53,7 @@ struct executor_kind {
     /* These four are called with the lock held. */
     void (*retune)(async_executor *executor); /* the configuration or the gate has changed */
     void (*prestart)(async_executor *executor);
-    bool (*threads_are_idle)(async_executor *executor);
+    size_t (*awake_threads)(async_executor *executor); /* those that are not parked */
     /* The program's thread that runs the calls, or NULL. Clears `*certain` if that is a guess. */
     struct wait_slot *(*program_thread)(async_executor *executor, bool *certain);
 
@@ -90,6 +90,8 @@ struct async_executor {
     bool plain_pool;         /* it is a struct pool with no side queue */
     bool ordered;            /* it runs one call at a time, in order */
     _Atomic unsigned places; /* its max-pool-size */
+    _Atomic int64_t
+        adopter_limit; /* how long a drain waits for the futures that its calls return */
     char name[ASYNC_MAX_NAME + 1];
     struct registration *registration; /* the registry's; freed along with the executor */
 
@@ -123,6 +125,7 @@ static inline void executor_release(async_executor *executor)
 }
 
 /* These need the lock. */
+size_t async__executor_awake_threads(async_executor *executor);
 bool async__executor_is_idle(async_executor *executor);
 /* Whether it has a call at all. Unlike being idle, this does not wait for workers to park. */
 bool async__executor_is_busy(async_executor *executor);

@@ -1,5 +1,6 @@
 #include "executor/report.h"
 
+#include "os/uncancellable.h"
 #include "settings/settings.h"
 
 #include <inttypes.h>
@@ -8,6 +9,7 @@
 
 const char *async_thread_name(void)
 {
+    UNCANCELLABLE;
     static THREAD_LOCAL char name[16];
     if (async__self.thread)
         return async__self.thread->name;
@@ -127,6 +129,7 @@ int async__report_dump(async_executor *executor, FILE *out)
 
 void async__report_rejection(async_executor *executor, const char *function)
 {
+    UNCANCELLABLE;
     int64_t now = clock_now();
     pthread_mutex_lock(&executor->lock);
     bool due = now >= executor->reports.next_rejection;

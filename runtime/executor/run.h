@@ -13,6 +13,12 @@ bool async__task_serve(async_future *task);
 /* Settles a task whose body has returned, however the call went. */
 void async__call_finish(struct call *call);
 
+static inline void show_task(struct executor_thread *thread, const struct call *call)
+{
+    const struct call *root = root_of_forks(call);
+    STORE_RELAXED(&thread->task, (root ? root : call)->future);
+}
+
 /* Makes `call` the innermost. Returns what call_end needs. */
 static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
 {
@@ -31,6 +37,8 @@ static ALWAYS_INLINE bool call_begin(struct call *call, async_future *task)
     call->overdrawn = 0;
     if (self->thread && !call->outer)
         STORE_RELAXED(&self->thread->running, task->function);
+    if (self->thread)
+        show_task(self->thread, call);
     self->deferring = UNLIKELY(self->firing) && self->firing->depth >= MAX_NESTED_FIRING;
     self->call = call;
     return deferring;
@@ -45,6 +53,8 @@ static ALWAYS_INLINE bool call_end(const struct call *call, bool deferring)
     /* Settling the future publishes this, so whoever sees the result finds the thread free. */
     if (self->thread && !call->outer)
         STORE_RELAXED(&self->thread->running, NULL);
+    else if (self->thread)
+        show_task(self->thread, call->outer);
     return LIKELY(!call->failure && !call->destroy && !call->family && !call->unwind &&
                   !future_inherited(call->future));
 }

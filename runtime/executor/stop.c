@@ -1,6 +1,7 @@
 #include "executor/stop.h"
 
 #include "executor/executor.h"
+#include "os/fork.h"
 
 /* A callback in progress. Its hook may be gone, so that is only compared. */
 struct running {
@@ -181,5 +182,5 @@ static void forget_hooks(void)
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    pthread_atfork(NULL, NULL, forget_hooks);
+    async__forget_in_child(forget_hooks);
 }

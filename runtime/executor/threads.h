@@ -21,11 +21,14 @@ struct executor_thread {
     /* Only the thread itself writes these, or whoever hands it a task while it is parked. */
     _Atomic uint64_t completed, failed, steals;
     _Atomic(const struct async_function *) running; /* NULL from when a body or stage returns */
-    _Atomic int64_t since;                          /* by the rough clock */
+    /* While `running`: its innermost call, or the root of that fork. Others only compare it. */
+    _Atomic(const async_future *) task;
+    _Atomic int64_t since;      /* by the rough clock */
     _Atomic unsigned unclocked; /* calls begun after that, the running one included */
     _Atomic int id;             /* the system's */
     const char *stack_floor;    /* below this it runs no further call on top of a join */
 
+    atomic_bool hooks_changed; /* since it last looked at its executor's configuration */
     bool in_hook;
     bool
         may_lend; /* false in a borrower's start hook, where lending would start threads for ever */

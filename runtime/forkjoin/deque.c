@@ -1,6 +1,6 @@
 #include "forkjoin/deque.h"
 
-#include "os/thread.h"
+#include "os/barrier.h"
 
 #include <stdlib.h>
 
@@ -9,7 +9,7 @@ enum {
     KEPT_ROOM = 4096 /* a larger ring is freed when it empties */
 };
 
-__thread struct async_forks async_stub_forks = {NULL, ATTEND_SUBMIT};
+THREAD_LOCAL struct async_forks async_stub_forks = {NULL, ATTEND_SUBMIT};
 
 struct deque *async__deque_new(async_executor *executor)
 {
@@ -185,6 +185,10 @@ static void promote(struct deque *deque, struct async_fork *newest, const struct
         record->task =
             parent ? async__task_new(&job, (struct node_layout){0}, lineage, &none) : NULL;
         tasks += record->task != NULL;
+        /* This may be a thief, but it was the owner that forked. */
+        if (record->task && record->task->traits & IS_INSTRUMENTED)
+            instrumentation_of(record->task)->submitter =
+                LOAD_RELAXED(&atomic_load(&deque->owner)->id);
     }
     size_t position = LOAD_RELAXED(&deque->bottom) + tasks;
     for (struct async_fork *record = newest; record != floor; record = record->older)
@@ -264,6 +268,11 @@ static void take_records(struct deque *deque)
 {
     if (deque_size(deque) || !has_records(deque))
         return;
+    /* Until the barrier is ready, ask the owner to publish them, and leave room for another try. */
+    if (async__barrier_state() == BARRIER_PREPARING) {
+        set_attention(deque, attention_of(deque) | ATTEND_SLEEPER);
+        return;
+    }
     set_attention(deque, attention_of(deque) | ATTEND_THIEF);
     if (!async__barrier())
         return; /* the owner will publish them at its next fork or join */

@@ -2,6 +2,7 @@
 
 #include "executor/refuse.h"
 #include "forkjoin/join.h"
+#include "os/barrier.h"
 
 enum {
     LEAST_DEQUE_CAPACITY = 1024
@@ -72,7 +73,7 @@ static void attach(struct worker *worker, bool attached)
 {
     async__deque_attach(worker->side, attached);
     if (attached)
-        STORE_RELAXED(&((struct fork_join *)worker->pool)->has_barrier, async__barrier_prepare());
+        async__barrier_prepare();
 }
 
 static bool has_own(struct worker *worker)
@@ -115,6 +116,9 @@ static bool has_any(struct pool *pool, bool others_are_busy)
     bool records = false;
     for (struct deque *deque = first_deque(&pool->executor); deque; deque = deque->next)
         records |= async__deque_request_wake(deque);
+    /* Until the barrier is ready a new record could be missed here, so the worker stays awake. */
+    if (records && others_are_busy && async__barrier_state() == BARRIER_PREPARING)
+        return true;
     if (records && others_are_busy)
         async__barrier();
     for (struct deque *deque = first_deque(&pool->executor); deque; deque = deque->next)
@@ -125,9 +129,8 @@ static bool has_any(struct pool *pool, bool others_are_busy)
 
 static void run(struct worker *worker, async_future *task)
 {
-    async__deque_allow_records(worker->side,
-                               LOAD_RELAXED(&((struct fork_join *)worker->pool)->has_barrier) &&
-                                   !(instruments_enabled() & INSTRUMENT_DECORATOR));
+    async__deque_allow_records(worker->side, async__barrier_state() != BARRIER_UNAVAILABLE &&
+                                                 !(instruments_enabled() & INSTRUMENT_DECORATOR));
     async__deque_run_outermost(worker->side, task);
 }
 
@@ -198,6 +201,7 @@ async_executor *async__fork_join_new(const char *name, const struct async_config
         (struct fork_join *)async__pool_make(sizeof *pool, &async__pool_kind, name, config);
     if (!pool)
         return NULL;
+    async__barrier_prepare_if_quick();
     pool->kind = async__pool_kind;
     pool->kind.offer = offer;
     pool->kind.before_wait = before_wait;

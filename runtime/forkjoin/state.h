@@ -11,7 +11,6 @@ struct fork_join {
     struct executor_kind kind;
     _Atomic(struct deque *) deques; /* only grows, at the front, under the executor's lock */
     _Atomic unsigned deque_count;
-    atomic_bool has_barrier;
     atomic_bool oldest_first; /* `order = fifo` */
 };
 

@@ -2,6 +2,7 @@
 
 #include "future/self.h"
 #include "os/blocks.h"
+#include "os/uncancellable.h"
 
 #include <asyncgen/runtime.h>
 
@@ -66,8 +67,20 @@ void async_set_uncaught_handler(void (*function)(const struct async_error *error
     pthread_mutex_unlock(&handler_lock);
 }
 
-static void report(const struct async_error *error)
+struct report {
+    struct handler handler;
+    const struct async_error *error;
+};
+
+static void call_handler(void *subject)
 {
+    const struct report *report = subject;
+    report->handler.function(report->error, report->handler.context);
+}
+
+static void report(const struct async_error *error, const struct captures *captures)
+{
+    UNCANCELLABLE;
     pthread_mutex_lock(&handler_lock);
     struct handler chosen = handler;
     pthread_mutex_unlock(&handler_lock);
@@ -79,7 +92,7 @@ static void report(const struct async_error *error)
         return;
     }
     async__self.reporting = true;
-    chosen.function(error, chosen.context);
+    async__captures_run(captures, call_handler, &(struct report){chosen, error});
     async__self.reporting = false;
 }
 
@@ -94,7 +107,7 @@ static struct failure *allocate(struct async_error error, size_t *text_size, boo
     }
     struct failure *failure = block.memory;
     if (failure)
-        *failure = (struct failure){error, NULL, 1, read, block.source};
+        *failure = (struct failure){error, NULL, NULL, 1, read, block.source};
     return failure;
 }
 
@@ -112,7 +125,7 @@ struct failure *async__failure_v(int code, const char *function, const char *for
     size_t size = length < 0 ? 0 : (size_t)length + 1;
     struct failure *failure = allocate(error, &size, false);
     if (!failure) {
-        report(&error);
+        report(&error, NULL);
         failure = async__failure_retain(&async__failure_of_last_resort);
     } else if (length >= 0) {
         char *text = (char *)(failure + 1);
@@ -154,6 +167,14 @@ void async__failure_drop_owner(struct failure *failure)
         owner->release(owner);
 }
 
+void async__failure_take_captures(struct failure *failure, struct captures *captures)
+{
+    struct captures *none = NULL;
+    if (!failure || LOAD_RELAXED(&failure->read) ||
+        !atomic_compare_exchange_strong(&failure->captures, &none, captures))
+        async__captures_release(captures);
+}
+
 void async__failure_release(struct failure *failure)
 {
     if (atomic_fetch_sub(&failure->references, 1) != 1)
@@ -167,8 +188,10 @@ void async__failure_release(struct failure *failure)
         if (taken)
             return;
     }
+    struct captures *captures = atomic_load(&failure->captures);
     if (unread)
-        report(&failure->error);
+        report(&failure->error, captures);
+    async__captures_release(captures);
     block_give((struct block){failure, failure->source});
 }
 

@@ -5,7 +5,7 @@
 #ifndef ASYNCGEN_FUTURE_FAILURE_H
 #define ASYNCGEN_FUTURE_FAILURE_H
 
-#include "os/machine.h"
+#include "future/decorators.h"
 
 #include <asyncgen/future.h>
 
@@ -23,6 +23,7 @@ struct failure_owner {
 struct failure {
     struct async_error error;
     _Atomic(struct failure_owner *) owner; /* with a reference, or NULL */
+    _Atomic(struct captures *) captures;   /* for the handler; with a reference, or NULL */
     _Atomic size_t references;
     atomic_bool read;
     uint8_t source; /* of its block */
@@ -43,6 +44,11 @@ struct failure *async__failure_quiet(int code, const char *function);
 struct failure *async__failure_retain(struct failure *failure);
 void async__failure_release(struct failure *failure);
 void async__failure_drop_owner(struct failure *failure);
+/*
+ * For a call that has ended. Its failure keeps the captures, unless it has been read or has those
+ * of an earlier call. Either may be NULL. Consumes the reference to the captures.
+ */
+void async__failure_take_captures(struct failure *failure, struct captures *captures);
 /* Fails the innermost call with it, or else releases it. Consumes the reference. */
 void async__failure_raise(struct failure *failure);
 /* The shared failure that stands in when there is no memory for another. */

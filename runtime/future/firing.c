@@ -1,5 +1,9 @@
 #include "future/firing.h"
 
+#include "os/fork.h"
+
+static _Atomic size_t counted;
+
 void async__firing_begin(struct firing *firing)
 {
     struct self *self = &async__self;
@@ -14,6 +18,22 @@ void async__firing_end(const struct firing *firing)
 {
     async__self.firing = firing->outer;
     async__self.deferring = firing->was_deferring;
+    if (UNLIKELY(firing->counted))
+        atomic_fetch_sub(&counted, 1);
+}
+
+void async__firing_count(void)
+{
+    struct firing *firing = async__self.firing;
+    if (firing && !firing->counted) {
+        firing->counted = true;
+        atomic_fetch_add(&counted, 1);
+    }
+}
+
+size_t async__counted_firings(void)
+{
+    return atomic_load(&counted);
 }
 
 void async__firing_add(struct firing *firing, struct link *link)
@@ -77,4 +97,18 @@ bool async__fire_needed_links(void)
         link->owner->kind->fire(link);
     async__self.deferring = deferring;
     return any;
+}
+
+static void forget_loops(void)
+{
+    atomic_store(&counted, 0);
+    for (struct firing *firing = async__self.firing; firing; firing = firing->outer) {
+        firing->first = NULL;
+        firing->counted = false;
+    }
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    async__forget_in_child(forget_loops);
 }

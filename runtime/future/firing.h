@@ -21,6 +21,7 @@ struct firing {
     struct firing *outer;
     unsigned depth;
     bool was_deferring;
+    bool counted; /* see async__firing_count */
 };
 
 /* Wakes the sleepers in a ring of links, and fires the others or adds them to the current loop. */
@@ -32,6 +33,11 @@ void async__firing_end(const struct firing *firing);
 void async__firing_add(struct firing *firing, struct link *link);
 /* Fires a list of due links, and all that they make due. */
 void async__firing_run(struct firing *firing);
+
+/* Counts this thread's innermost loop, if it has one, until that ends. A drain waits for such
+ * loops. */
+void async__firing_count(void);
+size_t async__counted_firings(void);
 
 /* Fires this thread's due links whose nodes are NEEDED, and returns whether there were any. */
 bool async__fire_needed_links(void);

@@ -2,6 +2,7 @@
 #include "future/future.h"
 
 #include "future/firing.h"
+#include "os/fork.h"
 
 #include <stdlib.h>
 
@@ -406,11 +407,9 @@ static void start_child(void)
 {
     async__generation++;
     pthread_mutex_init(&disown_lock, NULL);
-    for (struct firing *firing = async__self.firing; firing; firing = firing->outer)
-        firing->first = NULL;
 }
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    pthread_atfork(NULL, NULL, start_child);
+    async__forget_in_child(start_child);
 }

@@ -3,6 +3,7 @@
 #define ASYNCGEN_FUTURE_SELF_H
 
 #include "os/machine.h"
+#include "os/uncancellable.h"
 
 #include <asyncgen/base.h>
 
@@ -38,6 +39,7 @@ struct call {
 struct hold {
     const async_executor *executor;
     struct hold *outer;
+    int cancel_state; /* pthread_cancel is held off meanwhile */
 };
 
 struct self {
@@ -81,13 +83,14 @@ static inline bool is_inside_runtime(void)
  */
 static inline void hold_begin(struct hold *hold, const async_executor *executor)
 {
-    *hold = (struct hold){executor, async__self.hold};
+    *hold = (struct hold){executor, async__self.hold, disable_thread_cancel()};
     async__self.hold = hold;
 }
 
 static inline void hold_end(const struct hold *hold)
 {
     async__self.hold = hold->outer;
+    restore_thread_cancel(&hold->cancel_state);
 }
 
 #endif

@@ -1,5 +1,7 @@
 #include "future/value.h"
 
+#include "os/fork.h"
+
 #include <stdlib.h>
 
 /* The value of a future that owns a pointer by a destructor chosen at run time. */
@@ -121,7 +123,7 @@ static void forget_readers(void)
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    pthread_atfork(NULL, NULL, forget_readers);
+    async__forget_in_child(forget_readers);
 }
 
 int async__value_read(async_future *future, void *out, size_t size, enum reading reading)

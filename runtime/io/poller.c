@@ -3,14 +3,15 @@
 #include "future/node.h"
 #include "io/descriptors.h"
 #include "io/signals.h"
-#include "os/priority.h"
-#include "os/thread.h"
+#include "os/bell.h"
+#include "os/fork.h"
+#include "os/starter.h"
+#include "os/uncancellable.h"
 #include "submit/new_task.h"
 #include "time/relay.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/eventfd.h>
 #include <unistd.h>
 
 #define BELL_EVENT UINT64_MAX
@@ -26,7 +27,7 @@ static struct poller {
     int epoll;
     int bell; /* an eventfd. It is never closed, since a signal handler may be writing to it. */
     size_t watches; /* that are listed, each with a reference */
-    bool running, closed;
+    bool running, closed, paused;
     struct departed departed;
 } poller = {.epoll = -1, .bell = -1};
 
@@ -67,9 +68,10 @@ static void unlock_and_deliver(struct watch *due, const struct watch *own)
 static void *poll_watches(void *unused)
 {
     (void)unused;
-    async__thread_set_name("async-io", 0);
+    async__thread_begin("async-io", 0);
     pthread_mutex_lock(&lock);
-    for (bool lingered = false; poller.watches || !(lingered || poller.closed);) {
+    for (bool lingered = false;
+         !poller.paused && (poller.watches || !(lingered || poller.closed));) {
         struct epoll_event events[BATCH];
         struct watch *due = NULL;
         sigset_t mask;
@@ -82,7 +84,7 @@ static void *poll_watches(void *unused)
         for (int i = 0; i < count; i++) {
             if (events[i].data.u64 != BELL_EVENT)
                 async__descriptors_ready(epoll, events[i], &due);
-            else if (eventfd_read(poller.bell, &(eventfd_t){0}) == 0)
+            else if (async__bell_silence(poller.bell))
                 async__signals_ready(&due);
         }
         unlock_and_deliver(due, NULL);
@@ -100,13 +102,14 @@ static void *poll_watches(void *unused)
 static void ring(void)
 {
     if (poller.running)
-        (void)eventfd_write(poller.bell, 1);
+        async__bell_ring(poller.bell);
 }
 
 /* Needs the lock. */
 static int open_epoll(void)
 {
-    if (poller.bell < 0 && (poller.bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
+    UNCANCELLABLE;
+    if (poller.bell < 0 && (poller.bell = async__bell_open()) < 0)
         return errno;
     int epoll = epoll_create1(EPOLL_CLOEXEC);
     if (epoll < 0)
@@ -122,6 +125,14 @@ static int open_epoll(void)
 }
 
 /* Needs the lock. */
+static bool start_thread(void)
+{
+    if (!poller.running && !poller.paused)
+        poller.running = async__thread_start(poll_watches, NULL, STACK_SIZE) == 0;
+    return poller.running || poller.paused;
+}
+
+/* Needs the lock. */
 static int add(struct watch *watch, struct watch **due)
 {
     /* First, or a descriptor that has been closed could turn out to be one of the poller's own. */
@@ -130,9 +141,8 @@ static int add(struct watch *watch, struct watch **due)
     int code = poller.closed ? ASYNC_ESHUTDOWN : poller.epoll < 0 ? open_epoll() : 0;
     if (code)
         return code;
-    if (!poller.running && async__start_at_usual_priority(poll_watches, NULL, STACK_SIZE) != 0)
+    if (!start_thread())
         return ASYNC_ENOTHREAD;
-    poller.running = true;
     if (watch->events)
         return async__descriptors_add(poller.epoll, watch, due);
     ring();
@@ -182,35 +192,62 @@ async_future *async__watch(struct async_function *function, int number, uint32_t
     return future;
 }
 
-void async__poller_set_closed(bool closed)
+/* Needs the lock, and gives it up. */
+static void unlock_and_fail_all(int code)
 {
     struct watch *due = NULL;
-    pthread_mutex_lock(&lock);
-    poller.closed = closed;
-    if (closed) {
-        async__descriptors_clear(&due);
-        async__signals_clear(&due);
-        ring();
-    }
+    async__descriptors_clear(&due);
+    async__signals_clear(&due);
+    ring();
     for (struct watch *watch = due; watch; watch = watch->next)
-        watch->code = ASYNC_ESHUTDOWN;
+        watch->code = code;
     unlock_and_deliver(due, NULL);
-    if (!closed)
-        return;
+}
+
+static void join_thread(void)
+{
+    UNCANCELLABLE;
     pthread_mutex_lock(&lock);
+    ring();
     while (poller.running)
         async__condition_wait(&ended, &lock, NEVER);
     struct departed departed = poller.departed;
     poller.departed.present = false;
-    if (poller.epoll >= 0)
+    if (poller.epoll >= 0 && !poller.watches) {
         close(poller.epoll);
-    poller.epoll = -1;
+        poller.epoll = -1;
+    }
     pthread_mutex_unlock(&lock);
     async__thread_join(departed);
 }
 
+void async__poller_set_closed(bool closed)
+{
+    pthread_mutex_lock(&lock);
+    poller.closed = closed;
+    if (!closed) {
+        pthread_mutex_unlock(&lock);
+        return;
+    }
+    unlock_and_fail_all(ASYNC_ESHUTDOWN);
+    join_thread();
+}
+
+void async__poller_set_paused(bool paused)
+{
+    pthread_mutex_lock(&lock);
+    poller.paused = paused;
+    if (poller.watches && !start_thread())
+        unlock_and_fail_all(ASYNC_ENOTHREAD);
+    else
+        pthread_mutex_unlock(&lock);
+    if (paused)
+        join_thread();
+}
+
 static void forget_watches(void)
 {
+    UNCANCELLABLE;
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&ended, NULL);
     async__signals_clear(NULL);
@@ -218,11 +255,11 @@ static void forget_watches(void)
     if (poller.epoll >= 0)
         close(poller.epoll);
     if (poller.bell >= 0)
-        close(poller.bell);
+        async__bell_close(poller.bell);
     poller = (struct poller){.epoll = -1, .bell = -1};
 }
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    pthread_atfork(NULL, NULL, forget_watches);
+    async__forget_in_child(forget_watches);
 }

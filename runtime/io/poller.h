@@ -11,5 +11,7 @@
 async_future *async__watch(struct async_function *function, int number, uint32_t events);
 /* Closing fails every watch with ASYNC_ESHUTDOWN, refuses more, and joins the thread. */
 void async__poller_set_closed(bool closed);
+/* Pausing joins the thread, and leaves the watches. If it cannot start again, they fail. */
+void async__poller_set_paused(bool paused);
 
 #endif

@@ -1,7 +1,8 @@
 #include "io/signals.h"
 
+#include "os/bell.h"
+
 #include <errno.h>
-#include <sys/eventfd.h>
 
 static struct {
     struct watch *first;
@@ -16,7 +17,7 @@ static void on_signal(int number)
 {
     int saved_errno = errno;
     atomic_store(&signals[number].has_come, true);
-    (void)eventfd_write(atomic_load(&poller_bell), 1);
+    async__bell_ring(atomic_load(&poller_bell));
     errno = saved_errno;
 }
 

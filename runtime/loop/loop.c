@@ -1,10 +1,10 @@
 #include "loop/loop.h"
 
 #include "executor/run.h"
+#include "os/bell.h"
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/eventfd.h>
 
 /* A thread that has opened or run a loop. It lasts as long as the thread or any of those loops. */
 struct loop_thread {
@@ -88,7 +88,7 @@ static void set_thread(struct loop *loop, struct loop_thread *thread, bool runs)
 int async__loop_open(struct loop *loop)
 {
     struct loop_thread *thread = this_thread();
-    int descriptor = thread ? eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK) : -1;
+    int descriptor = thread ? async__bell_open() : -1;
     if (descriptor < 0)
         return thread ? errno : ASYNC_ENOMEM;
     atomic_store(&loop->signalled, false);
@@ -101,7 +101,7 @@ void async__loop_close(struct loop *loop)
 {
     int descriptor = atomic_exchange(&loop->descriptor, -1);
     if (descriptor >= 0)
-        close(descriptor);
+        async__bell_close(descriptor);
     set_thread(loop, NULL, false);
 }
 
@@ -112,7 +112,7 @@ int async__loop_offer(struct loop *loop, async_future *task, bool force)
     if (!answer && !atomic_load(&loop->signalled) && !atomic_exchange(&loop->signalled, true)) {
         pthread_mutex_lock(&executor->lock);
         if (atomic_load(&loop->descriptor) >= 0)
-            eventfd_write(atomic_load(&loop->descriptor), 1);
+            async__bell_ring(atomic_load(&loop->descriptor));
         pthread_mutex_unlock(&executor->lock);
     }
     return answer;
@@ -152,10 +152,9 @@ size_t async_loop_run(async_executor *executor)
     if (async_loop_fd(executor) < 0)
         return 0;
     pthread_mutex_lock(&executor->lock);
-    eventfd_t ignored;
     if (atomic_load(&loop->descriptor) >= 0) {
         set_thread(loop, this_thread(), true);
-        eventfd_read(atomic_load(&loop->descriptor), &ignored);
+        async__bell_silence(atomic_load(&loop->descriptor));
     }
     executor->foreign_calls++;
     executor->activity++;

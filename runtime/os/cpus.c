@@ -9,10 +9,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum {
-    MAX_KERNEL_CPUS = 8192
-};
-
 static unsigned least(unsigned a, unsigned b)
 {
     return a < b ? a : b;
@@ -153,7 +149,8 @@ unsigned async__cgroup_cpus(const char *root)
 unsigned async__usable_cpus(void)
 {
     cpu_set_t mask[MAX_KERNEL_CPUS / CPU_SETSIZE];
-    long count = sched_getaffinity(0, sizeof mask, mask) == 0 ? CPU_COUNT_S(sizeof mask, mask)
-                                                              : sysconf(_SC_NPROCESSORS_ONLN);
+    long count = sched_getaffinity(getpid(), sizeof mask, mask) == 0
+                     ? CPU_COUNT_S(sizeof mask, mask)
+                     : sysconf(_SC_NPROCESSORS_ONLN);
     return least(count > 1 ? (unsigned)count : 1, async__cgroup_cpus(""));
 }

@@ -2,7 +2,12 @@
 #ifndef ASYNCGEN_OS_CPUS_H
 #define ASYNCGEN_OS_CPUS_H
 
-/* The lesser of the affinity mask's size and the cgroup quota, rounded up; at least 1. */
+enum {
+    MAX_KERNEL_CPUS = 8192
+};
+
+/* The lesser of the size of the main thread's affinity mask and the cgroup quota, rounded up; at
+ * least 1. */
 unsigned async__usable_cpus(void);
 /*
  * The tightest quota of the process's cgroup (v1 or v2) and its ancestors, rounded up; or UINT_MAX.

@@ -22,11 +22,12 @@ enum {
     ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
 /*
- * glibc keeps room for a little initial-exec storage in libraries that dlopen loads; musl has none.
- * In sanitized builds, gcc's null checks test a flag that the linker's rewriting of this model
- * loses.
+ * The initial-exec model is the quickest, but glibc has room for only a little of it in libraries
+ * that dlopen loads, and musl has none. So only the shared library uses it: a process may hold many
+ * copies of the static one. In sanitized builds, gcc's null checks test a flag that the linker's
+ * rewriting of this model loses.
  */
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
+#if defined(ASYNC_SHARED_LIBRARY) && defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__)
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 #else
 #define THREAD_LOCAL _Thread_local

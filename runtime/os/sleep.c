@@ -1,7 +1,8 @@
 #include "os/sleep.h"
 
-#include <errno.h>
+#include "os/uncancellable.h"
 
+#include <errno.h>
 #include <sys/syscall.h>
 
 /* From the kernel's ABI; musl ships no linux/futex.h. WAIT_BITSET takes a monotonic deadline. */
@@ -49,6 +50,24 @@ uint32_t async__event_wait(struct event *event, int64_t deadline)
     return bits;
 }
 
+void async__counter_bump(_Atomic uint32_t *counter)
+{
+    int saved_errno = errno;
+    atomic_fetch_add(counter, 1);
+    syscall(SYS_futex, counter, FUTEX_WAKE_PRIVATE, INT32_MAX, NULL, NULL, 0);
+    errno = saved_errno;
+}
+
+void async__counter_wait(_Atomic uint32_t *counter, uint32_t seen, int64_t deadline)
+{
+    int saved_errno = errno;
+    struct timespec until = clock_timespec(deadline);
+    while (atomic_load(counter) == seen && clock_now() < deadline)
+        syscall(SYS_futex, counter, FUTEX_WAIT_BITSET_PRIVATE, seen,
+                deadline == NEVER ? NULL : &until, NULL, UINT32_MAX);
+    errno = saved_errno;
+}
+
 void async__condition_init(pthread_cond_t *condition)
 {
     pthread_condattr_t attributes;
@@ -61,11 +80,8 @@ void async__condition_init(pthread_cond_t *condition)
 bool async__condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline)
 {
     struct timespec until = clock_timespec(deadline);
-    int cancellable;
-    /* A thread cancelled here would unwind with the lock held. */
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellable);
+    UNCANCELLABLE;
     int error = deadline == NEVER ? pthread_cond_wait(condition, lock)
                                   : pthread_cond_timedwait(condition, lock, &until);
-    pthread_setcancelstate(cancellable, NULL);
     return error != ETIMEDOUT;
 }

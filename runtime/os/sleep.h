@@ -27,6 +27,11 @@ static inline uint32_t event_spin(struct event *event)
     return bits;
 }
 
+/* Adds one, and wakes every thread that waits for the counter. A signal handler may call it. */
+void async__counter_bump(_Atomic uint32_t *counter);
+/* Waits until the counter is no longer `seen`, or until the deadline. */
+void async__counter_wait(_Atomic uint32_t *counter, uint32_t seen, int64_t deadline);
+
 void async__condition_init(pthread_cond_t *condition);
 /* Returns false at the deadline. */
 bool async__condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);

@@ -1,33 +1,50 @@
 #include "os/thread.h"
 
+#include "os/uncancellable.h"
+
 #include <dlfcn.h>
+#include <link.h>
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
-#include <stdlib.h>
+
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* From the kernel's ABI; musl ships no linux/membarrier.h. */
-enum {
-    MEMBARRIER_PRIVATE_EXPEDITED = 1 << 3,
-    MEMBARRIER_REGISTER_PRIVATE_EXPEDITED = 1 << 4
-};
 enum {
     KERNEL_NAME_BYTES = 15
 };
 
 static sigset_t program_mask;
+static size_t thread_local_bytes;
 
-int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size)
+static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    for (size_t i = 0; i < object->dlpi_phnum; i++)
+        if (object->dlpi_phdr[i].p_type == PT_TLS)
+            thread_local_bytes += object->dlpi_phdr[i].p_memsz + 2 * object->dlpi_phdr[i].p_align;
+    return 0;
+}
+
+/* glibc takes the thread-local variables of the program and its libraries out of each stack. */
+__attribute__((constructor(101))) static void set_up(void)
+{
+    dl_iterate_phdr(add_thread_locals, NULL);
+}
+
+int async__thread_create(void *(*run)(void *), void *argument, size_t stack_size)
 {
     pthread_attr_t attributes;
     int error = pthread_attr_init(&attributes);
     if (error)
         return error;
     size_t least = (size_t)sysconf(_SC_THREAD_STACK_MIN);
-    error = pthread_attr_setstacksize(&attributes, stack_size > least ? stack_size : least);
+    size_t size = stack_size > least ? stack_size : least;
+    error = pthread_attr_setstacksize(
+        &attributes, size < SIZE_MAX - thread_local_bytes ? size + thread_local_bytes : size);
     if (!error) {
         sigset_t all, before;
         pthread_t thread;
@@ -49,6 +66,7 @@ struct departed async__thread_depart(struct departed *last)
 
 void async__thread_join(struct departed departed)
 {
+    UNCANCELLABLE;
     /* The last thread of a process runs the exit handlers, and so may meet itself here. */
     if (departed.present && !pthread_equal(departed.thread, pthread_self()))
         pthread_join(departed.thread, NULL);
@@ -57,6 +75,11 @@ void async__thread_join(struct departed departed)
 void async__thread_remember_signals(void)
 {
     pthread_sigmask(SIG_SETMASK, NULL, &program_mask);
+}
+
+const sigset_t *async__thread_usual_mask(void)
+{
+    return &program_mask;
 }
 
 void async__thread_unblock(void)
@@ -82,30 +105,6 @@ int async__thread_id(void)
     return (int)syscall(SYS_gettid);
 }
 
-bool async__thread_waits_for_lock(int id)
-{
-    /* proc(5): the number of the system call that the thread is in, and then its arguments. */
-    char text[256];
-    (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return false;
-    char *rest = fgets(text, sizeof text, file);
-    (void)fclose(file);
-    if (!rest || strtol(rest, &rest, 10) != SYS_futex)
-        return false;
-    enum {
-        OPERATION = 1,
-        TIMEOUT = 3,
-        PRIVATE_FLAG = 128
-    };
-    unsigned long long arguments[TIMEOUT + 1];
-    for (int i = 0; i <= TIMEOUT; i++)
-        arguments[i] = strtoull(rest, &rest, 16);
-    /* glibc's pthread_join waits on a futex too, but not on a private one. */
-    return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0;
-}
-
 const char *async__stack_middle(void)
 {
     /* Not from the size that was asked for: thread-local variables are taken out of that. */
@@ -120,18 +119,9 @@ const char *async__stack_middle(void)
     return here - (here - (const char *)bottom) / 2;
 }
 
-bool async__barrier_prepare(void)
-{
-    return syscall(SYS_membarrier, MEMBARRIER_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
-}
-
-bool async__barrier(void)
-{
-    return syscall(SYS_membarrier, MEMBARRIER_PRIVATE_EXPEDITED, 0, 0) == 0;
-}
-
 void async__pin_object(const void *address)
 {
+    UNCANCELLABLE;
     /* The program itself needs no pin, and dlopen would search the disk for its name. */
     const void *in_program =
         (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */

@@ -1,8 +1,9 @@
-/* Starting, naming and joining threads, and the process-wide barrier. */
+/* Creating, naming and joining threads. */
 #ifndef ASYNCGEN_OS_THREAD_H
 #define ASYNCGEN_OS_THREAD_H
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,8 +16,11 @@ struct departed {
     bool present;
 };
 
-/* Starts a joinable thread with every signal blocked. Returns 0 or an errno value. */
-int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size);
+/*
+ * Creates a joinable thread with every signal blocked, and `stack_size` bytes of stack besides its
+ * thread-local variables. Returns 0 or an errno value. The rest of the runtime uses os/starter.h.
+ */
+int async__thread_create(void *(*run)(void *), void *argument, size_t stack_size);
 /* Puts the caller in `last`, and returns what was there. */
 struct departed async__thread_depart(struct departed *last);
 /* With no lock held. Does nothing if the thread is absent or is the caller. */
@@ -25,23 +29,14 @@ void async__thread_join(struct departed departed);
 /* Keeps the caller's signal mask, which async__thread_unblock gives to threads that run user code.
  */
 void async__thread_remember_signals(void);
+const sigset_t *async__thread_usual_mask(void);
 void async__thread_unblock(void);
 /* The kernel keeps 15 bytes; the prefix gives way to the number. */
 void async__thread_set_name(const char *prefix, unsigned number);
 
 int async__thread_id(void);
-/*
- * Whether the thread with this id is blocked, with no time limit, on a mutex, a condition variable
- * or the like. False if the system does not say.
- */
-bool async__thread_waits_for_lock(int id);
 /* Half-way down what is left of the caller's stack; or here, if that is not known. */
 const char *async__stack_middle(void);
-
-/* Whether async__barrier works here. Call it before the first one. */
-bool async__barrier_prepare(void);
-/* Acts as a full fence on every running thread of the process, unless it returns false. */
-bool async__barrier(void);
 
 /* Keeps the shared object that holds `address` loaded for the life of the process. */
 void async__pin_object(const void *address);

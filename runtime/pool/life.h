@@ -3,7 +3,7 @@
 #define ASYNCGEN_POOL_LIFE_H
 
 #include "executor/run.h"
-#include "pool/pool.h"
+#include "pool/hooks.h"
 
 enum {
     QUICK_CALLS = 16
@@ -38,6 +38,9 @@ static ALWAYS_INLINE void note_start(struct worker *worker)
 static ALWAYS_INLINE bool serve(struct worker *worker, async_future *task, bool claimed)
 {
     struct executor_thread *thread = &worker->thread;
+    /* The call was queued after any change that it must see, and taking it has ordered this. */
+    if (UNLIKELY(LOAD_RELAXED(&thread->hooks_changed)))
+        async__thread_hooks_change(worker);
     note_start(worker);
     if (LIKELY(!worker->side && !claimed))
         thread_serve(thread, task);

@@ -59,10 +59,10 @@ struct worker *async__pool_pick_sleeper(struct pool *pool, async_future *task)
     return worker;
 }
 
-static bool threads_are_idle(async_executor *executor)
+static size_t awake_threads(async_executor *executor)
 {
     const struct pool *pool = (struct pool *)executor;
-    return pool->parked_workers == pool->workers && !pool->busy_spares;
+    return pool->workers - pool->parked_workers + pool->busy_spares;
 }
 
 void async__pool_wake(struct pool *pool)
@@ -72,8 +72,7 @@ void async__pool_wake(struct pool *pool)
     bool stranded = false;
     pthread_mutex_lock(&executor->lock);
     /* Forks that are still on a worker's stack do not show in the queue, but then it is busy. */
-    bool needed =
-        async__queue_entries(&executor->queue) || (pool->side && !threads_are_idle(executor));
+    bool needed = async__queue_entries(&executor->queue) || (pool->side && awake_threads(executor));
     if (needed && !(atomic_load(&executor->gate) & GATE_STOPPED) &&
         !atomic_load(&pool->searching)) {
         if (pool->parked)
@@ -172,7 +171,7 @@ const struct executor_kind async__pool_kind = {.offer = async__pool_offer,
                                                .reserve_spare = reserve_spare,
                                                .retune = retune,
                                                .prestart = prestart,
-                                               .threads_are_idle = threads_are_idle,
+                                               .awake_threads = awake_threads,
                                                .reap = reap,
                                                .forget = forget};
 

@@ -50,7 +50,7 @@ struct worker {
     unsigned same_tick; /* readings of the clock in a row that have agreed */
     void *side;         /* its share of the side queue, or NULL */
 
-    struct async_config config; /* as it was when the thread started */
+    struct async_config config; /* as it was when the thread started, but for the hooks */
     alignas(APART) struct lending lending;
     alignas(APART) struct event wake;
     async_future *handed; /* a task for it alone, set before `wake` is raised */

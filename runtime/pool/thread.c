@@ -1,5 +1,5 @@
 /* Starting and ending a pool's thread, of either sort. */
-#include "os/priority.h"
+#include "os/starter.h"
 #include "pool/life.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ static void set_up(struct worker *worker)
     worker->thread.stack_floor = async__stack_middle();
     STORE_RELAXED(&worker->thread.id, async__thread_id());
     async__self.thread = &worker->thread;
-    async__thread_set_name(config->thread_name_prefix, worker->number);
+    async__thread_begin(config->thread_name_prefix, worker->number);
     int error = config->thread_priority ? async__priority_enter(config->thread_priority) : 0;
     if (error && worker->number == 1)
         (void)fprintf(stderr, "asyncgen: executor \"%s\" cannot have thread-priority %d: %s\n",
@@ -19,16 +19,6 @@ static void set_up(struct worker *worker)
     async__thread_unblock();
     if (worker->side)
         worker->pool->side->attach(worker, true);
-}
-
-/* User code outside any call may have waited, and so lent this thread's place. */
-static void run_hook(struct worker *worker, void (*hook)(void *context))
-{
-    worker->thread.in_hook = true;
-    hook(worker->config.context);
-    worker->thread.in_hook = false;
-    if (worker->lending.has_lent && async__self.thread == &worker->thread)
-        async__await_borrowers(&worker->thread, false);
 }
 
 static void leave_side_queue(struct worker *worker)
@@ -69,7 +59,7 @@ static void *live(void *argument)
         /* A hook may be slow, and nobody else is woken while this thread counts as searching. */
         if (worker->searching)
             async__pass_on_search(worker);
-        run_hook(worker, worker->config.on_thread_start);
+        async__thread_hooks_start(worker);
     }
     if (!(worker->role == ROLE_WORKER ? async__work_as_worker : async__work_as_spare)(worker,
                                                                                       first))
@@ -77,8 +67,7 @@ static void *live(void *argument)
     if (worker->side)
         leave_side_queue(worker);
     async__pass_on_search(worker);
-    if (worker->config.on_thread_stop)
-        run_hook(worker, worker->config.on_thread_stop);
+    async__thread_hooks_stop(worker);
     async__priority_leave();
     depart(worker);
     return NULL;
@@ -91,7 +80,7 @@ static bool start(struct worker *worker)
     if (has_side && !pool->side->assign(worker))
         return false;
     atomic_fetch_add(&pool->searching, searches);
-    if (async__start_at_usual_priority(live, worker, pool->executor.config.stack_size) == 0)
+    if (async__thread_start(live, worker, pool->executor.config.stack_size) == 0)
         return true;
     atomic_fetch_sub(&pool->searching, searches);
     if (has_side)

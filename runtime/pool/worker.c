@@ -122,7 +122,7 @@ static bool park(struct worker *worker, unsigned flags)
         return false;
     }
     int64_t deadline = list_as_parked(worker);
-    bool others_are_busy = !executor->kind->threads_are_idle(executor);
+    bool others_are_busy = async__executor_awake_threads(executor) > 0;
     pthread_mutex_unlock(&executor->lock);
 
     stop_searching(worker);

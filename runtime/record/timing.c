@@ -1,5 +1,6 @@
 #include "record/timing.h"
 
+#include "os/clock.h"
 #include "os/machine.h"
 
 #include <stdlib.h>
@@ -10,9 +11,17 @@ enum {
     FINE = 1 << FINE_BITS,
     BUCKETS = (64 - FINE_BITS) * FINE
 };
+/* The longest time in each of the last few minutes is kept in one word, below the minute's number.
+ */
+enum {
+    RECENT_MINUTES = 3,
+    TIME_BITS = 47
+};
+#define LONGEST_RECENT ((UINT64_C(1) << TIME_BITS) - 1)
 
 struct histogram {
     _Atomic int64_t total, max;
+    _Atomic uint64_t recent[RECENT_MINUTES];
     _Atomic uint64_t counts[BUCKETS];
 };
 
@@ -40,9 +49,41 @@ static int64_t top_of(size_t bucket)
     return (int64_t)(((uint64_t)(bucket - shift * FINE + 1) << shift) - 1);
 }
 
-static void record(struct histogram *histogram, int64_t time)
+static uint64_t minute_of(int64_t time)
+{
+    return (uint64_t)(time / (60 * SECOND));
+}
+
+static bool is_from(uint64_t word, uint64_t minute)
+{
+    return (word & ~LONGEST_RECENT) == minute << TIME_BITS;
+}
+
+static void record_recent(struct histogram *histogram, uint64_t time, uint64_t minute)
+{
+    _Atomic uint64_t *slot = &histogram->recent[minute % RECENT_MINUTES];
+    uint64_t word = minute << TIME_BITS | (time < LONGEST_RECENT ? time : LONGEST_RECENT);
+    uint64_t old = atomic_load(slot);
+    while ((!is_from(old, minute) || word > old) &&
+           !atomic_compare_exchange_weak(slot, &old, word)) {
+    }
+}
+
+static int64_t recent_max(struct histogram *histogram)
+{
+    uint64_t now = minute_of(clock_now()), max = 0;
+    for (uint64_t age = 0; age < RECENT_MINUTES && age <= now; age++) {
+        uint64_t word = atomic_load(&histogram->recent[(now - age) % RECENT_MINUTES]);
+        if (is_from(word, now - age) && (word & LONGEST_RECENT) > max)
+            max = word & LONGEST_RECENT;
+    }
+    return (int64_t)max;
+}
+
+static void record(struct histogram *histogram, int64_t time, int64_t now)
 {
     time = time > 0 ? time : 0;
+    record_recent(histogram, (uint64_t)time, minute_of(now));
     int64_t max = atomic_load(&histogram->max);
     while (time > max && !atomic_compare_exchange_weak(&histogram->max, &max, time)) {
     }
@@ -68,12 +109,13 @@ static struct timed *timed_of(struct async_function *function)
     return timed;
 }
 
-void async__timing_add(struct async_function *function, int64_t queue_wait, int64_t run_time)
+void async__timing_add(struct async_function *function, int64_t submitted, int64_t start,
+                       int64_t end)
 {
     struct timed *timed = timed_of(function);
     if (timed) {
-        record(&timed->queue_wait, queue_wait);
-        record(&timed->run_time, run_time);
+        record(&timed->queue_wait, start - submitted, end);
+        record(&timed->run_time, end - start, end);
     }
 }
 
@@ -104,6 +146,7 @@ static struct async_percentiles summarise(struct histogram *histogram)
     summary.p99 = percentile(histogram, count, 99);
     summary.max.ns = atomic_load(&histogram->max);
     summary.total.ns = atomic_load(&histogram->total);
+    summary.recent_max.ns = recent_max(histogram);
     return summary;
 }
 

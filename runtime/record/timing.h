@@ -5,6 +5,7 @@
 #include <asyncgen/stub.h>
 
 /* Takes no lock. With no memory for the function's histograms, the call goes untimed. */
-void async__timing_add(struct async_function *function, int64_t queue_wait, int64_t run_time);
+void async__timing_add(struct async_function *function, int64_t submitted, int64_t start,
+                       int64_t end);
 
 #endif

@@ -4,6 +4,7 @@
 #include "os/machine.h"
 #include "os/table.h"
 #include "os/thread.h"
+#include "os/uncancellable.h"
 
 #include <asyncgen/base.h>
 
@@ -194,6 +195,7 @@ static int write_file(void)
 
 void async__trace_write(void)
 {
+    UNCANCELLABLE;
     pthread_mutex_lock(&lock);
     if (trace.path[0] && trace.unwritten) {
         int error = write_file();

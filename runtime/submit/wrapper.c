@@ -30,10 +30,9 @@ async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout
         return NULL;
     }
     atomic_init(&attempt->state, WAITING | HAS_LINKS | 3 * REFERENCE);
-    if (whole->traits & IS_INSTRUMENTED) {
-        instrumentation_of(attempt)->decorator = instrumentation_of(whole)->decorator;
-        instrumentation_of(attempt)->captured = instrumentation_of(whole)->captured;
-    }
+    if (whole->traits & IS_INSTRUMENTED)
+        instrumentation_of(attempt)->captures =
+            async__captures_retain(instrumentation_of(whole)->captures);
     prepare(attempt, wrapper);
     if (async__adoption_begin(&wrapper->node, attempt, wrapper->node.kind)) {
         async_future_cancel(whole);

@@ -1,11 +1,13 @@
 #include "task/adoption.h"
 
+#include "task/adopters.h"
 #include "task/task.h"
 
 static void fire_adopter(struct link *link)
 {
     struct node *node = link->owner;
     async__adoption_end(node);
+    async__adopters_remove(node);
     outcome result = async__outcome_of(link->input);
     async__node_let_go(node);
     async__task_conclude(&node->future, result);
@@ -39,6 +41,8 @@ static struct node *bypass(struct node *node)
         return NULL;
     link->input = node->links[0].input;
     node->count = 0;
+    async__adopters_remove(node);
+    instrumentation_end(future, OWN_VALUE);
     future_destroy(future);
     if (scope)
         async__scope_leave(scope, 1); /* not as the last, since the other is a member too */
@@ -58,6 +62,8 @@ bool async__adoption_begin(struct node *node, async_future *inner, const struct 
     /* Several may go at once, since a turn can return before the one that made it has. */
     for (struct node *outer; !cancelled && kind == &async__adopter && (outer = bypass(node));)
         node = outer;
+    if (kind == &async__adopter)
+        async__adopters_add(node);
     /* This may be a promise's last reference outside a node, which its release finds out. */
     bool promised = inner->traits & IS_PROMISE;
     if (promised)

@@ -7,9 +7,11 @@
  *   its scope               if it HAS_SCOPE
  *   its parent              if it HAS_PARENT
  *   its callback            if it HAS_CALLBACK
- *   its frame, its links, and the copies of its arguments
+ *   its frame
+ *   its adopter's entry     if its body returns a future
+ *   its links, and the copies of its arguments
  *
- * So each part is found from the frame, by the traits alone.
+ * So each part before the frame is found from it, by the traits alone.
  */
 #ifndef ASYNCGEN_TASK_PARTS_H
 #define ASYNCGEN_TASK_PARTS_H
@@ -29,11 +31,17 @@ struct membership {
 
 /* See instrumentation.h. */
 struct instrumentation {
-    const struct async_decorator *decorator; /* or NULL */
-    void *captured;
+    struct captures *captures; /* with a reference, or NULL */
     int64_t submitted;
     int submitter; /* a thread, as the trace knows it */
     uint8_t wanted;
+};
+
+/* See adopters.h. */
+struct adopter_entry {
+    struct node *node; /* NULL until it is listed */
+    struct adopter_entry *next, **back;
+    int64_t noticed; /* by a drain, or 0 */
 };
 
 /* The size of the parts that these traits call for. */

@@ -30,7 +30,7 @@ static unsigned traits_of(const struct job *job, struct lineage lineage, unsigne
         traits |= HOLDS_EXECUTOR;
     if (carries & CARRIES_SHARED)
         traits |= SHARES_ARGUMENTS;
-    if (!job->bare && (traits & IS_ATTEMPT || instruments_enabled()))
+    if (traits & IS_ATTEMPT || (instruments_enabled() && !(traits & IS_TRAMPOLINE)))
         traits |= IS_INSTRUMENTED;
     return traits;
 }
@@ -54,7 +54,6 @@ static bool set_lineage(async_future *task, struct lineage lineage)
 async_future *async__task_new(const struct job *job, struct node_layout layout,
                               struct lineage lineage, struct failure **failure)
 {
-
     struct async_function *function = job->function;
     unsigned carries = job->traits & IS_ATTEMPT || job->bare ? 0 : function->bound.carries;
     struct copies copies;
@@ -69,16 +68,22 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
         layout = (struct node_layout){sizeof(struct node), 0, &no_inputs};
     /* A body that returns a future needs a link to follow it with. */
     size_t links = layout.links ? layout.links : function->result.carry == ASYNC_CARRY_FUTURE;
+    size_t entry = function->result.carry == ASYNC_CARRY_FUTURE ? sizeof(struct adopter_entry) : 0;
     size_t head = layout.kind ? layout.head : sizeof(async_future);
     unsigned traits = traits_of(job, lineage, carries) | (layout.kind ? IS_NODE : 0);
     struct shape shape = {head + size_of_parts(traits), job->size, job->align,
-                          links * sizeof(struct link) + copies.bytes, job->type};
+                          entry + links * sizeof(struct link) + copies.bytes, job->type};
     uint64_t state =
         (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) | (layout.kind ? HAS_LINKS : 0);
-    async_future *task = *failure ? NULL : future_new(function, shape, state, traits);
+    struct captures *captures = NULL;
+    bool decorated = (traits & (IS_INSTRUMENTED | IS_ATTEMPT)) == IS_INSTRUMENTED && !job->bare;
+    async_future *task = *failure || (decorated && !async__captures_new(&captures))
+                             ? NULL
+                             : future_new(function, shape, state, traits);
     if (!task || !set_lineage(task, lineage)) {
         if (task)
             future_free(task);
+        async__captures_release(captures);
         async__family_release(lineage.parent);
         if (!*failure && !job->bare)
             *failure = async__failure(ASYNC_ENOMEM, function->name, NULL);
@@ -89,7 +94,9 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
     if (traits & HOLDS_EXECUTOR)
         counted_retain((struct counted *)job->executor);
     fill_frame(task, job);
-    char *tail = (char *)future_frame(task) + align_up(job->size, sizeof(void *));
+    char *tail = (char *)future_frame(task) + align_up(job->size, sizeof(void *)) + entry;
+    if (entry)
+        ((struct adopter_entry *)(void *)tail)[-1].node = NULL;
     if (layout.kind) {
         struct node *node = (struct node *)task;
         node->kind = layout.kind;
@@ -102,7 +109,7 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
     if (carries & CARRIES_SHARED)
         async__arguments_retain(function, future_frame(task), job->fed);
     if (traits & IS_INSTRUMENTED)
-        async__instrumentation_init(instrumentation_of(task), !(traits & IS_ATTEMPT));
+        async__instrumentation_init(instrumentation_of(task), captures);
     return task;
 }
 
@@ -119,8 +126,7 @@ void async__task_let_go(async_future *task)
     if (task->traits & SHARES_ARGUMENTS)
         async__arguments_release(task->function, future_frame(task), future_fed(task),
                                  ASYNC_CARRY_SHARED);
-    if ((task->traits & (IS_INSTRUMENTED | IS_ATTEMPT)) == IS_INSTRUMENTED)
-        async__instrumentation_release(instrumentation_of(task));
+
     if (task->traits & IS_NODE)
         async__node_let_go((struct node *)task);
 }
@@ -129,6 +135,7 @@ void async__task_conclude(async_future *task, outcome result)
 {
     if (result.word && task->traits & IS_TRAMPOLINE)
         failure_read(outcome_failure(result));
+    instrumentation_end(task, result);
     if (!(task->traits & IS_DETACHED)) {
         (task->traits & HAS_SCOPE ? async__scope_settle : async__settle)(task, result);
         return;

@@ -30,7 +30,7 @@ struct job {
     unsigned type;            /* the code of its future's value */
     unsigned fed;
     unsigned traits; /* IS_DETACHED, IS_LOCAL, IS_TRAMPOLINE, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
-    bool bare;       /* it gets no instrumentation, so no user code runs in making it */
+    bool bare;       /* it is not decorated, so no user code runs in making it */
 };
 
 /* How to make a task a node: the size of the node's struct, and how many links it needs. */

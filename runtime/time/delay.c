@@ -6,7 +6,10 @@
 #include "submit/stage.h"
 #include "time/relay.h"
 
+#define HELD_REPEAT_INTERVAL (10 * MILLISECOND)
+
 static _Atomic int64_t drain_horizon = NEVER;
+static atomic_bool repeats_are_held;
 
 static struct delayed *delayed_of(const struct timer *timer)
 {
@@ -49,6 +52,11 @@ static void relayed_release(void *task)
 static void expire(struct timer *timer)
 {
     async_future *task = &delayed_of(timer)->node.future;
+    if (task->traits & IS_ATTEMPT && atomic_load(&repeats_are_held)) {
+        timer->deadline = clock_after(HELD_REPEAT_INTERVAL);
+        if (async__timer_arm(timer) == 0)
+            return;
+    }
     async_executor *executor = executor_retain(task->executor);
     if (!async__stage_make_due(task))
         async__relay(RELAY_STAGES, relayed_release, task);
@@ -145,6 +153,11 @@ size_t async__revoke_delayed(const async_executor *executor, int code)
 void async__set_horizon(int64_t horizon)
 {
     atomic_store(&drain_horizon, horizon);
+}
+
+void async__hold_repeats(bool held)
+{
+    atomic_store(&repeats_are_held, held);
 }
 
 struct census {

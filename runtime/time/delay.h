@@ -31,5 +31,7 @@ size_t async__revoke_delayed(const async_executor *executor, int code);
 void async__set_horizon(int64_t horizon);
 /* The lines of the dump that list the executor's delayed calls. */
 void async__report_delayed(const async_executor *executor, FILE *out);
+/* While this is on, no repeated call starts another run. */
+void async__hold_repeats(bool held);
 
 #endif

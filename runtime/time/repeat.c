@@ -1,6 +1,7 @@
 #include "time/repeat.h"
 
 #include "executor/cancel.h"
+#include "os/fork.h"
 #include "submit/admit.h"
 #include "submit/wrapper.h"
 #include "time/delay.h"
@@ -10,6 +11,8 @@ struct repeated {
     async_schedule schedule;
     int64_t due;
 };
+
+static _Atomic size_t repeated_calls;
 
 static void set_deadline(async_future *run, struct wrapper *wrapper)
 {
@@ -64,6 +67,7 @@ static void after_run(struct link *link)
 static void discharge(struct node *node)
 {
     async__queue_discharge(&node->future.executor->queue, &node->future);
+    atomic_fetch_sub(&repeated_calls, 1);
 }
 
 async_future *async__repeat(const struct job *job, async_schedule schedule)
@@ -82,9 +86,25 @@ async_future *async__repeat(const struct job *job, async_schedule schedule)
     if (!repeated)
         return async__job_abandon(job, failure);
     async__queue_charge(&job->executor->queue, &repeated->wrapper.node.future);
+    atomic_fetch_add(&repeated_calls, 1);
     repeated->schedule = schedule;
     repeated->due = clock_after(schedule.initial_delay.ns);
     schedule_run(repeated, true);
     task_enlist(&repeated->wrapper.node.future);
     return &repeated->wrapper.node.future;
+}
+
+size_t async__repeated_calls(void)
+{
+    return atomic_load(&repeated_calls);
+}
+
+static void forget_calls(void)
+{
+    atomic_store(&repeated_calls, 0);
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    async__forget_in_child(forget_calls);
 }

@@ -6,5 +6,7 @@
 
 /* Consumes the job's owned arguments, and never returns NULL. */
 async_future *async__repeat(const struct job *job, async_schedule schedule);
+/* How many have not yet ended. */
+size_t async__repeated_calls(void);
 
 #endif

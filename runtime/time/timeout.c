@@ -10,7 +10,8 @@ struct timeout {
     struct race race;
     struct timer timer; /* has a reference to the race */
     int64_t limit;
-    int code; /* with which the timer enters the race */
+    struct captures *captures; /* for its failure; with a reference, or NULL */
+    int code;                  /* with which the timer enters the race */
     bool has_fallback;
 };
 
@@ -18,6 +19,7 @@ static struct async_function function = {.name = "async_timeout"};
 
 static void withdraw(struct node *node)
 {
+    async__captures_release(((struct timeout *)node)->captures);
     if (async__timer_disarm(&((struct timeout *)node)->timer))
         future_drop_reference(&node->future);
 }
@@ -44,6 +46,7 @@ static void finish(struct timeout *timeout)
     else if (!timeout->has_fallback)
         failure = async__failure(ASYNC_ETIMEOUT, name, "%s timed out after %lld ms", name,
                                  (long long)(timeout->limit / MILLISECOND));
+    async__failure_take_captures(failure, async__captures_retain(timeout->captures));
     async__abandon(&node->future, outcome_failed(failure), CANCEL_ALL);
 }
 
@@ -80,7 +83,6 @@ static void expire(struct timer *timer)
 async_future *async__timeout(async_future *input, int64_t limit, const void *fallback,
                              async__type type)
 {
-
     static const struct node_kind kind = {
         .fire = fire, .withdraw = withdraw, .needs = NEEDS_ONE_OR_TIME};
     static const struct timer_kind timer_kind = {expire, end_timer};
@@ -88,9 +90,13 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
     if (future_settled(input))
         return input;
     struct shape shape = {sizeof(struct timeout), type.size, type.align, 0, type.code};
+    struct captures *captures;
     struct timeout *timeout =
-        (struct timeout *)async__node_new(&function, &kind, shape, &input, 1, type.code);
+        async__captures_new(&captures)
+            ? (struct timeout *)async__node_new(&function, &kind, shape, &input, 1, type.code)
+            : NULL;
     if (!timeout) {
+        async__captures_release(captures);
         async__end_loan(input);
         return async__future_out_of_memory(function.name);
     }
@@ -99,6 +105,7 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
     atomic_init(&timeout->race.winner, NULL);
     timeout->timer = (struct timer){.kind = &timer_kind, .deadline = clock_after(limit)};
     timeout->limit = limit;
+    timeout->captures = captures;
     timeout->has_fallback = fallback != NULL;
     if (fallback)
         memcpy(future_frame(&node->future), fallback, type.size);

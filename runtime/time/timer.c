@@ -1,7 +1,6 @@
 #include "time/timer.h"
 
-#include "os/priority.h"
-#include "os/thread.h"
+#include "os/starter.h"
 
 #include <stdlib.h>
 
@@ -22,7 +21,7 @@ static struct timers {
     size_t count, room;
     uint64_t serial;
     int64_t asleep_until; /* 0 while the thread is awake */
-    bool running, closed, orphaned;
+    bool running, closed, paused, orphaned;
     struct departed departed;
 } timers;
 static struct event alarm_bell;
@@ -85,9 +84,9 @@ static void remove_timer(struct timer *timer)
 static void *keep_time(void *unused)
 {
     (void)unused;
-    async__thread_set_name("async-timer", 0);
+    async__thread_begin("async-timer", 0);
     pthread_mutex_lock(&lock);
-    while (timers.count || !(timers.closed || timers.orphaned)) {
+    while (!timers.paused && (timers.count || !(timers.closed || timers.orphaned))) {
         int64_t deadline = timers.count ? timers.heap[1].deadline : NEVER;
         if (deadline <= clock_now()) {
             struct timer *timer = timers.heap[1].timer;
@@ -111,16 +110,20 @@ static void *keep_time(void *unused)
     return NULL;
 }
 
+static bool start_thread(void)
+{
+    if (!timers.running && !timers.paused)
+        timers.running = async__thread_start(keep_time, NULL, STACK_SIZE) == 0;
+    return timers.running || timers.paused;
+}
+
 static int prepare(void)
 {
     if (timers.closed)
         return ASYNC_ESHUTDOWN;
     if (timers.count + 1 >= timers.room && !resize(timers.room ? 2 * timers.room : LEAST_ROOM))
         return ASYNC_ENOMEM;
-    if (!timers.running && async__start_at_usual_priority(keep_time, NULL, STACK_SIZE) != 0)
-        return ASYNC_ENOTHREAD;
-    timers.running = true;
-    return 0;
+    return start_thread() ? 0 : ASYNC_ENOTHREAD;
 }
 
 int async__timer_arm(struct timer *timer)
@@ -184,14 +187,8 @@ static bool every_timer(const struct timer *timer, const void *context)
     return true;
 }
 
-void async__timers_set_closed(bool closed)
+static void join_thread(void)
 {
-    pthread_mutex_lock(&lock);
-    timers.closed = closed;
-    pthread_mutex_unlock(&lock);
-    if (!closed)
-        return;
-    async__timers_revoke(every_timer, NULL, ASYNC_ESHUTDOWN);
     pthread_mutex_lock(&lock);
     wake_thread();
     while (timers.running)
@@ -200,6 +197,29 @@ void async__timers_set_closed(bool closed)
     timers.departed.present = false;
     pthread_mutex_unlock(&lock);
     async__thread_join(departed);
+}
+
+void async__timers_set_closed(bool closed)
+{
+    pthread_mutex_lock(&lock);
+    timers.closed = closed;
+    pthread_mutex_unlock(&lock);
+    if (!closed)
+        return;
+    async__timers_revoke(every_timer, NULL, ASYNC_ESHUTDOWN);
+    join_thread();
+}
+
+void async__timers_set_paused(bool paused)
+{
+    pthread_mutex_lock(&lock);
+    timers.paused = paused;
+    bool stranded = timers.count && !start_thread();
+    pthread_mutex_unlock(&lock);
+    if (paused)
+        join_thread();
+    else if (stranded)
+        async__timers_revoke(every_timer, NULL, ASYNC_ENOTHREAD);
 }
 
 void async__timers_orphan(void)

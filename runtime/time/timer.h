@@ -35,6 +35,9 @@ size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void
 void async__timers_visit(void (*visit)(const struct timer *timer, void *context), void *context);
 /* Closing revokes every timer with ASYNC_ESHUTDOWN, refuses more, and joins the thread. */
 void async__timers_set_closed(bool closed);
+/* Pausing joins the thread, and leaves the timers armed. If it cannot start again, they are
+ * revoked. */
+void async__timers_set_paused(bool paused);
 /* From now on the thread ends whenever no timer is armed. */
 void async__timers_orphan(void);
 void async__timers_forget(void);

@@ -1,7 +1,7 @@
 #include "wait/lend.h"
 
 #include "executor/refuse.h"
-#include "os/thread.h"
+#include "os/proc.h"
 
 #include <limits.h>
 

@@ -1,7 +1,8 @@
 #include "wait/stall.h"
 
 #include "executor/report.h"
-#include "os/thread.h"
+#include "os/proc.h"
+#include "os/uncancellable.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -130,6 +131,7 @@ static const char *likely_cure(const struct waiter *waiter, const struct stall *
 
 static void report(const struct waiter *waiter, const struct stall *stall, int64_t standstill)
 {
+    UNCANCELLABLE;
     flockfile(stderr);
     (void)fputs("asyncgen: stall: ", stderr);
     write_wait(waiter, stall);

@@ -3,6 +3,7 @@
 #include "executor/cancel.h"
 #include "executor/run.h"
 #include "future/node.h"
+#include "os/uncancellable.h"
 
 #include <stdio.h>
 
@@ -81,6 +82,7 @@ static void await_end_of_loan(async_future *future)
     async__self.ending_loan = true;
     int code = async__wait(future, NEVER, true);
     async__self.ending_loan = outer;
+    UNCANCELLABLE;
     if (code)
         (void)fprintf(stderr,
                       "asyncgen: %s cannot wait for %s to end its loan, since that is waiting for "

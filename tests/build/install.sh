@@ -11,9 +11,9 @@ exports_are_the_public_api() {
     done >all.c
     gcc -I"$prefix/include" -fsyntax-only -aux-info prototypes all.c || return
     sed -n 's|^/\* .*/asyncgen/.* \*/ extern [^(]*[ *]\([a-z_0-9]*\) (.*|\1|p' prototypes | sort -u >declared
-    # What is left over may only be data that the headers declare.
+    # What is left over may only be exit, which it stands in front of, or data that the headers declare.
     for symbol in $(comm -23 exported declared); do
-        case $symbol in async__*) false ;; *) grep -qw "$symbol" "$prefix"/include/asyncgen/*.h ;; esac ||
+        case $symbol in exit) ;; async__*) false ;; *) grep -qw "$symbol" "$prefix"/include/asyncgen/*.h ;; esac ||
             { echo "exported, but not public: $symbol" && return 1; }
     done
     grep -qx async_init exported && ! comm -13 exported declared | grep .

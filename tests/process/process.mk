@@ -14,7 +14,7 @@ $(PROCESS_DIR)/scenes: $(call objects,$(PROCESS_SOURCES)) $(call stub_objects,te
 		$(PROCESS_LATCH) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(call wrap_flags,clock_gettime syscall pthread_cond_timedwait pthread_create pthread_join) \
-		$^ $(INIH_LIBS) -o $@
+		$(STATIC_LINK_FLAGS) $^ $(RUNTIME_LIBS) -o $@
 
 PLUGIN_OBJECTS := $(call objects,tests/process/plugin/plugin.c) \
 	$(call stub_objects,tests/process/plugin/plugin.h)
@@ -39,7 +39,7 @@ $(PROCESS_DIR)/errors-asan-program $(PROCESS_DIR)/errors-asan-all: tests/process
 		$(PROCESS_LATCH) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -O0 -fsanitize=address -Itests/support -Iruntime $< $(PROCESS_LATCH) \
-		$(if $(filter %-all,$@),$(RUNTIME_SOURCES),$(STATIC_LIB)) $(ERRORS_LINK)
+		$(if $(filter %-all,$@),$(RUNTIME_SOURCES) $(STATIC_LINK_FLAGS),$(STATIC_LIB)) $(ERRORS_LINK)
 
 .PHONY: test-process test-barrier test-checkers
 test-process: $(addprefix $(PROCESS_DIR)/,scenes host plugin-shared.so plugin-static.so)

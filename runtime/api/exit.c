@@ -1,0 +1,237 @@
+#include "api/exit.h"
+
+#include "api/drain.h"
+#include "api/layers.h"
+#include "api/lost.h"
+#include "api/registry.h"
+#include "api/stuck.h"
+#include "future/last_error.h"
+#include "os/fork.h"
+#include "os/thread.h"
+#include "os/watchdog.h"
+#include "record/trace.h"
+
+#include <stdlib.h>
+
+#define WATCHDOG_LIMIT SECOND
+#define TRACE_LIMIT (30 * SECOND)
+
+/* Guarded by the registry's lock. */
+static bool draining, exited;
+static pthread_cond_t drained;
+
+static atomic_int process; /* 0 until the runtime has started; not the child of a vfork */
+static atomic_bool gave_up, is_paused;
+/* The thread that is draining from inside the C library's exit, or NULL. */
+static _Atomic(const struct self *) thread_in_exit;
+static atomic_bool exit_lock_is_lost; /* a thread of the parent's had it at the fork */
+static atomic_int later_status = EXIT_FAILURE;
+
+static THREAD_LOCAL struct progress *watched; /* set under the watchdog */
+
+/* Does what the C library's exit would, without its lock. */
+static _Noreturn void exit_by_hand(int status)
+{
+    extern void run_exit_handlers(void *object) __asm__("__cxa_finalize");
+    run_exit_handlers(NULL);
+    (void)fflush(NULL);
+    _exit(status);
+}
+
+static void on_tick(void)
+{
+    async__watchdog_feed(WATCHDOG_LIMIT);
+    if (watched && async__drain_is_stuck(watched))
+        async__watchdog_abandon();
+    if (atomic_load(&thread_in_exit) == &async__self && async__a_worker_waits_for_caller()) {
+        async__self.exiting = true;
+        atomic_store(&gave_up, true);
+        async__report_abandoned("a second thread");
+        exit(atomic_load(&later_status));
+    }
+}
+
+bool async__take_turn_to_end(void)
+{
+    pthread_mutex_lock(&async__registry_lock);
+    while (draining && !atomic_load(&gave_up)) {
+        async__condition_wait(&drained, &async__registry_lock, clock_after(DRAIN_TICK));
+        pthread_mutex_unlock(&async__registry_lock);
+        on_tick();
+        pthread_mutex_lock(&async__registry_lock);
+    }
+    bool due = !exited && !draining;
+    draining |= due;
+    pthread_mutex_unlock(&async__registry_lock);
+    return due;
+}
+
+void async__give_up_turn_to_end(void)
+{
+    draining = false;
+    pthread_cond_broadcast(&drained);
+}
+
+void async__exit_set_paused(bool paused)
+{
+    atomic_store(&is_paused, paused);
+}
+
+static void write_trace(void)
+{
+    async__watchdog_feed(TRACE_LIMIT);
+    async__trace_write();
+}
+
+static int shut_down(bool exiting)
+{
+    if (atomic_load(&gave_up) || !async__take_turn_to_end())
+        return 0;
+    struct hold hold;
+    hold_begin(&hold, NULL);
+    async__lost_note_drain(exiting);
+    int code = async__drain(on_tick);
+    hold_end(&hold);
+    write_trace();
+
+    pthread_mutex_lock(&async__registry_lock);
+    if (!exiting) {
+        atomic_store(&async__started, false);
+        async__registry_unbind();
+        async__layers_reset();
+        async__reopen();
+    }
+    exited = exiting;
+    async__give_up_turn_to_end();
+    pthread_mutex_unlock(&async__registry_lock);
+    return code;
+}
+
+int async_shutdown(void)
+{
+    if (is_inside_runtime())
+        return async__explain(
+            ASYNC_EDEADLOCK,
+            "async_shutdown was called from a body or a stage, which it would wait for");
+    if (async__forks_keep_state)
+        return async__explain(ASYNC_EINVAL, "async_shutdown was called before async_daemon_resume");
+    int code = shut_down(false);
+    return code ? async__explain(code, "the shutdown gave up on some calls, which stderr names")
+                : 0;
+}
+
+static void end_runtime(void)
+{
+    UNCANCELLABLE;
+    if (is_inside_runtime()) {
+        async__report_abandoned(current_function_name("a handler or a hook"));
+        write_trace();
+    } else {
+        async__lost_report_at_exit();
+        shut_down(true);
+    }
+}
+
+static void end_runtime_in_signal_handler(void)
+{
+    static const char message[] =
+        "asyncgen: exit was called from a signal handler, and the calls in progress cannot finish. "
+        "Call async_request_shutdown there instead.\n";
+    struct self before = async__self;
+    struct progress progress = {.since = clock_now()};
+    /* The thread may have been taking a block. */
+    async__block_stacks = NULL;
+    watched = &progress;
+    if (!async__watchdog_run(end_runtime, WATCHDOG_LIMIT)) {
+        async__self = before;
+        atomic_store(&gave_up, true);
+        (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    }
+    watched = NULL;
+}
+
+static bool must_end_runtime(void)
+{
+    return atomic_load(&process) == getpid() && !async__self.exiting && !atomic_load(&is_paused) &&
+           !atomic_load(&gave_up);
+}
+
+static void end_runtime_at_exit(bool main_has_returned)
+{
+    if (!main_has_returned && async__may_be_in_signal_handler())
+        end_runtime_in_signal_handler();
+    else
+        end_runtime();
+    async__self.exiting = true;
+}
+
+void async__before_exit(int status, bool main_has_returned)
+{
+    atomic_store(&later_status, atomic_load(&thread_in_exit) ? status : EXIT_FAILURE);
+    if (must_end_runtime())
+        end_runtime_at_exit(main_has_returned);
+    if (atomic_load(&exit_lock_is_lost))
+        exit_by_hand(status);
+}
+
+static void on_exit_called(void)
+{
+    if (!must_end_runtime())
+        return;
+    atomic_store(&thread_in_exit, &async__self);
+    end_runtime_at_exit(false);
+}
+
+bool async__exit_prepare(void)
+{
+    /* Twice, so that it also sees a body call exit while the first exit is draining. */
+    static int handlers;
+    while (handlers < 2 && atexit(on_exit_called) == 0)
+        handlers++;
+    atomic_store(&process, getpid());
+    return handlers == 2;
+}
+
+#ifdef __GLIBC__
+static void register_again(void *unused)
+{
+    (void)unused;
+    if (must_end_runtime())
+        (void)atexit(on_exit_called);
+}
+
+/* glibc runs an exiting thread's C++ thread_local destructors before any exit handler. */
+static void watch_main_thread_s_exit(void)
+{
+    extern int at_thread_exit(void (*destructor)(void *), void *object,
+                              void *owner) __asm__("__cxa_thread_atexit_impl");
+    if (async__thread_id() == getpid())
+        at_thread_exit(register_again, NULL, &drained);
+}
+#endif
+
+void async__exit_set_up(void)
+{
+    async__condition_init(&drained);
+#ifdef __GLIBC__
+    watch_main_thread_s_exit();
+#endif
+}
+
+void async__exit_start_child(void)
+{
+    if (atomic_load(&process))
+        atomic_store(&process, getpid());
+    async__condition_init(&drained);
+    if (async__forks_keep_state)
+        return;
+    draining = exited = false;
+    atomic_store(&gave_up, false);
+    atomic_store(&is_paused, false);
+#ifdef __GLIBC__
+    const struct self *in_exit = atomic_load(&thread_in_exit);
+    if (in_exit && in_exit != &async__self)
+        atomic_store(&exit_lock_is_lost, true);
+#endif
+    atomic_store(&thread_in_exit, NULL);
+}

@@ -1,0 +1,23 @@
+/* Signs that a drain at exit can never end, because of where the exiting thread is. */
+#ifndef ASYNCGEN_STUCK_H
+#define ASYNCGEN_STUCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Start it with `since` as the present. */
+struct progress {
+    uint64_t ended_calls;
+    int64_t since;       /* a call last ended */
+    int64_t last_worked; /* some thread was last seen to be doing something */
+};
+
+/*
+ * For an exit from a signal handler, whose thread may hold any lock. True once no call has ended
+ * for a second in which every busy thread was blocked on a lock, or for 30 seconds in any case.
+ */
+bool async__drain_is_stuck(struct progress *progress);
+/* Whether a worker is blocked on a lock of the C library's that the calling thread holds. */
+bool async__a_worker_waits_for_caller(void);
+
+#endif

@@ -1,0 +1,133 @@
+#include "future/decorators.h"
+
+#include "future/last_error.h"
+#include "os/blocks.h"
+
+/* The first place is async_set_decorator's. */
+enum {
+    PLACES = 1 + ASYNC_MAX_DECORATORS
+};
+
+struct captures {
+    _Atomic size_t references;
+    uint8_t count;
+    uint8_t source; /* of its block */
+    struct capture {
+        const struct async_decorator *decorator;
+        void *captured;
+    } of[];
+};
+
+_Atomic unsigned async__instruments;
+
+static _Atomic(const struct async_decorator *) places[PLACES];
+
+void async__instrumentation_enable(enum instrument instrument, bool enabled)
+{
+    if (enabled)
+        atomic_fetch_or(&async__instruments, (unsigned)instrument);
+    else
+        atomic_fetch_and(&async__instruments, ~(unsigned)instrument);
+}
+
+static uint8_t list_decorators(const struct async_decorator *list[PLACES])
+{
+    uint8_t count = 0;
+    for (size_t i = 0; i < PLACES; i++)
+        if ((list[count] = atomic_load(&places[i])))
+            count++;
+    return count;
+}
+
+/* Repeats until the flag agrees with the places, whoever else is changing them. */
+static void update_flag(void)
+{
+    const struct async_decorator *list[PLACES];
+    for (bool agreed = false; !agreed;) {
+        bool enabled = list_decorators(list) > 0;
+        async__instrumentation_enable(INSTRUMENT_DECORATOR, enabled);
+        agreed = enabled == (list_decorators(list) > 0);
+    }
+}
+
+void async_set_decorator(const struct async_decorator *decorator)
+{
+    atomic_store(&places[0], decorator);
+    update_flag();
+}
+
+int async_add_decorator(const struct async_decorator *decorator)
+{
+    if (!decorator || !decorator->capture || !decorator->enter || !decorator->leave)
+        return async__explain(ASYNC_EINVAL, "a decorator needs capture, enter and leave functions");
+    bool added = false;
+    for (size_t i = 1; i < PLACES && !added; i++)
+        added = atomic_load(&places[i]) == decorator;
+    for (size_t i = 1; i < PLACES && !added; i++) {
+        const struct async_decorator *found = NULL;
+        added = atomic_compare_exchange_strong(&places[i], &found, decorator) || found == decorator;
+    }
+    update_flag();
+    return added ? 0
+                 : async__explain(ASYNC_EINVAL, "%d decorators have been added already",
+                                  ASYNC_MAX_DECORATORS);
+}
+
+void async_remove_decorator(const struct async_decorator *decorator)
+{
+    for (size_t i = 1; i < PLACES; i++) {
+        const struct async_decorator *expected = decorator;
+        atomic_compare_exchange_strong(&places[i], &expected, NULL);
+    }
+    update_flag();
+}
+
+bool async__captures_new(struct captures **captures)
+{
+    const struct async_decorator *list[PLACES];
+    uint8_t count = instruments_enabled() & INSTRUMENT_DECORATOR ? list_decorators(list) : 0;
+    *captures = NULL;
+    if (!count)
+        return true;
+    struct block block =
+        block_take(sizeof **captures + count * sizeof(struct capture), alignof(struct captures));
+    struct captures *made = block.memory;
+    if (!made)
+        return false;
+    atomic_init(&made->references, 1);
+    made->count = count;
+    made->source = block.source;
+    for (size_t i = 0; i < count; i++)
+        made->of[i] = (struct capture){list[i], list[i]->capture()};
+    *captures = made;
+    return true;
+}
+
+struct captures *async__captures_retain(struct captures *captures)
+{
+    if (captures)
+        atomic_fetch_add(&captures->references, 1);
+    return captures;
+}
+
+void async__captures_release(struct captures *captures)
+{
+    if (!captures || atomic_fetch_sub(&captures->references, 1) != 1)
+        return;
+    for (size_t i = captures->count; i-- > 0;)
+        if (captures->of[i].decorator->release)
+            captures->of[i].decorator->release(captures->of[i].captured);
+    block_give((struct block){captures, captures->source});
+}
+
+void async__captures_run(const struct captures *captures, void (*action)(void *subject),
+                         void *subject)
+{
+    void *displaced[PLACES];
+    size_t count = captures ? captures->count : 0;
+    for (size_t i = 0; i < count; i++)
+        displaced[i] = captures->of[i].decorator->enter(captures->of[i].captured);
+    action(subject);
+    for (size_t i = count; i-- > 0;)
+        captures->of[i].decorator->leave(displaced[i]);
+}

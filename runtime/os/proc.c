@@ -1,0 +1,90 @@
+#include "os/proc.h"
+
+#include "os/uncancellable.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    TEXT_SIZE = 256
+};
+
+/* Replaces a path with the start of that file, or with "". */
+static void read_start(char text[TEXT_SIZE])
+{
+    UNCANCELLABLE;
+    int file = open(text, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, TEXT_SIZE - 1);
+    if (file >= 0)
+        close(file);
+    text[length > 0 ? length : 0] = '\0';
+}
+
+/* The address of the lock that the thread is blocked on, or 0. */
+static uintptr_t awaited_lock(int id)
+{
+    enum {
+        ADDRESS = 0,
+        OPERATION = 1,
+        TIMEOUT = 3,
+        PRIVATE_FLAG = 128
+    };
+    /* proc(5): the number of the system call that the thread is in, and then its arguments. */
+    char text[TEXT_SIZE], *rest;
+    (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
+    read_start(text);
+    if (strtol(text, &rest, 10) != SYS_futex)
+        return 0;
+    uintptr_t arguments[TIMEOUT + 1];
+    for (int i = 0; i <= TIMEOUT; i++)
+        arguments[i] = (uintptr_t)strtoull(rest, &rest, 16);
+    /* glibc's pthread_join waits on a futex too, but not on a private one. */
+    return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0 ? arguments[ADDRESS] : 0;
+}
+
+bool async__thread_waits_for_lock(int id)
+{
+    return awaited_lock(id) != 0;
+}
+
+bool async__thread_waits_for_caller(int id)
+{
+    /* How glibc lays out its own recursive locks. Any other layout just gives false. */
+    struct recursive_lock {
+        int word, depth;
+        pthread_t owner;
+    } lock;
+    const void *address = (const void *)awaited_lock(id); /* NOLINT(performance-no-int-to-ptr) */
+    Dl_info object, library;
+    if (!address || !dladdr(address, &object) || !dladdr(stdin, &library) ||
+        object.dli_fbase != library.dli_fbase)
+        return false;
+    memcpy(&lock, address, sizeof lock);
+    return pthread_equal(lock.owner, pthread_self());
+}
+
+bool async__process_has_one_thread(void)
+{
+    /* A folder has two links of its own, and one for each folder in it. */
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+}
+
+bool async__process_has_ended(int id)
+{
+    char text[TEXT_SIZE];
+    (void)snprintf(text, sizeof text, "/proc/%d/stat", id);
+    read_start(text);
+    /* The state follows the name, which is in brackets and may itself hold any character. */
+    const char *name_end = strrchr(text, ')');
+    return (name_end && strncmp(name_end, ") Z", 3) == 0) || (kill(id, 0) != 0 && errno == ESRCH);
+}

@@ -1,0 +1,109 @@
+#include "os/watchdog.h"
+
+#include "os/clock.h"
+#include "os/machine.h"
+#include "os/thread.h"
+
+#include <setjmp.h>
+#include <sys/syscall.h>
+
+/* Emulators and Valgrind keep the last few for themselves. */
+#define WATCHDOG_SIGNAL (SIGRTMAX - 4)
+
+struct watchdog {
+    sigjmp_buf escape;
+    int timer;
+};
+
+static THREAD_LOCAL struct watchdog *current;
+
+/*
+ * A handler can ask not to have its signal blocked, and then leaves a sign only if it is reset as
+ * it is called. Sanitizers and crash reporters ask that for faults, and do not call exit.
+ */
+static bool may_run_unblocked(int number, const struct sigaction *action)
+{
+    bool is_fault = number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL ||
+                    number == SIGABRT;
+    bool has_yet_to_run =
+        (unsigned)action->sa_flags & SA_RESETHAND && action->sa_handler != SIG_DFL;
+    return action->sa_flags & SA_NODEFER && !is_fault && !has_yet_to_run &&
+           action->sa_handler != SIG_IGN;
+}
+
+/* While a handler runs, its signal is blocked, although the program does not usually block it. */
+bool async__may_be_in_signal_handler(void)
+{
+    sigset_t blocked;
+    pthread_sigmask(SIG_SETMASK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) != 0 ||
+            (action.sa_handler == SIG_DFL && !action.sa_flags))
+            continue;
+        bool newly_blocked =
+            sigismember(&blocked, number) && !sigismember(async__thread_usual_mask(), number);
+        if (newly_blocked || may_run_unblocked(number, &action))
+            return true;
+    }
+    return false;
+}
+
+void async__watchdog_abandon(void)
+{
+    siglongjmp(current->escape, 1);
+}
+
+static void on_expiry(int number)
+{
+    (void)number;
+    if (current)
+        async__watchdog_abandon();
+}
+
+void async__watchdog_feed(int64_t limit)
+{
+    if (current)
+        syscall(SYS_timer_settime, current->timer, 0,
+                &(struct itimerspec){.it_value = clock_timespec(limit)}, NULL);
+}
+
+/* By system call, because the C library's timer_create may allocate. Returns -1 if it fails. */
+static int create_timer(void)
+{
+    /* The kernel's struct sigevent, whose member for the thread has no name in older C libraries.
+     */
+    struct {
+        union sigval value;
+        int signal, notify, thread, padding[12];
+    } event = {.signal = WATCHDOG_SIGNAL, .notify = SIGEV_THREAD_ID, .thread = async__thread_id()};
+    int timer;
+    return syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 ? timer : -1;
+}
+
+static bool run_or_escape(void (*action)(void), int64_t limit)
+{
+    if (sigsetjmp(current->escape, 1))
+        return false;
+    sigset_t own;
+    sigemptyset(&own);
+    sigaddset(&own, WATCHDOG_SIGNAL);
+    sigaction(WATCHDOG_SIGNAL, &(struct sigaction){.sa_handler = on_expiry}, NULL);
+    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+    async__watchdog_feed(limit);
+    action();
+    return true;
+}
+
+bool async__watchdog_run(void (*action)(void), int64_t limit)
+{
+    struct watchdog watchdog = {.timer = create_timer()};
+    if (watchdog.timer < 0)
+        return false;
+    async__watchdog_feed(0);
+    current = &watchdog;
+    bool finished = run_or_escape(action, limit);
+    current = NULL;
+    syscall(SYS_timer_delete, watchdog.timer);
+    return finished;
+}
