@@ -109,7 +109,7 @@ static int start(const char *command, int input, int output, pid_t *child)
 static bool succeeded(const char *command, pid_t child)
 {
     int status;
-    if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
+    if (waitpid(child, &status, 0) < 0)
         report_error(NOWHERE, "cannot wait for %s: %s", command, strerror(errno));
     else if (WIFSIGNALED(status))
         report_error(NOWHERE, "%s was killed: %s", command, strsignal(WTERMSIG(status)));
@@ -136,7 +136,7 @@ static bool run(const char *command, const struct text *program, struct text *ou
     close(pipe_ends[1]);
 
     char block[65536];
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(pipe_ends[0], block, sizeof block))) > 0;)
+    for (ssize_t got; (got = read(pipe_ends[0], block, sizeof block)) > 0;)
         text_add(output, block, (size_t)got);
     close(pipe_ends[0]);
     if (!error)
