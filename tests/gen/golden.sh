@@ -29,8 +29,8 @@ check "the output depends on no path" deterministic
 includes="-Ishapes -Igolden -Iheaders -Igolden/expected"
 ln -s "$HERE/golden" "$HERE/headers" .
 for cc in $COMPILERS; do
-    for mode in "-std=c11 -O1" "-std=gnu17 -fsyntax-only" "-std=c2x -fsyntax-only"; do
-        check "$cc $mode" compile $cc $mode $STRICT_C $includes -S golden/expected/*.c shapes/*.c
+    for mode in "-std=c11 -O1 -S" "-std=gnu17 -fsyntax-only" "-std=c2x -fsyntax-only"; do
+        check "$cc $mode" compile $cc $mode $STRICT_C $includes golden/expected/*.c shapes/*.c
     done
     for kind in async impl; do
         for name in mail other shapes globals c_only; do
