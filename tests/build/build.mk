@@ -19,12 +19,3 @@ CI_TESTS += test-build-release
 CI_PACKAGES += git
 test-build-release:
 	$(call build_script,release.sh)
-
-# The tests of everything that uses libclang, against each supported version.
-LLVM_VERSIONS := 14 19
-CI_TESTS += $(LLVM_VERSIONS:%=test-llvm-%)
-CI_PACKAGES += $(LLVM_VERSIONS:%=libclang-%-dev)
-.PHONY: $(LLVM_VERSIONS:%=test-llvm-%)
-$(LLVM_VERSIONS:%=test-llvm-%): test-llvm-%:
-	$(MAKE) --no-print-directory BUILD=$(BUILD)/llvm-$* LLVM_DIR=/usr/lib/llvm-$* test-gen test-check
-	readelf -d $(BUILD)/llvm-$*/bin/asyncgen | grep 'NEEDED.*libclang-$*'

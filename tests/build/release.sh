@@ -3,9 +3,9 @@
 . tests/support/installed.sh
 tarball=$WORK/asyncgen-$VERSION.tar.gz
 
-# installs_and_outlives SOURCE_FOLDER
+# installs_and_outlives SOURCE_FOLDER [VARIABLE]. Only one build is optimised, to save time.
 installs_and_outlives() {
-    make -s -j2 -C "$1" install PREFIX="$WORK/$1.prefix" && rm -rf "$1" &&
+    make -s -j2 -C "$@" install PREFIX="$WORK/$1.prefix" && rm -rf "$1" &&
         builds_with_pkg_config "$WORK/$1.prefix"
 }
 
@@ -14,7 +14,7 @@ from_the_tarball() {
 }
 
 from_a_clone() {
-    git clone -q "file://$ROOT" clone && installs_and_outlives clone
+    git clone -q "file://$ROOT" clone && installs_and_outlives clone CFLAGS=-O0
 }
 
 # shellcheck disable=SC2046
@@ -25,7 +25,7 @@ runs_shipped_code_with_the_runtime_alone() {
     ln -s "$(command -v false)" "$WORK/tools/m4"
     PATH=$WORK/tools:$PATH
     use_prefix "$WORK/alone.prefix"
-    make -s -j2 -C "$WORK/alone" install-runtime PREFIX="$WORK/alone.prefix" LLVM_DIR=/missing &&
+    make -s -j2 -C "$WORK/alone" install-runtime PREFIX="$WORK/alone.prefix" LLVM_DIR=/missing CFLAGS=-O0 &&
         [ ! -e "$WORK/alone/build/obj/gen" ] && [ ! -e "$WORK/alone.prefix/bin" ] &&
         cc main.c mail.c out/*.c -I. -Iout $(pkg-config --cflags --libs asyncgen) &&
         ! ldd a.out | grep -i -e clang -e llvm && runs_mail a.out

@@ -6,13 +6,15 @@ mkdir empty
 echo 'int value;' >source.c
 
 # gcc's help lacks the driver's flags and the values of -march. Long spellings repeat the short ones.
+# A flag gets the value 1, so those that need a name or a path there are left out.
 {
     for class in common optimizers target c undocumented; do
         $gcc --help=$class | awk '/^  -/ { print $1 }'
     done
     $gcc --completion=- | grep -v '^--'
     $gcc --completion=-march=
-} | sed 's/[<[].*//; s/=$/=1/' | grep -v '^-target\|^--target\|^--sysroot' | sort -u >flags
+} | sed 's/[<[].*//; s/=$/=1/' | sort -u |
+    grep -v '^--\(sysroot\|define-macro\|undefine-macro\|imacros\|include\)=' >flags
 check "gcc lists its flags" test "$(wc -l <flags)" -gt 2000
 
 # A database, so that one process tries them all. A flag and its opposite go to different commands.
