@@ -6,15 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <asyncgen/hide_macros.h>
+
 #define ASYNC_VERSION "0.1.0"
 
 #ifdef __cplusplus
-#define ASYNC_API extern "C" __attribute__((visibility("default")))
+#define ASYNC_API extern "C" __attribute__((__visibility__("default")))
 #else
-#define ASYNC_API extern __attribute__((visibility("default")))
+#define ASYNC_API extern __attribute__((__visibility__("default")))
 #endif
-#define ASYNC_MUST_USE __attribute__((warn_unused_result))
-#define ASYNC_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define ASYNC_MUST_USE __attribute__((__warn_unused_result__))
+#define ASYNC_PRINTF(format_at, first_at) \
+    __attribute__((__format__(__printf__, format_at, first_at)))
 
 /* A future without its value type. Programs hold ASYNC_FUTURE(T) instead. */
 typedef struct async_future async_future;
@@ -61,5 +64,7 @@ static inline async_duration async_duration_of(int64_t count, int64_t unit_ns)
 #define async_millis(count) async_duration_of(count, 1000000)
 #define async_seconds(count) async_duration_of(count, 1000000000)
 #define ASYNC_FOREVER async_duration_of(INT64_MAX, 1)
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -11,6 +11,8 @@
 
 #include <asyncgen/future.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* ASYNC_FUTURE(void). Waits for every input, then fails as the first failed one in the array. */
 #define async_all(futures, count) ASYNC__WITH_NAME(ASYNC__ALL, false, futures, count)
 /*
@@ -55,7 +57,7 @@ ASYNC_API async_future *async_future_timeout(async_future *future, async_duratio
 
 #define ASYNC__BIND_ARRAY(name, futures) \
     ASYNC__AUTO name = (futures);        \
-    typedef ASYNC_VALUE_TYPE(*name) name##_t __attribute__((unused))
+    typedef ASYNC_VALUE_TYPE(*name) name##_t __attribute__((__unused__))
 #define ASYNC__ALL(v, fails_fast, futures, count)                    \
     __extension__({                                                  \
         ASYNC__BIND_ARRAY(v, futures);                               \
@@ -90,5 +92,7 @@ ASYNC_API async_future *async_future_timeout(async_future *future, async_duratio
         (__typeof__(v))async_future_timeout((async_future *)v, limit, &v##_value, \
                                             ASYNC__TYPE(v##_t));                  \
     })
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -10,6 +10,8 @@
 
 #include <asyncgen/base.h>
 
+#include <asyncgen/hide_macros.h>
+
 /*
  * Registers the program's own executor. `execute` is called on the submitter, from any thread. It
  * returns true if it took the task, or false to have it rejected. A shutdown waits for the tasks
@@ -41,5 +43,7 @@ ASYNC_API size_t async_loop_run(async_executor *loop);
  * descriptor. A declared name can be opened again.
  */
 ASYNC_API void async_loop_close(async_executor *loop);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -11,6 +11,8 @@
 
 #include <asyncgen/typed.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* Why a future failed. A failure passes down a chain unchanged. */
 struct async_error {
     int code;             /* never 0 */
@@ -173,5 +175,7 @@ ASYNC_API void async_future_count_down(async_future *countdown);
         v##_t v##_value = (pointer);                                                       \
         async_future_complete((async_future *)v, &v##_value, ASYNC__TYPE(v##_t), destroy); \
     })
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -9,6 +9,8 @@
 
 #include <asyncgen/future.h>
 
+#include <asyncgen/hide_macros.h>
+
 /*
  * These succeed when a read, or a write, would not block, which includes end of file and errors.
  * They fail with an errno value, such as EBADF. Keep the descriptor open until the future has
@@ -23,5 +25,7 @@ ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(void) async_writable(int descriptor);
  * is waiting for it is kept for the next.
  */
 ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(int) async_signal(int number);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -15,6 +15,8 @@
 
 #include <asyncgen/future.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* On success: void callback(R *result, T const *value, void *context) */
 #define async_then(future, executor, R, callback, context) \
     ASYNC__WITH_NAME(ASYNC__THEN, future, executor, R, callback, context)
@@ -134,5 +136,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
             "async_both needs void callback(R *result, T const *a, U const *b, void *context)"); \
         ASYNC__STAGE(v, ASYNC_STAGE_BOTH, v##_b, ASYNC__CODE(v##_b_t), executor, R, context);    \
     })
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -8,6 +8,8 @@
 
 #include <asyncgen/stage.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* Runs `callback` with no future. A refusal or a failure goes to the uncaught-error handler. */
 ASYNC_API void async_execute(async_executor *executor, void (*callback)(void *context),
                              void *context);
@@ -91,5 +93,7 @@ ASYNC_API int async_future_invoke_any(async_executor *executor, async__callback 
                       "asyncgen: the results must be of the callback's type");                  \
         invoke(executor, (async__callback)v, contexts, count, (void *)v##_out, ASYNC__TYPE(R)); \
     })
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -10,6 +10,8 @@
 
 #include <asyncgen/base.h>
 
+#include <asyncgen/hide_macros.h>
+
 struct async_tag;
 
 /* A future of T: a distinct pointer type for each T, which needs no declaration. */
@@ -123,7 +125,7 @@ inline void *async__pointer(decltype(nullptr))
 /* Declares `name` as the future's value and `name_t` as the type that it carries. */
 #define ASYNC__BIND(name, future) \
     ASYNC__AUTO name = (future);  \
-    typedef ASYNC_VALUE_TYPE(name) name##_t __attribute__((unused))
+    typedef ASYNC_VALUE_TYPE(name) name##_t __attribute__((__unused__))
 
 /* The handle of any future. Anything else does not compile. */
 #define ASYNC__HANDLE(future) ASYNC__WITH_NAME(ASYNC__HANDLE_, future)
@@ -162,5 +164,7 @@ static inline async__type async__type_of(size_t size, size_t align, unsigned cod
 
 /* Any function, on its way to the runtime after its real type has been checked. */
 typedef void (*async__callback)(void);
+
+#include <asyncgen/restore_macros.h>
 
 #endif
