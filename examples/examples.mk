@@ -27,3 +27,6 @@ $(call example,catalogue,-lsqlite3)
 $(call example,compress,-lz,--stubs-only)
 $(call example,deadline,-lcurl -lsqlite3)
 $(call example,loop,-luv)
+
+# Its self-call is on purpose.
+$(call objects,examples/pitfall/greeter.c): private PART_FLAGS += -DASYNC_ALLOW_SELF_CALLS

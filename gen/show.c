@@ -10,19 +10,23 @@
 
 static const char *carrying(const struct function *function, const struct slot *slot)
 {
-    switch (slot_carry(function, slot)) {
+    const char *release = slot->handlers[ROLE_RELEASE].name;
+    switch (slot->carry) {
     case CARRY_STRING:
         return "copied as a string";
     case CARRY_COPY:
-        return format("copied, %s elements", slot->marker.argument);
+        return format("copied, %s %s", slot->marker.argument,
+                      slot->marker.kind == MARKER_BYTES ? "bytes" : "elements");
     case CARRY_BORROW:
         return "borrowed";
     case CARRY_STATIC:
         return "static";
     case CARRY_OWN:
-        return format("owned, destroyed by %s", slot->release.name);
+        return format("owned, destroyed by %s", release);
     case CARRY_SHARED:
-        return format("shared, held by %s and %s", slot->retain.name, slot->release.name);
+        return format("shared, held by %s and %s", slot->handlers[ROLE_RETAIN].name, release);
+    case CARRY_CLONE:
+        return format("cloned by %s, destroyed by %s", slot->handlers[ROLE_CLONE].name, release);
     case CARRY_FUTURE:
         return slot == &function->result ? "flattened" : "owned, a future";
     default:
@@ -30,11 +34,11 @@ static const char *carrying(const struct function *function, const struct slot *
     }
 }
 
-static void list_function(const struct function *function, bool stubs_only)
+static void list_function(const struct function *function)
 {
-    printf("%s:%u: %s: executor %s, %s\n", function->place.file, function->place.line,
-           function->name, function->executor,
-           !stubs_only && function_is_proxied(function) ? "proxied" : "not proxied");
+    printf("%s:%u: %s: executor %s, %s%s\n", function->place.file, function->place.line,
+           function->name, function->executor, function->has_proxy ? "proxied" : "not proxied",
+           function->renamed.kind == MARKER_AS ? format(", as %s", function->stub_name) : "");
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
         struct spelling type = slot->type.spelling;
@@ -66,7 +70,7 @@ int list_command(const struct options *options)
     for (size_t i = 0; i < headers.count; i++) {
         const struct header *header = headers.items[i];
         for (size_t at = 0; at < header->functions.count; at++)
-            list_function(header->functions.items[at], options->stubs_only);
+            list_function(header->functions.items[at]);
     }
     return EXIT_SUCCESS;
 }

@@ -9,7 +9,7 @@ void greet(const char *how)
 
 void greet_from_own_module(void)
 {
-    /* The pitfall, which `asyncgen check` reports: here the plain name is the body itself. */
+    /* The pitfall, which the compiler and `asyncgen check` report: the plain name is the body. */
     greet("greet from its own module");
 
     /* The two cures: ask for the executor, or say that the caller's thread is meant. */

@@ -139,11 +139,14 @@ static void judge_use(struct judge *judge, const struct sighting *sighting,
     struct finding finding = {.place = use->place, .remark_place = use->place};
     if (!explain_use(sighting, marked, &finding))
         return;
+    const char *stub = marked->stub_name;
+    const char *fire =
+        marked->is_proxied && !marked->returns_value ? format("%s_fire or ", stub) : "";
     finding.cure = format(
         use->kind == USE_CALL
-            ? "call %s_async to submit it, or %s_direct if you mean to run it here"
-            : "point to a function that calls %s_async, or to %s_direct if you mean the body",
-        marked->name, marked->name);
+            ? "call %s%s_async to submit it, or %s_direct if you mean to run it here"
+            : "point to %sa function that calls %s_async, or to %s_direct if you mean the body",
+        fire, stub, stub);
     if (use->place.file == marked->place.file)
         finding.cure = format("%s; move it to a file that can include %s.async.h", finding.cure,
                               header_stem(marked->place.file));

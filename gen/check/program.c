@@ -73,7 +73,7 @@ static enum origin origin_in(const struct view *view, const char *name)
 static const char *stubs_of(const struct view *view, const struct function *function)
 {
     const struct place *stub =
-        table_get(&view->source->marks.names, format("%s_async", function->name));
+        table_get(&view->source->marks.names, format("%s_async", function->stub_name));
     return stub && origin_is_generated(origin_in(view, stub->file)) ? real_path(view, stub->file)
                                                                     : NULL;
 }
@@ -183,6 +183,7 @@ static void keep_marked(struct program *program, const struct reading *reading,
         marked = allocate(sizeof *marked);
         *marked = (struct marked){
             .name = keep(program, function->name),
+            .stub_name = keep(program, function->stub_name),
             .signature = keep(program, table_get(&view->source->signatures, function->symbol)),
             .place = keep_place(program, view, function->place),
             .is_proxied = function_is_proxied(function),

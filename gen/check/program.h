@@ -14,7 +14,7 @@ enum generation {
 
 /* In the places below, one file always has one `file` pointer. */
 struct marked {
-    const char *name, *signature;
+    const char *name, *stub_name, *signature;
     struct place place;
     enum generation generation;
     bool is_proxied;

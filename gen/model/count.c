@@ -15,16 +15,15 @@ static const struct operation {
     const char *token, *function;
     enum level level;
 } operations[] = {
-    {"<<", "async__shift_left", LEVEL_SHIFT}, {">>", "async__shift_right", LEVEL_SHIFT},
-    {"+", "async__add", LEVEL_SUM},           {"-", "async__subtract", LEVEL_SUM},
-    {"*", "async__multiply", LEVEL_PRODUCT},  {"/", "async__divide", LEVEL_PRODUCT},
-    {"%", "async__remainder", LEVEL_PRODUCT},
+    {"<<", "async_stub_shift_left", LEVEL_SHIFT}, {">>", "async_stub_shift_right", LEVEL_SHIFT},
+    {"+", "async_stub_add", LEVEL_SUM},           {"-", "async_stub_subtract", LEVEL_SUM},
+    {"*", "async_stub_multiply", LEVEL_PRODUCT},  {"/", "async_stub_divide", LEVEL_PRODUCT},
+    {"%", "async_stub_remainder", LEVEL_PRODUCT},
 };
 
 struct parser {
     struct function *function;
     const struct slot *user;
-    const char *prefix; /* of each parameter */
     const char *at;
     unsigned depth;
     const char *why;
@@ -81,8 +80,8 @@ static const char *parse_term(struct parser *parser)
     }
     parser->at = skip_suffixes(parser->at);
     const char *term = copy_text(start, (size_t)(parser->at - start));
-    return format("ASYNC__TERM(%s)",
-                  rename_parameters(parser->function, parser->user, term, parser->prefix));
+    return format("ASYNC_STUB_TERM(%s)",
+                  rename_parameters(parser->function, parser->user, term, COUNT_FRAME "->"));
 }
 
 static const char *parse(struct parser *parser, enum level level);
@@ -173,9 +172,9 @@ static const char *objection(const char *count)
 }
 
 const char *count_translate(struct function *function, const struct slot *user, const char *count,
-                            const char *call, const char **why)
+                            const char **why)
 {
-    struct parser parser = {function, user, format("%s->", call), count, 0, objection(count)};
+    struct parser parser = {function, user, count, 0, objection(count)};
     const char *translated = parser.why ? NULL : parse(&parser, LEVEL_SHIFT);
     if (translated && *parser.at)
         translated = unexpected(&parser);

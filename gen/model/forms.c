@@ -1,10 +1,24 @@
 #include "model/forms.h"
 
+const char *form_suffix(enum form form)
+{
+    static const char *const suffixes[] = {
+        [FORM_THEN_RUN] = "then_run", [FORM_THEN] = "then", [FORM_THEN_BOTH] = "then_both",
+        [FORM_EVERY] = "every",       [FORM_FIRE] = "fire", [FORM_FORK] = "fork",
+    };
+    return suffixes[form];
+}
+
+size_t form_fed(enum form form)
+{
+    return form == FORM_THEN_BOTH ? 2 : form == FORM_THEN;
+}
+
 static const char *feeding_obstacle(const struct function *function, size_t fed)
 {
     if (function->parameter_count < fed)
         return format("%s has too few parameters to take %s; %s_then_run ignores the value",
-                      function->name, fed == 1 ? "a value" : "two values", function->name);
+                      function->name, fed == 1 ? "a value" : "two values", function->stub_name);
     for (size_t i = 0; i < fed; i++) {
         const struct slot *slot = &function->parameters[i];
         if (slot->sizes_another)
@@ -20,7 +34,7 @@ static const char *repeating_obstacle(const struct function *function)
 {
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
-        enum carry carry = slot_carry(function, slot);
+        enum carry carry = slot->carry;
         if (carry == CARRY_OWN || carry == CARRY_FUTURE)
             return format("the first run would use up %s, which it owns",
                           slot_title(function, slot));
@@ -33,36 +47,46 @@ static const char *forking_obstacle(const struct function *function)
     for (size_t i = 0; i <= function->parameter_count; i++) {
         bool is_result = i == function->parameter_count;
         const struct slot *slot = is_result ? &function->result : &function->parameters[i];
-        enum carry carry = slot_carry(function, slot);
+        enum carry carry = slot->carry;
         if (is_result && carry == CARRY_FUTURE)
-            return format("%s returns a future; use %s_async", function->name, function->name);
-        if (carry == CARRY_STRING || carry == CARRY_COPY || carry == CARRY_SHARED)
+            return format("%s returns a future; use %s_async", function->name, function->stub_name);
+        if (carry == CARRY_STRING || carry == CARRY_COPY || carry == CARRY_SHARED ||
+            carry == CARRY_CLONE)
             return format("a fork cannot copy or retain %s; mark it ASYNC_BORROW, or use %s_async",
-                          slot_title(function, slot), function->name);
+                          slot_title(function, slot), function->stub_name);
     }
     return NULL;
+}
+
+static const char *firing_obstacle(const struct function *function)
+{
+    const struct slot *borrowed = function_borrowed(function);
+    if (!borrowed)
+        return NULL;
+    return format("nothing would say when the loan of %s ends; wait for %s_async",
+                  slot_title(function, borrowed), function->stub_name);
 }
 
 const char *form_obstacle(const struct function *function, enum form form)
 {
     if (form == FORM_EVERY)
         return repeating_obstacle(function);
+    if (form == FORM_FIRE)
+        return firing_obstacle(function);
     if (form == FORM_FORK)
         return forking_obstacle(function);
-    return feeding_obstacle(function, form == FORM_THEN ? 1 : 2);
+    return feeding_obstacle(function, form_fed(form));
 }
 
-struct list generated_names(const struct function *function)
+struct list stub_suffixes(const struct function *function)
 {
-    static const char *const suffixes[] = {"async",    "direct", "then", "then_both",
-                                           "then_run", "after",  "every"};
-    struct list names = {0};
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        list_add(&names, format("%s_%s", function->name, suffixes[i]));
-    if (function->is_fork_join) {
-        list_add(&names, format("%s_fork", function->name));
-        list_add(&names, format("%s_join", function->name));
-        list_add(&names, format("struct %s_frame", function->name));
-    }
-    return names;
+    static const char *const always[] = {"async", "fire",      "direct",   "after",
+                                         "every", "then_both", "then_run", "then"};
+    static const char *const forking[] = {"fork", "join", "frame"};
+    struct list suffixes = {0};
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        list_add(&suffixes, (void *)always[i]);
+    for (size_t i = 0; function->is_fork_join && i < COUNT_OF(forking); i++)
+        list_add(&suffixes, (void *)forking[i]);
+    return suffixes;
 }

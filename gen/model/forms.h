@@ -5,16 +5,22 @@
 #include "model/model.h"
 
 enum form {
+    FORM_THEN_RUN,
     FORM_THEN,
     FORM_THEN_BOTH,
     FORM_EVERY,
+    FORM_FIRE,
     FORM_FORK
 };
 
+/* "then" for FORM_THEN. */
+const char *form_suffix(enum form form);
+/* How many parameters get their values from futures. */
+size_t form_fed(enum form form);
 /* Why a validated function cannot have a form; NULL if it can. */
 const char *form_obstacle(const struct function *function, enum form form);
 
-/* Every public name that the function's stubs take, keyed as `struct header`'s names are. */
-struct list generated_names(const struct function *function);
+/* What follows the underscore in each public name of the function's stubs. */
+struct list stub_suffixes(const struct function *function);
 
 #endif

@@ -4,17 +4,21 @@
 
 static const struct {
     const char *tag, *macro;
+    bool is_lifetime;
 } kinds[] = {
-    [MARKER_NONE] = {"", "no marker"},
-    [MARKER_ON] = {"on:", "ASYNC_ON"},
-    [MARKER_BEGIN] = {"begin:", "ASYNC_BEGIN"},
-    [MARKER_END] = {"end", "ASYNC_END"},
-    [MARKER_COPY] = {"copy:", "ASYNC_COPY"},
-    [MARKER_STRING] = {"string", "ASYNC_STRING"},
-    [MARKER_BORROW] = {"borrow", "ASYNC_BORROW"},
-    [MARKER_STATIC] = {"static", "ASYNC_STATIC"},
-    [MARKER_OWN] = {"own:", "ASYNC_OWN"},
-    [MARKER_SHARED] = {"shared:", "ASYNC_SHARED"},
+    [MARKER_NONE] = {"", "no marker", false},
+    [MARKER_ON] = {"on:", "ASYNC_ON", false},
+    [MARKER_AS] = {"as:", "ASYNC_AS", false},
+    [MARKER_BEGIN] = {"begin:", "ASYNC_BEGIN", false},
+    [MARKER_END] = {"end", "ASYNC_END", false},
+    [MARKER_COPY] = {"copy:", "ASYNC_COPY", true},
+    [MARKER_BYTES] = {"bytes:", "ASYNC_BYTES", true},
+    [MARKER_STRING] = {"string", "ASYNC_STRING", true},
+    [MARKER_BORROW] = {"borrow", "ASYNC_BORROW", true},
+    [MARKER_STATIC] = {"static", "ASYNC_STATIC", true},
+    [MARKER_OWN] = {"own:", "ASYNC_OWN", true},
+    [MARKER_SHARED] = {"shared:", "ASYNC_SHARED", true},
+    [MARKER_CLONE] = {"clone:", "ASYNC_CLONE", true},
 };
 
 struct marker marker_parse(const char *text, struct place place)
@@ -33,7 +37,28 @@ struct marker marker_parse(const char *text, struct place place)
 
 bool marker_is_lifetime(struct marker marker)
 {
-    return marker.kind >= MARKER_COPY;
+    return kinds[marker.kind].is_lifetime;
+}
+
+bool marker_counts(struct marker marker)
+{
+    return marker.kind == MARKER_COPY || marker.kind == MARKER_BYTES;
+}
+
+static bool names_two_functions(struct marker marker)
+{
+    return marker.kind == MARKER_SHARED || marker.kind == MARKER_CLONE;
+}
+
+static const char *before_comma(const char *text)
+{
+    return copy_text(text, strcspn(text, ","));
+}
+
+static const char *after_comma(const char *text)
+{
+    const char *comma = strchr(text, ',');
+    return comma ? comma + 1 : "";
 }
 
 bool marker_equal(struct marker a, struct marker b)
@@ -48,22 +73,19 @@ const char *marker_spelling(struct marker marker)
         return "ASYNC";
     if (marker.kind == MARKER_ON || marker.kind == MARKER_BEGIN)
         return format("%s(\"%s\")", macro, marker.argument);
-    if (marker.kind == MARKER_SHARED)
-        return format("%s(%s, %s)", macro, marker_retain(marker), marker_release(marker));
+    if (names_two_functions(marker))
+        return format("%s(%s, %s)", macro, before_comma(marker.argument),
+                      after_comma(marker.argument));
     return strchr(kinds[marker.kind].tag, ':') ? format("%s(%s)", macro, marker.argument) : macro;
 }
 
-const char *marker_retain(struct marker marker)
+const char *marker_handler(struct marker marker, enum role role)
 {
-    if (marker.kind != MARKER_SHARED)
-        return NULL;
-    return copy_text(marker.argument, strcspn(marker.argument, ","));
-}
-
-const char *marker_release(struct marker marker)
-{
-    if (marker.kind != MARKER_SHARED)
-        return marker.kind == MARKER_OWN ? marker.argument : NULL;
-    const char *comma = strchr(marker.argument, ',');
-    return comma ? comma + 1 : "";
+    if (role == ROLE_RELEASE && marker.kind == MARKER_OWN)
+        return marker.argument;
+    if (role == ROLE_RELEASE)
+        return names_two_functions(marker) ? after_comma(marker.argument) : NULL;
+    return marker.kind == (role == ROLE_CLONE ? MARKER_CLONE : MARKER_SHARED)
+               ? before_comma(marker.argument)
+               : NULL;
 }

@@ -7,30 +7,45 @@
 enum marker_kind {
     MARKER_NONE,
     MARKER_ON,
+    MARKER_AS,
     MARKER_BEGIN,
     MARKER_END,
-    MARKER_COPY, /* from here on, the lifetime markers */
+    MARKER_COPY,
+    MARKER_BYTES,
     MARKER_STRING,
     MARKER_BORROW,
     MARKER_STATIC,
     MARKER_OWN,
-    MARKER_SHARED
+    MARKER_SHARED,
+    MARKER_CLONE
 };
 
 struct marker {
     enum marker_kind kind;
-    const char *argument; /* the executor, the count, or the functions with a comma between */
+    const char *argument; /* a name, a count, or two functions with a comma between */
     struct place place;
 };
 
+/* What the functions that a marker names are for. */
+enum role {
+    ROLE_CLONE,
+    ROLE_RETAIN,
+    ROLE_RELEASE, /* or destroy */
+    ROLES
+};
+
+#define NO_MARKER ((struct marker){MARKER_NONE, "", NOWHERE})
+
 /* MARKER_NONE if the text is not a marker's. */
 struct marker marker_parse(const char *text, struct place place);
+/* Whether it says how a value travels. A slot has one such marker at most. */
 bool marker_is_lifetime(struct marker marker);
+/* Whether its argument is a count. */
+bool marker_counts(struct marker marker);
 bool marker_equal(struct marker a, struct marker b);
 /* As a header would spell it. */
 const char *marker_spelling(struct marker marker);
-/* The functions that ASYNC_OWN or ASYNC_SHARED names; NULL where it names none. */
-const char *marker_retain(struct marker marker);
-const char *marker_release(struct marker marker);
+/* The function that it names for a role; NULL if it has no such role. */
+const char *marker_handler(struct marker marker, enum role role);
 
 #endif

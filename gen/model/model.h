@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/table.h"
+#include "model/layout.h"
 #include "model/marker.h"
 #include "model/spelling.h"
 
@@ -29,7 +30,8 @@ enum type_flaw {
     FLAW_UNNAMED,
     FLAW_PROTOTYPE_SCOPE, /* a tag first declared in the parameter list */
     FLAW_STAR_BOUND,      /* an inner [*] */
-    FLAW_TOO_DEEP
+    FLAW_TOO_DEEP,
+    FLAW_ATTRIBUTE /* in a result's type, where a declaration would give it to the function */
 };
 
 /* What a pointer points to. For rows of variable length, the rows' own elements. */
@@ -39,9 +41,14 @@ struct element {
     bool is_char;      /* plain char */
     bool is_character; /* plain, signed or unsigned char */
     bool is_row;       /* the pointer's target is an array */
-    bool is_sized;     /* complete, and with no flexible array member */
+    bool is_record, is_integer;
+    bool is_size;           /* an integer whose typedef is for sizes */
+    bool is_socket_address; /* struct sockaddr, which stands for larger structs */
+    bool is_open_ended;     /* a struct that ends in data[], data[0] or data[1] */
     bool holds_pointer;
-    size_t align;
+    bool holds_text; /* it is or holds a pointer that could point into a string */
+    size_t size,
+        align; /* the size is 0 for void, and for a type that is incomplete or has no name */
     const char *row_length; /* the product of variable-length rows' bounds; else NULL */
 };
 
@@ -52,7 +59,9 @@ struct type {
     struct spelling declared; /* as the header has it */
     size_t size, align;
     bool holds_pointer;
-    bool is_size;              /* size_t or ssize_t */
+    bool holds_text;           /* as in struct element */
+    bool is_size;              /* an integer whose typedef is for sizes, as size_t is */
+    bool is_byte_count;        /* socklen_t */
     bool is_variably_modified; /* so a frame holds it as void * */
     const char *bound;         /* of an array parameter, if it states one */
     const char *writable;      /* for a pointer to const, the type without that const */
@@ -61,8 +70,21 @@ struct type {
 
 /* A function that a marker names, as ASYNC_OWN does. */
 struct handler {
-    const char *name;
+    const char *name;   /* NULL if the slot has none in this role */
     bool takes_address; /* of a value that is not itself a pointer */
+};
+
+enum carry {
+    CARRY_UNKNOWN, /* it needs a marker and has none */
+    CARRY_VALUE,
+    CARRY_STRING,
+    CARRY_COPY, /* elements or bytes */
+    CARRY_BORROW,
+    CARRY_STATIC,
+    CARRY_OWN,
+    CARRY_SHARED,
+    CARRY_CLONE,
+    CARRY_FUTURE /* a parameter is owned; a result is adopted */
 };
 
 /* A parameter or a result. */
@@ -73,8 +95,9 @@ struct slot {
     struct type type;
     struct marker marker; /* its own, else its type's, else MARKER_NONE */
     bool marker_is_inherited;
-    struct handler retain, release;
-    const char *count;  /* ASYNC_COPY's count as checked C, once it has been validated */
+    struct handler handlers[ROLES];
+    enum carry carry;   /* set by validation */
+    const char *count;  /* its marker's count as checked C, once it has been validated */
     bool is_sound;      /* validation found nothing wrong with it */
     bool sizes_another; /* another parameter's count or type needs its value */
 };
@@ -93,16 +116,23 @@ enum trait {
 };
 
 struct function {
-    const char *name;   /* as spelt, which names the stubs */
-    const char *symbol; /* after macros */
-    struct place place; /* in the header that marks it */
+    const char *name;      /* as spelt */
+    const char *symbol;    /* after macros */
+    const char *stub_name; /* what programs put before "_async": ASYNC_AS's name, or `name` */
+    const char *link_name; /* what the stubs' symbols begin with, which depends on `symbol` */
+    struct marker renamed; /* its ASYNC_AS, or MARKER_NONE */
+    struct place place;    /* in the header that marks it */
     const char *executor;
     struct place executor_place;
-    bool is_in_region; /* marked by ASYNC_BEGIN alone */
-    bool is_fork_join; /* its executor is; set by validation */
-    bool is_also_macro;
+    bool is_in_region;      /* marked by ASYNC_BEGIN alone */
+    bool is_fork_join;      /* its executor is; set by validation */
+    bool has_proxy;         /* set by validation */
+    bool is_also_macro;     /* its symbol is */
+    bool is_from_system;    /* a system header declared it first */
     const char *visibility; /* NULL unless the header states one */
     unsigned traits;
+    const char *type_attributes; /* those that are part of its type, or "" */
+    const char *unshareable; /* an attribute that a proxy and a body cannot both have, or NULL */
     struct slot result;
     struct slot *parameters;
     size_t parameter_count;
@@ -117,8 +147,6 @@ enum local {
     LOCAL_INPUT2,
     LOCAL_DELAY,
     LOCAL_SCHEDULE,
-    LOCAL_LENGTH,
-    LOCAL_SLOT,
     LOCAL_KINDS
 };
 
@@ -126,32 +154,20 @@ struct header {
     const char *path;
     bool minds_cplusplus;  /* it has its own extern "C" */
     struct list functions; /* of struct function, in order */
+    struct list layouts;   /* of struct layout, each after its outer one */
     struct list includes;  /* of paths: every file that was read, itself too */
     /* Every file-scope name and macro, to its struct place. Tags are keyed "struct NAME". */
     struct table names;
     const char *locals[LOCAL_KINDS];
 };
 
-enum carry {
-    CARRY_UNKNOWN, /* it needs a marker and has none */
-    CARRY_VALUE,
-    CARRY_STRING,
-    CARRY_COPY,
-    CARRY_BORROW,
-    CARRY_STATIC,
-    CARRY_OWN,
-    CARRY_SHARED,
-    CARRY_FUTURE /* a parameter is owned; a result is adopted */
-};
-
-enum carry slot_carry(const struct function *function, const struct slot *slot);
-/* The parameter after `slot`, if `slot` is a const char * and that looks like its length. */
-const struct slot *slot_apparent_length(const struct function *function, const struct slot *slot);
 /* "parameter 'to'", "parameter 2" or "the result". */
 const char *slot_title(const struct function *function, const struct slot *slot);
 /* The parameters, then the result at `parameter_count`. */
 struct slot *function_slot(struct function *function, size_t index);
 
+/* Its first ASYNC_BORROW parameter; NULL if it has none. */
+const struct slot *function_borrowed(const struct function *function);
 /* Whether a plain call from another module can be asynchronous. */
 bool function_is_proxied(const struct function *function);
 

@@ -18,7 +18,7 @@ static void name_locals(struct header *header)
     static const char *const wanted[LOCAL_KINDS] = {
         [LOCAL_CALL] = "call",         [LOCAL_FRAME] = "frame",   [LOCAL_RESULT] = "result",
         [LOCAL_INPUT] = "input",       [LOCAL_INPUT2] = "input2", [LOCAL_DELAY] = "delay",
-        [LOCAL_SCHEDULE] = "schedule", [LOCAL_LENGTH] = "length", [LOCAL_SLOT] = "slot",
+        [LOCAL_SCHEDULE] = "schedule",
     };
     for (size_t i = 0; i < LOCAL_KINDS; i++) {
         const char *name = wanted[i];
@@ -32,8 +32,7 @@ static void name_locals(struct header *header)
 
 static bool is_taken(const struct header *header, const struct table *used, const char *name)
 {
-    /* The later locals never share a scope with a parameter. */
-    for (size_t i = 0; i < LOCAL_LENGTH; i++)
+    for (size_t i = 0; i < LOCAL_KINDS; i++)
         if (strcmp(name, header->locals[i]) == 0)
             return true;
     return table_get(used, name) || table_get(&header->names, name) || is_keyword(name);
@@ -126,18 +125,14 @@ void name_variables(struct header *header)
         name_parameters(header, header->functions.items[i]);
 }
 
-const char *slot_member(const struct slot *slot)
+struct spelling slot_stored_type(const struct slot *slot)
 {
-    if (slot->type.is_variably_modified)
-        return format("void *%s", slot->variable);
-    return spelling_declare(slot->type.spelling, slot->variable);
+    return slot->type.is_variably_modified ? (struct spelling){"void *", ""} : slot->type.spelling;
 }
 
-const char *handler_call(const struct slot *slot, struct handler handler, const char *value)
+const char *handler_call(const struct slot *slot, struct handler handler, const char *address)
 {
     if (slot->type.writable)
-        return format("%s((%s)%s)", handler.name, slot->type.writable, value);
-    if (handler.takes_address)
-        value = *value == '*' ? value + 1 : format("&%s", value);
-    return format("%s(%s)", handler.name, value);
+        return format("%s((%s)*%s)", handler.name, slot->type.writable, address);
+    return format("%s(%s%s)", handler.name, handler.takes_address ? "" : "*", address);
 }

@@ -17,9 +17,9 @@ void name_variables(struct header *header);
 const char *rename_parameters(struct function *function, const struct slot *user,
                               const char *expression, const char *prefix);
 
-/* The slot as a member of the frame. */
-const char *slot_member(const struct slot *slot);
-/* A call of `handler` on the slot's value, which is the lvalue `value`. */
-const char *handler_call(const struct slot *slot, struct handler handler, const char *value);
+/* The slot's type as a member of the frame. */
+struct spelling slot_stored_type(const struct slot *slot);
+/* A call of `handler` on the slot's value, which the variable `address` points to. */
+const char *handler_call(const struct slot *slot, struct handler handler, const char *address);
 
 #endif

@@ -56,8 +56,10 @@ static bool is_future(const char *text)
 static const char *portable(const char *printed)
 {
     static const char *const words[][2] = {
-        {"_Bool", "bool"}, {"restrict", "__restrict"}, {"typeof", "__typeof__"},
-        {"_Nonnull", ""},  {"_Nullable", ""},          {"_Null_unspecified", ""},
+        {"_Bool", "bool"},         {"restrict", "__restrict"},
+        {"typeof", "__typeof__"},  {"typeof_unqual", "__typeof_unqual__"},
+        {"_Nonnull", ""},          {"_Nullable", ""},
+        {"_Null_unspecified", ""},
     };
     struct text text = {0};
     size_t open_futures = 0;
@@ -88,8 +90,9 @@ static const char *portable(const char *printed)
 
 static bool takes_brackets(const char *word)
 {
-    return word_is(word, "__typeof__") || word_is(word, "ASYNC_FUTURE") ||
-           word_is(word, "__attribute__") || word_is(word, "_Atomic") || word_is(word, "_BitInt");
+    return word_is(word, "__typeof__") || word_is(word, "__typeof_unqual__") ||
+           word_is(word, "ASYNC_FUTURE") || word_is(word, "__attribute__") ||
+           word_is(word, "_Atomic") || word_is(word, "_BitInt");
 }
 
 /* Where a declaration would have its name: after the specifiers and every pointer. */

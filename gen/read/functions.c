@@ -1,33 +1,25 @@
 #include "read/functions.h"
 
 #include "read/marks.h"
-#include "read/types.h"
+#include "read/naming.h"
+#include "read/slots.h"
+#include "read/sugar.h"
+#include "read/traits.h"
 
 #include <string.h>
-
-/* Every declaration of one function. */
-struct sightings {
-    struct list all;       /* of CXCursor */
-    const CXCursor *chief; /* the first that marks it; NULL while none has */
-    struct marker on;
-};
 
 struct reader {
     const struct unit *unit;
     CXFile only;
     struct header *header;
-    struct type_reader types;
-    struct table functions; /* symbol to struct sightings */
+    struct type_marks type_marks;
+    struct table functions; /* symbol to struct declarations */
     struct table macros;    /* name to the CXCursor of its last definition */
     struct table regions;   /* file name to its open ASYNC_BEGIN, or NULL */
-    struct list marked;     /* of struct sightings */
+    struct list declared;   /* of struct declarations: the functions that the file declares */
+    struct list marked;     /* of struct declarations */
     struct list begins;     /* of struct marker */
 };
-
-static CXCursor *keep_cursor(CXCursor cursor)
-{
-    return memcpy(allocate(sizeof cursor), &cursor, sizeof cursor);
-}
 
 static void add_name(struct reader *reader, const char *name, struct place place)
 {
@@ -64,7 +56,8 @@ static void see_region_marker(struct reader *reader, struct marker marker)
 }
 
 /* A later declaration inherits markers, but only those written in its own file select it. */
-static void see_executor_markers(struct sightings *seen, const CXCursor *cursor, struct place place)
+static void see_executor_markers(struct declarations *seen, const CXCursor *cursor,
+                                 struct place place)
 {
     struct list markers = markers_of(*cursor);
     for (size_t i = 0; i < markers.count; i++) {
@@ -83,7 +76,7 @@ static void see_executor_markers(struct sightings *seen, const CXCursor *cursor,
 static void see_function(struct reader *reader, CXCursor cursor, const char *symbol,
                          struct place place)
 {
-    struct sightings *seen = table_get(&reader->functions, symbol);
+    struct declarations *seen = table_get(&reader->functions, symbol);
     if (!seen) {
         seen = allocate(sizeof *seen);
         table_put(&reader->functions, symbol, seen);
@@ -92,6 +85,9 @@ static void see_function(struct reader *reader, CXCursor cursor, const char *sym
     list_add(&seen->all, kept);
     if (!is_wanted(reader, cursor))
         return;
+    if (!seen->own.count)
+        list_add(&reader->declared, seen);
+    list_add(&seen->own, kept);
 
     bool was_marked = seen->chief != NULL;
     see_executor_markers(seen, kept, place);
@@ -125,10 +121,11 @@ static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientDat
         table_put(&reader->macros, name, keep_cursor(cursor));
         return CXChildVisit_Continue;
     }
-    if (parent.kind == CXCursor_TranslationUnit && is_wanted(reader, cursor))
+    /* In an included file too, since the header may count on a marker that is there. */
+    if (parent.kind == CXCursor_TranslationUnit)
         report_misplaced_markers(cursor);
     if (is_tag || cursor.kind == CXCursor_TypedefDecl)
-        see_type_declaration(&reader->types, cursor);
+        see_type_declaration(&reader->type_marks, cursor);
     if (cursor.kind == CXCursor_FunctionDecl)
         see_function(reader, cursor, name, place);
     if (cursor.kind == CXCursor_StaticAssert && is_wanted(reader, cursor)) {
@@ -139,195 +136,62 @@ static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientDat
     return is_tag ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
-/* The word that `name` is defined as, if it is a macro for one word; else NULL. */
-static const char *alias_target(const struct reader *reader, const char *name)
+/* Under _FORTIFY_SOURCE, glibc gives clang overloads that share a function's name. */
+static void drop_overloads(struct list *declarations, CXCursor chief)
 {
-    const CXCursor *macro = table_get(&reader->macros, name);
-    if (!macro)
-        return NULL;
-    CXTranslationUnit tu = reader->unit->tu;
-    CXToken *tokens;
-    unsigned count;
-    clang_tokenize(tu, clang_getCursorExtent(*macro), &tokens, &count);
-    const char *target = count == 2 ? keep_string(clang_getTokenSpelling(tu, tokens[1])) : NULL;
-    clang_disposeTokens(tu, tokens, count);
-    return target;
+    size_t kept = 0;
+    for (size_t i = 0; i < declarations->count; i++)
+        if (clang_equalCursors(clang_getCanonicalCursor(*(const CXCursor *)declarations->items[i]),
+                               clang_getCanonicalCursor(chief)))
+            declarations->items[kept++] = declarations->items[i];
+    declarations->count = kept;
 }
 
-/* "gzopen" where the header says so and a macro makes it "gzopen64". */
-static const char *spelt_name(const struct reader *reader, CXCursor function, const char *symbol)
-{
-    const char *text = unit_text_at(reader->unit, clang_getCursorLocation(function));
-    const char *spelt = copy_text(text, word_length(text));
-    const char *name = spelt;
-    for (int steps = 0; name && steps < MAX_NESTING; steps++) {
-        if (strcmp(name, symbol) == 0)
-            return spelt;
-        name = alias_target(reader, name);
-    }
-    return symbol;
-}
-
-struct attribute_reader {
-    struct function *function;
-    bool has_unexposed;
-};
-
-static enum CXChildVisitResult read_attribute(CXCursor child, CXCursor parent, CXClientData data)
-{
-    struct attribute_reader *reader = data;
-    struct function *function = reader->function;
-    (void)parent;
-    if (child.kind == CXCursor_AsmLabelAttr)
-        function->traits |= TRAIT_ASM_LABEL;
-    else if (child.kind == CXCursor_PureAttr)
-        function->traits |= TRAIT_PURE;
-    else if (child.kind == CXCursor_ConstAttr)
-        function->traits |= TRAIT_CONST;
-    else if (child.kind == CXCursor_VisibilityAttr)
-        function->visibility = cursor_name(child);
-    reader->has_unexposed |= child.kind == CXCursor_UnexposedAttr;
-    return clang_isAttribute(child.kind) ? CXChildVisit_Continue : CXChildVisit_Break;
-}
-
-/* libclang has no query for this: the attribute shows in the type, and the keyword in the text. */
-static bool is_noreturn(CXCursor cursor, bool has_unexposed_attribute)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    const char *after = spelling_parse(keep_string(clang_getTypeSpelling(type))).after;
-    const char *rest = skip_brackets(after);
-    static const char attribute[] = " __attribute__((noreturn))";
-    if (rest && strncmp(rest, attribute, sizeof attribute - 1) == 0)
-        return true;
-    if (!has_unexposed_attribute)
-        return false;
-    const char *text = keep_string(clang_getCursorPrettyPrinted(cursor, NULL));
-    return strstr(text, "_Noreturn") || strstr(text, "[[noreturn]]");
-}
-
-static void read_traits(CXCursor cursor, struct function *function)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    struct attribute_reader attributes = {function, false};
-    clang_visitChildren(cursor, read_attribute, &attributes);
-    if (clang_getCursorLinkage(cursor) == CXLinkage_Internal)
-        function->traits |= TRAIT_STATIC;
-    if (clang_Cursor_isFunctionInlined(cursor))
-        function->traits |= TRAIT_INLINE;
-    if (clang_isCursorDefinition(cursor))
-        function->traits |= TRAIT_DEFINED;
-    if (type.kind == CXType_FunctionNoProto)
-        function->traits |= TRAIT_UNPROTOTYPED;
-    else if (clang_isFunctionTypeVariadic(type))
-        function->traits |= TRAIT_VARIADIC;
-    if (clang_getFunctionTypeCallingConv(type) != CXCallingConv_C)
-        function->traits |= TRAIT_CONVENTION;
-    if (is_noreturn(cursor, attributes.has_unexposed))
-        function->traits |= TRAIT_NORETURN;
-}
-
-static void merge_lifetime_markers(struct slot *slot, CXCursor declaration)
-{
-    struct list markers = markers_of(declaration);
-    for (size_t i = 0; i < markers.count; i++) {
-        const struct marker *marker = markers.items[i];
-        if (marker_is_lifetime(*marker))
-            merge_marker(&slot->marker, *marker);
-    }
-}
-
-static struct handler read_handler(const struct reader *reader, const struct slot *slot,
-                                   const char *name)
-{
-    struct handler handler = {name, false};
-    const struct sightings *seen = name ? table_get(&reader->functions, name) : NULL;
-    if (seen && slot->type.kind == TYPE_RECORD) {
-        CXType type = clang_getCursorType(*(const CXCursor *)seen->all.items[0]);
-        handler.takes_address =
-            clang_getCanonicalType(clang_getArgType(type, 0)).kind == CXType_Pointer;
-    }
-    return handler;
-}
-
-/* The slot has its own markers already. */
-static void read_slot_type(struct reader *reader, struct slot *slot, CXType type)
-{
-    slot->type = read_type(&reader->types, type);
-    if (slot->marker.kind == MARKER_NONE) {
-        slot->marker = inherited_marker(&reader->types, type, &slot->type);
-        slot->marker_is_inherited = slot->marker.kind != MARKER_NONE;
-    }
-    slot->retain = read_handler(reader, slot, marker_retain(slot->marker));
-    slot->release = read_handler(reader, slot, marker_release(slot->marker));
-    /* A type's functions that take pointers may well free them, so they never get a copy. */
-    if (slot->marker_is_inherited && slot->release.takes_address) {
-        slot->marker = marker_parse("", NOWHERE);
-        slot->retain = slot->release = (struct handler){NULL, false};
-    }
-}
-
-/* The declaration whose parameter names count: the first here to name any, or to size a copy. */
-static CXCursor naming_declaration(const struct reader *reader, const struct sightings *seen)
-{
-    const CXCursor *named = NULL;
-    for (size_t i = 0; i < seen->all.count; i++) {
-        const CXCursor *cursor = seen->all.items[i];
-        if (!is_wanted(reader, *cursor))
-            continue;
-        for (int at = 0; at < clang_Cursor_getNumArguments(*cursor); at++) {
-            CXCursor parameter = clang_Cursor_getArgument(*cursor, (unsigned)at);
-            if (first_lifetime_marker(parameter).kind == MARKER_COPY)
-                return *cursor;
-            if (!named && *cursor_name(parameter))
-                named = cursor;
-        }
-    }
-    return named ? *named : *seen->chief;
-}
-
-static void read_slots(struct reader *reader, const struct sightings *seen,
-                       struct function *function)
-{
-    CXCursor naming = seen->all.count > 1 ? naming_declaration(reader, seen) : *seen->chief;
-    /* The last declaration has inherited the markers of all the others. */
-    CXCursor last = *(const CXCursor *)seen->all.items[seen->all.count - 1];
-    int count = clang_Cursor_getNumArguments(naming);
-    function->parameter_count = count > 0 ? (size_t)count : 0;
-    function->parameters = allocate(function->parameter_count * sizeof *function->parameters);
-    for (unsigned i = 0; i < function->parameter_count; i++) {
-        CXCursor parameter = clang_Cursor_getArgument(naming, i);
-        struct slot *slot = &function->parameters[i];
-        slot->name = cursor_name(parameter);
-        slot->place = cursor_place(parameter);
-        if (!slot->place.line)
-            slot->place = function->place;
-        merge_lifetime_markers(slot, clang_Cursor_getArgument(last, i));
-        read_slot_type(reader, slot, clang_getCursorType(parameter));
-    }
-    function->result.name = "";
-    function->result.place = function->place;
-    merge_lifetime_markers(&function->result, last);
-    read_slot_type(reader, &function->result, clang_getCursorResultType(*seen->chief));
-}
-
-static struct function *read_function(struct reader *reader, const struct sightings *seen)
+static struct function *read_function(const struct reader *reader, struct slot_reader *slots,
+                                      struct declarations *seen)
 {
     struct function *function = allocate(sizeof *function);
-    function->symbol = cursor_name(*seen->chief);
-    function->name = spelt_name(reader, *seen->chief, function->symbol);
-    function->place = cursor_place(*seen->chief);
+    CXCursor chief = *seen->chief;
+    drop_overloads(&seen->all, chief);
+    drop_overloads(&seen->own, chief);
+    read_names(&(struct naming){reader->unit, &reader->macros}, chief,
+               *(const CXCursor *)seen->all.items[seen->all.count - 1], function);
+    function->place = cursor_place(chief);
     function->executor = seen->on.argument;
     function->executor_place = seen->on.place;
     function->is_in_region = seen->on.kind == MARKER_BEGIN;
-    function->is_also_macro = table_get(&reader->macros, function->name) != NULL;
+    function->is_from_system = clang_Location_isInSystemHeader(
+        clang_getCursorLocation(*(const CXCursor *)seen->all.items[0]));
     for (size_t i = 0; i < seen->all.count; i++)
         read_traits(*(const CXCursor *)seen->all.items[i], function);
-    read_slots(reader, seen, function);
+    read_slots(slots, seen, function);
     return function;
 }
 
+/* Nothing else would show that the function runs on the caller. */
+static void report_renamed_but_unmarked(const struct declarations *seen)
+{
+    if (seen->chief)
+        return;
+    struct list markers = markers_of(*(const CXCursor *)seen->own.items[seen->own.count - 1]);
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = markers.items[i];
+        if (marker->kind == MARKER_ON)
+            return;
+    }
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = markers.items[i];
+        if (marker->kind != MARKER_AS)
+            continue;
+        report_error(marker->place, "%s is on a function that has no stubs",
+                     marker_spelling(*marker));
+        report_cure("add ASYNC or ASYNC_ON(\"executor\")");
+    }
+}
+
 /* Two headers that both mark a function would both define its stubs. */
-static void report_marked_elsewhere(const struct sightings *seen, const struct function *function)
+static void report_marked_elsewhere(const struct declarations *seen,
+                                    const struct function *function)
 {
     for (size_t i = 0; i < seen->all.count; i++) {
         struct list markers = markers_of(*(const CXCursor *)seen->all.items[i]);
@@ -346,14 +210,21 @@ static void report_marked_elsewhere(const struct sightings *seen, const struct f
 
 void read_functions(const struct unit *unit, CXFile file, struct header *header)
 {
-    struct reader reader = {
-        .unit = unit, .only = file, .header = header, .types = type_reader_for(unit)};
+    struct reader reader = {.unit = unit, .only = file, .header = header};
+    struct slot_reader slots = {.functions = &reader.functions,
+                                .marks = &reader.type_marks,
+                                .types = type_reader_for(unit, &reader.type_marks)};
+    slots.layouts = (struct layout_reader){.layouts = &header->layouts,
+                                           .macros = &reader.macros,
+                                           .pointer_size = slots.types.pointer_size};
     clang_visitChildren(clang_getTranslationUnitCursor(unit->tu), see, &reader);
     for (size_t i = 0; i < reader.marked.count; i++) {
-        struct function *function = read_function(&reader, reader.marked.items[i]);
+        struct function *function = read_function(&reader, &slots, reader.marked.items[i]);
         report_marked_elsewhere(reader.marked.items[i], function);
         list_add(&header->functions, function);
     }
+    for (size_t i = 0; i < reader.declared.count; i++)
+        report_renamed_but_unmarked(reader.declared.items[i]);
     for (size_t i = 0; i < reader.begins.count; i++) {
         const struct marker *begin = reader.begins.items[i];
         if (table_get(&reader.regions, begin->place.file) == begin) {

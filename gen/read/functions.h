@@ -7,7 +7,7 @@
 
 /*
  * Fills in `header->functions` with those that `file` marks, or that any file marks if it is NULL,
- * and `header->names`. Reports markers that are misplaced or that disagree.
+ * `header->names` and `header->layouts`. Reports markers that are misplaced or that disagree.
  */
 void read_functions(const struct unit *unit, CXFile file, struct header *header);
 

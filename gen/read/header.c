@@ -9,9 +9,22 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum {
+    HEADER_LINE = 2 /* of including_source */
+};
+
+/*
+ * clang drops an attribute that comes after a function's definition, unless the definition has one
+ * of its kind. Giving every function one lets a header mark those that glibc defines inline.
+ */
 const char *including_source(const char *path)
 {
-    return format("#include \"%s\"\n#include <asyncgen/stub.h>\n", path);
+    return format("#pragma clang attribute asyncgen.push(__attribute__((__annotate__(\"\"))), "
+                  "apply_to = function)\n"
+                  "#include \"%s\"\n"
+                  "#pragma clang attribute asyncgen.pop\n"
+                  "#include <asyncgen/stub.h>\n",
+                  path);
 }
 
 static bool is_readable(const char *path)
@@ -45,7 +58,7 @@ static void see_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, 
     if (depth == 0)
         return;
     struct place from = place_of(stack[0]);
-    if (depth == 1 && from.line == 1 && strcmp(from.file, INCLUDING_SOURCE_NAME) == 0)
+    if (depth == 1 && from.line == HEADER_LINE && strcmp(from.file, INCLUDING_SOURCE_NAME) == 0)
         inclusions->file = file;
     char *path = format("%s", file_name(file));
     if (!unit_is_built_in(path) && !table_get(&inclusions->seen, path)) {
@@ -66,7 +79,7 @@ static struct header *read_unit(const struct unit *unit, const char *path)
     const char *contents = clang_getFileContents(unit->tu, file, NULL);
     header->minds_cplusplus =
         contents && (strstr(contents, "__cplusplus") || strstr(contents, "BEGIN_DECLS"));
-    report_dropped_markers(unit, file);
+    report_dropped_markers(unit);
     read_functions(unit, file, header);
     name_variables(header);
     return header;

@@ -1,6 +1,7 @@
 #include "read/marks.h"
 
 #include "model/spelling.h"
+#include "read/prototype.h"
 
 #include <string.h>
 
@@ -38,7 +39,7 @@ struct marker first_lifetime_marker(CXCursor declaration)
         if (marker_is_lifetime(*marker))
             return *marker;
     }
-    return marker_parse("", NOWHERE);
+    return NO_MARKER;
 }
 
 static enum CXChildVisitResult find_message(CXCursor child, CXCursor parent, CXClientData found)
@@ -54,7 +55,7 @@ static enum CXChildVisitResult find_message(CXCursor child, CXCursor parent, CXC
 
 struct marker region_marker(CXCursor assertion)
 {
-    struct marker marker = marker_parse("", NOWHERE);
+    struct marker marker = NO_MARKER;
     clang_visitChildren(assertion, find_message, &marker);
     return marker;
 }
@@ -100,10 +101,14 @@ static void check_own_markers(CXCursor declaration, bool takes_lifetime)
     }
 }
 
-static bool is_parameter_of(CXCursor parameter, CXCursor function)
+/* `owner` may be a function, or a typedef that can declare one. */
+static bool is_parameter_of(CXCursor parameter, CXCursor owner)
 {
-    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++)
-        if (clang_equalCursors(parameter, clang_Cursor_getArgument(function, (unsigned)i)))
+    if (owner.kind != CXCursor_FunctionDecl && owner.kind != CXCursor_TypedefDecl)
+        return false;
+    struct list parameters = prototype_of(owner).parameters;
+    for (size_t i = 0; i < parameters.count; i++)
+        if (clang_equalCursors(parameter, *(const CXCursor *)parameters.items[i]))
             return true;
     return false;
 }
@@ -128,28 +133,53 @@ void report_misplaced_markers(CXCursor declaration)
     clang_visitChildren(declaration, check_child, NULL);
 }
 
-static void report_if_dropped(const struct unit *unit, CXFile file, CXDiagnostic diagnostic)
+/* The token at a location, where it is spelt: in a macro's definition, if it comes from one. */
+static const char *spelt_token(CXTranslationUnit tu, CXSourceLocation location,
+                               CXSourceLocation *where)
 {
-    CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
-    const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
-    CXFile in;
-    clang_getExpansionLocation(location, &in, NULL, NULL, NULL);
-    if (!clang_File_isEqual(in, file))
-        return;
-    if (strstr(message, "'annotate'")) {
-        report_error(place_of(location), "this marker is on no function, parameter or type");
-        report_cure("put it before a function or a parameter, in a typedef, or between "
-                    "'struct' and the tag");
-    } else if (strstr(message, "must precede definition") &&
-               starts_with(unit_text_at(unit, location), "ASYNC")) {
-        report_error(place_of(location), "this marker comes after the definition of what it marks");
-        report_cure("put it before the definition, or mark a typedef or a wrapper");
-    }
+    CXToken *tokens;
+    unsigned count;
+    clang_tokenize(tu, clang_getRange(location, location), &tokens, &count);
+    const char *token = count ? keep_string(clang_getTokenSpelling(tu, tokens[0])) : "";
+    *where = count ? clang_getTokenLocation(tu, tokens[0]) : clang_getNullLocation();
+    clang_disposeTokens(tu, tokens, count);
+    return token;
 }
 
-void report_dropped_markers(const struct unit *unit, CXFile file)
+const char *attribute_name(CXCursor attribute)
+{
+    struct unit unit = {.tu = clang_Cursor_getTranslationUnit(attribute)};
+    CXSourceLocation where;
+    const char *name = spelt_token(unit.tu, clang_getCursorLocation(attribute), &where);
+    const char *text = unit_text_at(&unit, where);
+    text += word_length(text);
+    text += strspn(text, " ");
+    if (!starts_with(text, "::"))
+        return name;
+    text += strspn(text, ": ");
+    return copy_text(text, word_length(text));
+}
+
+/* Whether a location is in the attribute that a marker expands to. */
+static bool is_in_marker(const struct unit *unit, CXSourceLocation location)
+{
+    CXSourceLocation where;
+    spelt_token(unit->tu, location, &where);
+    return starts_with(unit_text_at(unit, where), "__annotate__(\"asyncgen:\"");
+}
+
+void report_dropped_markers(const struct unit *unit)
 {
     CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++)
-        report_if_dropped(unit, file, clang_getDiagnosticInSet(all, i));
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
+        CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+        const char *option = keep_string(clang_getDiagnosticOption(diagnostic, NULL));
+        if (strcmp(option, "-Wignored-attributes") != 0 || !is_in_marker(unit, location))
+            continue;
+        report_error(place_of(location), "this marker is on no function, parameter or type, or it "
+                                         "comes after the definition of what it marks");
+        report_cure("put it before a function or a parameter, or between 'struct' and the tag; "
+                    "for a struct that is already defined, mark a typedef");
+    }
 }

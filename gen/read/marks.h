@@ -16,7 +16,10 @@ struct marker region_marker(CXCursor assertion);
 void merge_marker(struct marker *kept, struct marker marker);
 /* Reports the markers within a file-scope declaration that stand where they mean nothing. */
 void report_misplaced_markers(CXCursor declaration);
-/* Reports the markers in `file` that the compiler dropped. */
-void report_dropped_markers(const struct unit *unit, CXFile file);
+/* Reports the markers that the compiler dropped, in any file. */
+void report_dropped_markers(const struct unit *unit);
+
+/* As it is spelt, without a prefix such as "gnu::". */
+const char *attribute_name(CXCursor attribute);
 
 #endif

@@ -4,8 +4,9 @@
  */
 #include "read/header.h"
 
+#include "model/count.h"
 #include "model/names.h"
-#include "read/unit.h"
+#include "read/reach.h"
 
 #include <string.h>
 
@@ -18,6 +19,7 @@ struct probe {
 struct probes {
     struct text source;
     struct list lines; /* each line's struct probe, or NULL */
+    struct reach reach;
 };
 
 static void add_line(struct probes *probes, struct probe *probe, const char *line)
@@ -32,30 +34,33 @@ static const char *members_of(struct function *function)
     for (size_t i = 0; i <= function->parameter_count; i++) {
         const struct slot *slot = function_slot(function, i);
         if (slot->type.kind != TYPE_VOID && slot->type.flaw == FLAW_NONE)
-            text_format(&members, "%s; ", slot_member(slot));
+            text_format(&members, "%s; ", spelling_declare(slot_stored_type(slot), slot->variable));
     }
     return text_string(&members);
 }
 
-static const char *statements_of(const struct slot *slot, const char *call)
+static const char *statements_of(const struct slot *slot)
 {
     struct text text = {0};
-    const char *value = format("%s->%s", call, slot->variable);
+    const char *address = format("(&" COUNT_FRAME "->%s)", slot->variable);
     if (slot->count)
         text_format(&text, "(void)%s; ", slot->count);
-    if (slot->retain.name)
-        text_format(&text, "%s; ", handler_call(slot, slot->retain, value));
-    if (slot->release.name)
-        text_format(&text, "%s; ", handler_call(slot, slot->release, value));
+    for (enum role role = 0; role < ROLES; role++) {
+        if (!slot->handlers[role].name)
+            continue;
+        if (role == ROLE_CLONE)
+            text_format(&text, "%s = ", spelling_declare(slot_stored_type(slot), "async_copy"));
+        text_format(&text, "%s; ", handler_call(slot, slot->handlers[role], address));
+    }
     return text_string(&text);
 }
 
-static size_t add_probes(struct probes *probes, struct function *function, const char *call)
+static size_t add_probes(struct probes *probes, struct function *function)
 {
     size_t added = 0;
     for (size_t i = 0; i <= function->parameter_count; i++) {
         const struct slot *slot = function_slot(function, i);
-        if (!slot->is_sound || (!slot->count && !slot->release.name))
+        if (!slot->is_sound || (!slot->count && !slot->handlers[ROLE_RELEASE].name))
             continue;
         if (added++ == 0)
             add_line(
@@ -64,59 +69,104 @@ static size_t add_probes(struct probes *probes, struct function *function, const
         struct probe *probe = allocate(sizeof *probe);
         *probe = (struct probe){function, slot, false};
         add_line(probes, probe,
-                 format("void async__probe_%zu(struct async__probe_%s *%s) { %s}",
-                        probes->lines.count, function->symbol, call, statements_of(slot, call)));
+                 format("void async__probe_%zu(struct async__probe_%s *" COUNT_FRAME ") { %s}",
+                        probes->lines.count, function->symbol, statements_of(slot)));
     }
     return added;
 }
 
-static void add_preamble(struct probes *probes, const char *path)
+static void add_preamble(struct probes *probes, const struct header *header)
 {
     static const char *const errors[] = {"implicit-function-declaration",
                                          "incompatible-pointer-types", "int-conversion",
                                          "pointer-sign"};
-    static const char *const operations[] = {"shift_left", "shift_right", "add",      "subtract",
-                                             "multiply",   "divide",      "remainder"};
-    text_put(&probes->source, including_source(path));
+    text_put(&probes->source, including_source(header->path));
     for (const char *at = text_string(&probes->source); (at = strchr(at, '\n')); at++)
         list_add(&probes->lines, NULL);
     for (size_t i = 0; i < COUNT_OF(errors); i++)
         add_line(probes, NULL, format("#pragma clang diagnostic error \"-W%s\"", errors[i]));
-    for (size_t i = 0; i < COUNT_OF(operations); i++)
-        add_line(probes, NULL, format("int async__%s(int, int);", operations[i]));
-    add_line(probes, NULL, "#define ASYNC__TERM(x) __builtin_add_overflow(+(x), 0, (long *)0)");
+    /* A marker may name f_direct. */
+    for (size_t i = 0; i < header->functions.count; i++) {
+        const struct function *function = header->functions.items[i];
+        if (is_identifier(function->stub_name))
+            add_line(probes, NULL,
+                     format("__typeof__(%s) %s_direct;", function->symbol, function->stub_name));
+    }
+}
+
+/* NULL unless the location is on the line of a probe that has had no error yet. */
+static struct probe *probe_at(const struct probes *probes, CXSourceLocation location)
+{
+    struct place place = place_of(location);
+    if (!place.line || place.line > probes->lines.count ||
+        strcmp(place.file, INCLUDING_SOURCE_NAME) != 0)
+        return NULL;
+    struct probe *probe = probes->lines.items[place.line - 1];
+    return probe && !probe->reported ? probe : NULL;
+}
+
+static void refuse(struct probe *probe, const char *cause)
+{
+    const struct slot *slot = probe->slot;
+    probe->reported = true;
+    report_error(slot->marker_is_inherited ? slot->place : slot->marker.place,
+                 "%s on %s of '%s' %s", marker_spelling(slot->marker),
+                 slot_title(probe->function, slot), probe->function->name, cause);
+}
+
+static const char *explanation(const struct unit *unit, CXDiagnostic diagnostic)
+{
+    const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
+    const char *option = keep_string(clang_getDiagnosticOption(diagnostic, NULL));
+    const char *text = unit_text_at(unit, clang_getDiagnosticLocation(diagnostic));
+    if (strcmp(option, "-Wimplicit-function-declaration") == 0)
+        return format("'%.*s' is not declared", (int)word_length(text), text);
+    /* These are the words of the assertion in ASYNC_STUB_TERM. */
+    return strstr(message, "a term is not an integer") ? "a term is not an integer" : message;
 }
 
 static void report_failure(struct probe *probe, const char *message)
 {
     const struct slot *slot = probe->slot;
-    if (probe->reported)
-        return;
-    probe->reported = true;
-    if (strstr(message, "overflow builtin") || strstr(message, "to unary expression"))
-        message = "a term is not an integer";
-    else if (strstr(message, "implicit") && strchr(message, '\''))
-        message = format("%.*s is not declared",
-                         (int)(strrchr(message, '\'') + 1 - strchr(message, '\'')),
-                         strchr(message, '\''));
-    report_error(slot->marker_is_inherited ? slot->place : slot->marker.place,
-                 "%s on %s of '%s' does not compile: %s", marker_spelling(slot->marker),
-                 slot_title(probe->function, slot), probe->function->name, message);
+    const char *type = spelling_name(slot->type.spelling);
+    refuse(probe, format("does not compile: %s", message));
     if (slot->count)
         report_cure("count with integer parameters, and with names that the header declares");
+    else if (slot->handlers[ROLE_CLONE].name)
+        report_cure("name one function that takes a '%s' and returns its copy, and one that "
+                    "destroys the copy, and declare or #include them in the header",
+                    type);
     else
         report_cure("name functions that take one '%s', and declare or #include them in the header",
-                    spelling_name(slot->type.spelling));
+                    type);
+}
+
+static enum CXChildVisitResult check_calls(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct probes *probes = data;
+    (void)parent;
+    struct probe *probe = cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)
+                              ? probe_at(probes, clang_getCursorLocation(cursor))
+                              : NULL;
+    const struct function *proxied = probe ? proxy_reached(&probes->reach, cursor) : NULL;
+    if (proxied) {
+        refuse(probe,
+               format("calls '%s', which is marked too, so it would be submitted and not run",
+                      proxied->name));
+        report_cure("name %s_direct in its place, or leave '%s' unmarked", proxied->stub_name,
+                    proxied->name);
+    }
+    return CXChildVisit_Continue;
 }
 
 void probe_markers(const struct header *header, struct flags flags)
 {
-    struct probes probes = {0};
     struct unit unit;
+    struct probes probes = {.reach = {.unit = &unit, .header = header}};
     size_t count = 0;
-    add_preamble(&probes, header->path);
+    add_preamble(&probes, header);
     for (size_t i = 0; i < header->functions.count; i++)
-        count += add_probes(&probes, header->functions.items[i], header->locals[LOCAL_CALL]);
+        count += add_probes(&probes, header->functions.items[i]);
     if (!count || !unit_open(&unit, INCLUDING_SOURCE_NAME, text_string(&probes.source), flags,
                              UNIT_WITH_BODIES))
         return;
@@ -124,13 +174,10 @@ void probe_markers(const struct header *header, struct flags flags)
     CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit.tu);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
-        struct place place = place_of(clang_getDiagnosticLocation(diagnostic));
-        if (clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error || !place.line ||
-            place.line > probes.lines.count || strcmp(place.file, INCLUDING_SOURCE_NAME) != 0)
-            continue;
-        struct probe *probe = probes.lines.items[place.line - 1];
-        if (probe)
-            report_failure(probe, keep_string(clang_getDiagnosticSpelling(diagnostic)));
+        struct probe *probe = probe_at(&probes, clang_getDiagnosticLocation(diagnostic));
+        if (probe && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            report_failure(probe, explanation(&unit, diagnostic));
     }
+    clang_visitChildren(clang_getTranslationUnitCursor(unit.tu), check_calls, &probes);
     unit_close(&unit);
 }

@@ -1,13 +1,12 @@
-/* One function's part of the m4 program. */
+/* A validated function as data for the templates. */
 #ifndef GEN_RENDER_FUNCTION_H
 #define GEN_RENDER_FUNCTION_H
 
 #include "model/model.h"
 #include "render/m4.h"
 
-void render_function(struct m4 *m4, const struct header *header, struct function *function,
-                     bool has_proxy);
-/* Defines NAME alone. */
-void render_name(struct m4 *m4, const struct function *function);
+/* What FN reads. */
+struct object *function_object(struct m4 *m4, const struct header *header,
+                               const struct function *function);
 
 #endif

@@ -18,60 +18,82 @@
 /* In the output, followed by a stream's digit. STREAMS itself says that the output is whole. */
 #define SWITCH "\003"
 
-static void add_switch(struct m4 *m4, const char *name, enum stream stream)
+struct object *m4_object(struct m4 *m4)
 {
-    text_format(&m4->program, "m4_define(" OPEN "%s" CLOSE "," OPEN SWITCH "%d " CLOSE ")", name,
-                stream);
+    struct object *object = allocate(sizeof *object);
+    *object = (struct object){m4, format("%zu", ++m4->objects)};
+    return object;
 }
 
-void m4_begin(struct m4 *m4)
+/* A field is a macro named "ID.FIELD". The caller adds its body, and then CLOSE ")". */
+static struct text *begin_field(const struct object *object, const char *field)
 {
-    text_put(&m4->program, "m4_changecom()m4_changequote(" OPEN "," CLOSE ")");
-    add_switch(m4, "TO_ASYNC_H", STREAM_ASYNC_H);
-    add_switch(m4, "TO_ASYNC_C", STREAM_ASYNC_C);
-    add_switch(m4, "TO_IMPL_H", STREAM_IMPL_H);
-    add_switch(m4, "TO_NOWHERE", STREAMS);
-    text_put(&m4->program, "m4_divert(-1)");
+    struct text *data = &object->m4->data;
+    text_put(data, "m4_define(" OPEN);
+    text_put(data, object->id);
+    text_put(data, ".");
+    text_put(data, field);
+    text_put(data, CLOSE "," OPEN);
+    return data;
+}
+
+void set_text(const struct object *object, const char *field, const char *value)
+{
+    struct text *data = begin_field(object, field);
+    object->m4->has_bad_data |= strpbrk(value, OPEN CLOSE SWITCH) != NULL;
+    text_put(data, OPEN);
+    /* Quotes do not stop $1 from being replaced in a macro's body, but a gap does. */
+    for (const char *dollar; (dollar = strchr(value, '$')); value = dollar + 1) {
+        text_add(data, value, (size_t)(dollar - value));
+        text_put(data, "$" CLOSE OPEN);
+    }
+    text_put(data, value);
+    text_put(data, CLOSE CLOSE ")");
+}
+
+void set_flag(const struct object *object, const char *field, bool value)
+{
+    text_put(begin_field(object, field),
+             value ? "$1" OPEN CLOSE CLOSE ")" : "$2" OPEN CLOSE CLOSE ")");
+}
+
+void set_list(const struct object *object, const char *field, const char *reader, struct list items)
+{
+    struct text *data = begin_field(object, field);
+    for (size_t i = 0; i < items.count; i++) {
+        const struct object *item = items.items[i];
+        text_format(data, "%sm4_pushdef(" OPEN "%s_ID" CLOSE ",%s)", i ? "$2" OPEN CLOSE : "",
+                    reader, item->id);
+        text_format(data, "$1" OPEN CLOSE "m4_popdef(" OPEN "%s_ID" CLOSE ")", reader);
+    }
+    text_put(data, items.count ? CLOSE ")" : "$3" OPEN CLOSE CLOSE ")");
+}
+
+void set_object(const struct object *object, const char *field, const char *reader,
+                struct object *item)
+{
+    set_list(object, field, reader, (struct list){(void **)&item, item != NULL, 1});
+}
+
+static struct text program_for(const struct object *header)
+{
+    static const char *const files[STREAMS] = {[STREAM_ASYNC_H] = "ASYNC_H_FILE",
+                                               [STREAM_ASYNC_C] = "ASYNC_C_FILE",
+                                               [STREAM_IMPL_H] = "IMPL_H_FILE"};
+    struct text program = {0};
+    text_put(&program, "m4_changecom()m4_changequote(" OPEN "," CLOSE ")m4_divert(-1)");
     for (const struct embedded_file *file = embedded_templates; file->name; file++) {
         char *template = copy_text((const char *)file->bytes, file->length);
         for (char *at = template; (at = strpbrk(at, "`'")); at++)
             *at = *(*at == '`' ? OPEN : CLOSE);
-        text_put(&m4->program, template);
+        text_put(&program, template);
     }
-    text_put(&m4->program, "m4_divert(0)");
-}
-
-static void define(struct m4 *m4, const char *name)
-{
-    text_put(&m4->program, "m4_define(" OPEN);
-    text_put(&m4->program, name);
-    text_put(&m4->program, CLOSE "," OPEN);
-}
-
-void m4_set(struct m4 *m4, const char *name, const char *value)
-{
-    m4->has_bad_data |= strpbrk(value, OPEN CLOSE SWITCH) != NULL;
-    define(m4, name);
-    text_put(&m4->program, OPEN);
-    /* Quotes do not stop $1 from being replaced in a macro's body, but a gap does. */
-    for (const char *dollar; (dollar = strchr(value, '$')); value = dollar + 1) {
-        text_add(&m4->program, value, (size_t)(dollar - value));
-        text_put(&m4->program, "$" CLOSE OPEN);
-    }
-    text_put(&m4->program, value);
-    text_put(&m4->program, CLOSE CLOSE ")");
-}
-
-void m4_set_condition(struct m4 *m4, const char *name, bool value)
-{
-    define(m4, name);
-    text_put(&m4->program, value ? "$1" OPEN CLOSE CLOSE ")" : "$2" OPEN CLOSE CLOSE ")");
-}
-
-void m4_expand(struct m4 *m4, const char *name)
-{
-    text_put(&m4->program, name);
-    text_put(&m4->program, "()" OPEN CLOSE);
+    text_add(&program, header->m4->data.bytes, header->m4->data.length);
+    text_format(&program, "m4_define(" OPEN "HEADER_ID" CLOSE ",%s)m4_divert(0)", header->id);
+    for (int i = 0; i < STREAMS; i++)
+        text_format(&program, SWITCH "%d %s" OPEN CLOSE, i, files[i]);
+    text_format(&program, SWITCH "%d ", STREAMS);
+    return program;
 }
 
 /* A file rather than a pipe, so that neither side can block the other. */
@@ -92,7 +114,8 @@ static FILE *file_holding(const struct text *text)
 /* Returns 0 or an errno value. */
 static int start(const char *command, int input, int output, pid_t *child)
 {
-    char *const arguments[] = {format("%s", command), "-P", "-E", NULL};
+    /* Every field is a macro, so a large header needs a large hash table. */
+    char *const arguments[] = {format("%s", command), "-P", "-E", "-H262139", NULL};
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
@@ -157,17 +180,17 @@ static bool split(const char *output, struct text streams[STREAMS])
     return strcmp(output, format(SWITCH "%d ", STREAMS)) == 0;
 }
 
-bool m4_run(struct m4 *m4, struct text streams[STREAMS])
+bool m4_run(const struct object *header, struct text streams[STREAMS])
 {
     const char *named = getenv("M4");
     const char *command = named && *named ? named : "m4";
     struct text output = {0};
-    if (m4->has_bad_data) {
+    if (header->m4->has_bad_data) {
         report_error(NOWHERE, "a name or a type holds a control character");
         return false;
     }
-    m4_expand(m4, "TO_NOWHERE");
-    if (!run(command, &m4->program, &output))
+    struct text program = program_for(header);
+    if (!run(command, &program, &output))
         return false;
     if (split(text_string(&output), streams))
         return true;

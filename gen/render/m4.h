@@ -1,8 +1,10 @@
 /*
- * Writing an m4 program and running it.
+ * Giving data to the m4 templates, and running them.
  *
  * Templates are ordinary m4, for `m4 -P`, quoted with ` and '. Here those become two control bytes
  * that data may not hold, and data is always quoted, so it comes out as it went in.
+ *
+ * The data is objects with named fields. fields.m4 says how a template reads them.
  */
 #ifndef GEN_RENDER_M4_H
 #define GEN_RENDER_M4_H
@@ -11,7 +13,7 @@
 
 #include <stdbool.h>
 
-/* What a template writes after TO_ASYNC_H, TO_ASYNC_C and TO_IMPL_H. */
+/* The output of the templates ASYNC_H_FILE, ASYNC_C_FILE and IMPL_H_FILE. */
 enum stream {
     STREAM_ASYNC_H,
     STREAM_ASYNC_C,
@@ -19,20 +21,29 @@ enum stream {
     STREAMS
 };
 
+/* It starts zeroed. */
 struct m4 {
-    struct text program;
+    struct text data;
+    size_t objects;
     bool has_bad_data;
 };
 
-/* Starts a program with the embedded templates. */
-void m4_begin(struct m4 *m4);
-/* Makes `name` expand to `value`, which is not scanned again. */
-void m4_set(struct m4 *m4, const char *name, const char *value);
-/* Makes `name(then, else)` expand to one or the other. */
-void m4_set_condition(struct m4 *m4, const char *name, bool value);
-/* Expands a template's macro. */
-void m4_expand(struct m4 *m4, const char *name);
-/* False, having reported why, unless m4 ran to the end of the program. */
-bool m4_run(struct m4 *m4, struct text streams[STREAMS]);
+struct object {
+    struct m4 *m4;
+    const char *id;
+};
+
+struct object *m4_object(struct m4 *m4);
+void set_text(const struct object *object, const char *field, const char *value);
+void set_flag(const struct object *object, const char *field, bool value);
+/* `items` are objects. A template reads each in turn through the macro that `reader` names. */
+void set_list(const struct object *object, const char *field, const char *reader,
+              struct list items);
+/* A list of one object, or of none if `item` is NULL. */
+void set_object(const struct object *object, const char *field, const char *reader,
+                struct object *item);
+
+/* Expands the templates, with `header` as HEADER. False, having reported why, if m4 fails. */
+bool m4_run(const struct object *header, struct text streams[STREAMS]);
 
 #endif

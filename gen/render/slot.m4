@@ -1,45 +1,46 @@
-m4_dnl The functions that carry one parameter or result. function.c defines the fields.
+m4_dnl How one parameter or result travels: its struct async_slot, and the functions that it names.
+m4_dnl Those functions come last in the file, where the macros of the header are in force again.
 
-m4_define(`HANDLER', `TO_ASYNC_C`'static void NAME`'__`'ROLE`'_`'VARIABLE`'(void *FRAME)
+m4_define(`COUNT_NAME', `STUB`'__count_`'SLOT(variable)')
+m4_define(`HOOK_NAME', `STUB`'__`'HOOK(role)_`'SLOT(variable)')
+m4_define(`COUNT_PROTOTYPE', `static bool COUNT_NAME`'(const void *async_frame, size_t *async_count)')
+m4_define(`HOOK_PROTOTYPE', `static HOOK(clones, `bool', `void') HOOK_NAME`'(void *async_address)')
+
+m4_define(`SLOT_PROTOTYPES', `SLOT(has_count, `COUNT_PROTOTYPE;
+
+')SLOT(hooks, `HOOK_PROTOTYPE;
+')SLOT(has_hooks, `
+')')
+
+m4_define(`SLOT_ENTRY', `{SLOT(is_adopted, `ASYNC_STUB_FUTURE_SLOT', `ASYNC_STUB_SLOT')(struct STUB`'__call, m4_dnl
+SLOT(variable)), .carry = ASYNC_CARRY_`'SLOT(carry)SLOT(is_future_argument, `, .is_future = true')m4_dnl
+SLOT(has_count, `,
+        .element_size = SLOT(counts_bytes, `1', `sizeof(SLOT(element))'),
+        .element_align = _Alignof(SLOT(has_sized_element, `SLOT(element)', `max_align_t')),
+        .count = COUNT_NAME')m4_dnl
+SLOT(hooks, `,
+        .HOOK(role) = HOOK_NAME')}')
+
+m4_define(`SLOT_FUNCTIONS', `SLOT(has_count, `
+COUNT_PROTOTYPE
 {
-    SLOT_DECLARATION = FRAME;
-    IF_POINTER(`if (*SLOT)
-        ')HANDLING;
+    SLOT(count_reads_frame, `const struct STUB`'__call *async_call = async_frame;', `(void)async_frame;')
+    return async_stub_count(SLOT(count), async_count);
 }
-
-')
-
-m4_define(`COUNTER', `TO_ASYNC_C`'static bool NAME`'__count_`'VARIABLE`'(const void *FRAME, size_t *LENGTH)
+')SLOT(hooks, `
+HOOK_PROTOTYPE
 {
-    IF_READS_FRAME(`const struct NAME`'__call *CALL = FRAME;', `(void)FRAME;')
-    return !__builtin_add_overflow(COUNT, 0, LENGTH);
-}
+    SLOT(value_pointer) = async_address;
+HOOK(clones, `CLONE_STATEMENTS', `    SLOT(is_pointer, `if (*async_value)
+        ')HOOK(call);
+')}
+')')
 
-')
-
-m4_define(`COUNT_ARITHMETIC', `
-/* Counts are worked out so that an overflow, or a negative factor, spoils the result. */
-#define ASYNC__SPOILT (-__LONG_LONG_MAX__ - 1)
-#define ASYNC__CHECKED(operation, a, b)                                               \
-    __extension__({                                                                   \
-        long long async__n;                                                           \
-        __builtin_##operation##_overflow(a, b, &async__n) ? ASYNC__SPOILT : async__n; \
-    })
-#define ASYNC__TERM(term) ASYNC__CHECKED(add, +(term), 0)
-#define ASYNC__OPERATION(name, is_defined, value)                                              \
-    __attribute__((unused)) static long long name(long long async__a, long long async__b)      \
-    {                                                                                          \
-        if (async__a == ASYNC__SPOILT || async__b == ASYNC__SPOILT || !(is_defined))           \
-            return ASYNC__SPOILT;                                                              \
-        return value;                                                                          \
-    }
-#define ASYNC__UNSIGNED (async__a >= 0 && async__b >= 0)
-ASYNC__OPERATION(async__add, true, ASYNC__CHECKED(add, async__a, async__b))
-ASYNC__OPERATION(async__subtract, true, ASYNC__CHECKED(sub, async__a, async__b))
-ASYNC__OPERATION(async__multiply, ASYNC__UNSIGNED, ASYNC__CHECKED(mul, async__a, async__b))
-ASYNC__OPERATION(async__divide, ASYNC__UNSIGNED && async__b, async__a / async__b)
-ASYNC__OPERATION(async__remainder, ASYNC__UNSIGNED && async__b, async__a % async__b)
-ASYNC__OPERATION(async__shift_left, ASYNC__UNSIGNED && async__b < 63,
-                 ASYNC__CHECKED(mul, async__a, 1LL << async__b))
-ASYNC__OPERATION(async__shift_right, ASYNC__UNSIGNED && async__b < 63, async__a >> async__b)
-')
+m4_define(`CLONE_STATEMENTS', `SLOT(is_pointer, `    if (!*async_value)
+        return true;
+    *async_value = HOOK(call);
+    return *async_value != NULL;
+', `    SLOT(copy_variable) = HOOK(call);
+    __builtin_memcpy(async_address, &async_copy, sizeof async_copy);
+    return true;
+')')

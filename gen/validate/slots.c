@@ -1,13 +1,15 @@
 #include "validate/slots.h"
 
 #include "model/count.h"
+#include "validate/strings.h"
+#include "validate/units.h"
 
 #include <string.h>
 
 struct subject {
-    const struct header *header;
     struct function *function;
     struct slot *slot;
+    struct doubt doubt; /* about an unmarked const char * */
 };
 
 static const char *title(struct subject subject)
@@ -27,6 +29,8 @@ static bool check_type(struct subject subject)
                                   "declare the type before the function"},
         [FLAW_STAR_BOUND] = {"has rows of unspecified length", "name the bound in place of [*]"},
         [FLAW_TOO_DEEP] = {"nests structs more than 64 deep", "pass a marked pointer to it"},
+        [FLAW_ATTRIBUTE] = {"has an attribute inside its type, which the stubs would get too",
+                            "give the type a typedef, and return that"},
     };
     _Static_assert(MAX_NESTING == 64, "the message states the limit");
     enum type_flaw flaw = subject.slot->type.flaw;
@@ -37,13 +41,11 @@ static bool check_type(struct subject subject)
     return false;
 }
 
-/* Why the elements cannot be copied; NULL if they can. */
-static const char *copy_obstacle(const struct type *type)
+/* Why its bytes cannot be copied; NULL if they can. */
+static const char *bytes_obstacle(const struct type *type)
 {
     if (type->kind != TYPE_POINTER)
         return "it does not point to data";
-    if (!type->element.is_sized)
-        return "the size of its elements is not known";
     if (type->element.holds_pointer)
         return "its elements hold pointers, which would still dangle";
     if (!type->element.is_const)
@@ -51,37 +53,80 @@ static const char *copy_obstacle(const struct type *type)
     return NULL;
 }
 
+/* Why whole elements cannot be copied; NULL if they can. */
+static const char *copy_obstacle(const struct type *type)
+{
+    const struct element *element = &type->element;
+    if (type->kind == TYPE_POINTER && element->is_open_ended)
+        return "the size of its elements is not known, since they end in an array of any length";
+    if (type->kind == TYPE_POINTER && !element->size && !element->is_void)
+        return "the size of its elements is not known";
+    return bytes_obstacle(type);
+}
+
 static bool can_be_string(const struct type *type)
 {
     return type->kind == TYPE_POINTER && type->element.is_character && !type->element.is_row;
 }
 
-static void suggest_markers(struct subject subject)
+/* The marker as a cure would spell it; NULL if it does not fit. */
+static const char *suggestion(struct subject subject, enum marker_kind kind)
 {
     const struct type *type = &subject.slot->type;
-    const struct slot *length = slot_apparent_length(subject.function, subject.slot);
-    const char *count = type->bound ? type->bound : "count";
+    const struct element *element = &type->element;
+    const char *count = subject.doubt.count ? subject.doubt.count : type->bound;
+    bool is_result = subject.slot == &subject.function->result;
+    switch (kind) {
+    case MARKER_COPY:
+        return copy_obstacle(type) || element->is_socket_address
+                   ? NULL
+                   : format("ASYNC_COPY(%s)", count ? count : "count");
+    case MARKER_BYTES:
+        return !bytes_obstacle(type) && element->is_record ? "ASYNC_BYTES(size)" : NULL;
+    case MARKER_STRING:
+        return can_be_string(type) && (element->is_const || is_result) ? "ASYNC_STRING" : NULL;
+    case MARKER_BORROW:
+        return "ASYNC_BORROW";
+    case MARKER_STATIC:
+        return "ASYNC_STATIC";
+    case MARKER_OWN:
+        return "ASYNC_OWN(destroy)";
+    case MARKER_SHARED:
+        return "ASYNC_SHARED(retain, release)";
+    case MARKER_CLONE:
+        return type->kind == TYPE_RECORD || (element->is_const && element->is_record) ||
+                       (element->is_const && element->holds_pointer)
+                   ? "ASYNC_CLONE(copy, destroy)"
+                   : NULL;
+    default:
+        return NULL;
+    }
+}
+
+static void suggest_markers(struct subject subject)
+{
     struct text fits = {0};
-    if (!copy_obstacle(type))
-        text_format(&fits, "ASYNC_COPY(%s), ", length && *length->name ? length->name : count);
-    if (can_be_string(type) &&
-        (type->element.is_const || subject.slot == &subject.function->result))
-        text_put(&fits, "ASYNC_STRING, ");
-    report_cure("put one of these before %s: %sASYNC_BORROW, ASYNC_STATIC, ASYNC_OWN(destroy), "
-                "ASYNC_SHARED(retain, release)",
+    if (subject.doubt.cause)
+        text_put(&fits, suggestion(subject, subject.doubt.likeliest));
+    for (enum marker_kind kind = MARKER_COPY; kind <= MARKER_CLONE; kind++) {
+        const char *marker = suggestion(subject, kind);
+        if (marker && kind != subject.doubt.likeliest)
+            text_format(&fits, "%s%s", fits.length ? ", " : "", marker);
+    }
+    report_cure("put one of these before %s: %s",
                 subject.slot == &subject.function->result ? "the function" : "it",
                 text_string(&fits));
 }
 
 static bool refuse_unmarked(struct subject subject)
 {
-    const struct slot *length = slot_apparent_length(subject.function, subject.slot);
-    if (length)
-        report_error(subject.slot->place, "%s may not be NUL-terminated: %s looks like its length",
-                     title(subject), slot_title(subject.function, length));
+    if (subject.doubt.cause)
+        report_error(subject.slot->place, "%s %s", title(subject), subject.doubt.cause);
+    else if (subject.slot->type.kind == TYPE_POINTER)
+        report_error(subject.slot->place, "%s is a pointer that could dangle", title(subject));
     else
-        report_error(subject.slot->place, "%s %s a pointer that could dangle", title(subject),
-                     subject.slot->type.kind == TYPE_POINTER ? "is" : "holds");
+        report_error(subject.slot->place, "%s holds a pointer or a handle that could dangle",
+                     title(subject));
     suggest_markers(subject);
     return false;
 }
@@ -105,26 +150,17 @@ static bool refuse_misfit(struct subject subject, const char *why)
     return false;
 }
 
-static bool check_copy(struct subject subject)
+static bool translate_count(struct subject subject)
 {
     struct slot *slot = subject.slot;
-    const struct type *type = &slot->type;
     const char *count = slot->marker.argument;
-    const char *call = subject.header->locals[LOCAL_CALL];
-    const char *why = copy_obstacle(type);
-    if (why)
-        return refuse_misfit(subject, why);
-    if (type->element.is_row && type->bound && strchr(count, '*') && !strchr(type->bound, '*')) {
-        refuse_marker(subject, "its elements are whole rows, so a product would read past its end");
-        report_cure("write ASYNC_COPY(%s)", type->bound);
-        return false;
-    }
-
-    slot->count = count_translate(subject.function, slot, count, call, &why);
-    if (slot->count && type->element.row_length)
+    const char *row_length =
+        slot->marker.kind == MARKER_COPY ? slot->type.element.row_length : NULL;
+    const char *why;
+    slot->count = count_translate(subject.function, slot, count, &why);
+    if (slot->count && row_length)
         slot->count =
-            count_translate(subject.function, slot,
-                            format("(%s) * %s", count, type->element.row_length), call, &why);
+            count_translate(subject.function, slot, format("(%s) * %s", count, row_length), &why);
     if (slot->count)
         return true;
     refuse_marker(subject, format("the count is not valid: %s", why));
@@ -133,23 +169,57 @@ static bool check_copy(struct subject subject)
     return false;
 }
 
+static bool check_bytes(struct subject subject)
+{
+    const char *why = bytes_obstacle(&subject.slot->type);
+    return why ? refuse_misfit(subject, why) : translate_count(subject);
+}
+
+static bool check_copy(struct subject subject)
+{
+    const struct slot *slot = subject.slot;
+    const struct type *type = &slot->type;
+    const char *count = slot->marker.argument;
+    const char *why = copy_obstacle(type);
+    if (why)
+        return refuse_misfit(subject, why);
+    if (type->element.is_row && type->bound && strchr(count, '*') && !strchr(type->bound, '*')) {
+        refuse_marker(subject, "its elements are whole rows, so a product would read past its end");
+        report_cure("write ASYNC_COPY(%s)", type->bound);
+        return false;
+    }
+    if (!translate_count(subject))
+        return false;
+    why = evidence_of_bytes(subject.function, slot);
+    if (!why)
+        return true;
+    refuse_marker(subject,
+                  format("it counts elements of %zu bytes, but the count looks like bytes: %s",
+                         type->element.size, why));
+    report_cure(
+        "write ASYNC_BYTES(%s); or, if it does count elements, ASYNC_BYTES((%s) * sizeof(%s))",
+        count, count, type->element.name);
+    return false;
+}
+
 static bool check_handlers(struct subject subject)
 {
     const struct slot *slot = subject.slot;
-    if (is_identifier(slot->release.name) &&
-        (!slot->retain.name || is_identifier(slot->retain.name)))
-        return true;
-    refuse_marker(subject, "it needs the plain name of a function");
-    report_cure("declare a function that takes one '%s', and name that",
-                spelling_name(slot->type.spelling));
-    return false;
+    for (enum role role = 0; role < ROLES; role++) {
+        if (!slot->handlers[role].name || is_identifier(slot->handlers[role].name))
+            continue;
+        refuse_marker(subject, "it needs the plain name of a function");
+        report_cure("declare a function that takes one '%s', and name that",
+                    spelling_name(slot->type.spelling));
+        return false;
+    }
+    return true;
 }
 
 static bool check_marker(struct subject subject)
 {
     const struct slot *slot = subject.slot;
-    enum carry carry = slot_carry(subject.function, slot);
-    if (carry == CARRY_UNKNOWN)
+    if (slot->carry == CARRY_UNKNOWN)
         return refuse_unmarked(subject);
     if (slot->marker.kind == MARKER_NONE)
         return true;
@@ -157,17 +227,37 @@ static bool check_marker(struct subject subject)
         return refuse_misfit(subject, "there is no result");
     if (slot->type.kind == TYPE_FUTURE && slot == &subject.function->result)
         return refuse_misfit(subject, "a returned future carries its own value");
-    if (carry == CARRY_COPY)
-        return check_copy(subject);
-    if (carry == CARRY_STRING && !can_be_string(&slot->type))
+    if (slot->carry == CARRY_COPY)
+        return slot->marker.kind == MARKER_BYTES ? check_bytes(subject) : check_copy(subject);
+    if (slot->carry == CARRY_STRING && !can_be_string(&slot->type))
         return refuse_misfit(subject, "it does not point to characters");
-    if (carry == CARRY_OWN || carry == CARRY_SHARED)
-        return check_handlers(subject);
-    return true;
+    return check_handlers(subject);
 }
 
-void validate_slot(const struct header *header, struct function *function, struct slot *slot)
+static enum carry carry_of(struct subject subject)
 {
-    struct subject subject = {header, function, slot};
+    static const enum carry marked[] = {
+        [MARKER_COPY] = CARRY_COPY,     [MARKER_BYTES] = CARRY_COPY,
+        [MARKER_STRING] = CARRY_STRING, [MARKER_BORROW] = CARRY_BORROW,
+        [MARKER_STATIC] = CARRY_STATIC, [MARKER_OWN] = CARRY_OWN,
+        [MARKER_SHARED] = CARRY_SHARED, [MARKER_CLONE] = CARRY_CLONE,
+    };
+    const struct slot *slot = subject.slot;
+    if (marker_is_lifetime(slot->marker))
+        return marked[slot->marker.kind];
+    if (slot->type.kind == TYPE_FUTURE)
+        return CARRY_FUTURE;
+    if (!slot->type.holds_pointer)
+        return CARRY_VALUE;
+    return may_be_string(subject.function, slot) && !subject.doubt.cause ? CARRY_STRING
+                                                                         : CARRY_UNKNOWN;
+}
+
+void validate_slot(struct function *function, struct slot *slot, bool is_foreign)
+{
+    struct subject subject = {.function = function, .slot = slot};
+    if (slot->marker.kind == MARKER_NONE && may_be_string(function, slot))
+        subject.doubt = string_doubt(function, slot, is_foreign);
+    slot->carry = carry_of(subject);
     slot->is_sound = check_type(subject) && check_marker(subject);
 }

@@ -4,7 +4,10 @@
 
 #include "model/model.h"
 
-/* Reports what is wrong, or else sets the slot's `is_sound` and `count`. */
-void validate_slot(const struct header *header, struct function *function, struct slot *slot);
+/*
+ * Reports what is wrong, or else sets the slot's `is_sound`, `carry` and `count`. Foreign code is
+ * what --stubs-only wraps.
+ */
+void validate_slot(struct function *function, struct slot *slot, bool is_foreign);
 
 #endif

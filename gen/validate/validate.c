@@ -4,6 +4,7 @@
 #include "validate/slots.h"
 
 #include <asyncgen/stub.h>
+#include <string.h>
 #include <strings.h>
 
 static const struct refusal {
@@ -47,6 +48,16 @@ static void check_traits(const struct function *function, const struct rules *ru
         report_cure("%s%s", refusal->cure,
                     function->is_in_region ? "; or move it out of ASYNC_BEGIN and ASYNC_END" : "");
     }
+}
+
+static void check_attributes(const struct function *function)
+{
+    if (!function->has_proxy || !function->unshareable)
+        return;
+    report_error(function->place,
+                 "'%s' has the attribute %s, which its proxy and its body would both get",
+                 function->name, function->unshareable);
+    report_cure("put the attribute on a wrapper that is not marked");
 }
 
 static const char *executor_names(const struct settings *executors)
@@ -113,7 +124,7 @@ static void check_frame(const struct function *function)
     }
 }
 
-static void check_signature(const struct header *header, struct function *function)
+static void check_signature(struct function *function, const struct rules *rules)
 {
     if (function->parameter_count > ASYNC_MAX_PARAMETERS) {
         report_error(function->place, "'%s' has %zu parameters; the limit is %d", function->name,
@@ -122,33 +133,61 @@ static void check_signature(const struct header *header, struct function *functi
         return;
     }
     for (size_t i = 0; i <= function->parameter_count; i++)
-        validate_slot(header, function, function_slot(function, i));
+        validate_slot(function, function_slot(function, i), rules->stubs_only);
     check_frame(function);
 }
 
-static void check_names(const struct header *header, const struct function *function)
+/* Reports one name at most. `generated` has those of the functions before, to their function. */
+static bool claim_names(const struct header *header, const struct function *function,
+                        const char *stem, struct table *generated)
 {
-    struct list names = generated_names(function);
-    for (size_t i = 0; i < names.count; i++) {
-        const char *name = names.items[i];
+    struct list suffixes = stub_suffixes(function);
+    for (size_t i = 0; i < suffixes.count; i++) {
+        bool is_tag = strcmp(suffixes.items[i], "frame") == 0;
+        const char *name =
+            format("%s%s_%s", is_tag ? "struct " : "", stem, (char *)suffixes.items[i]);
         const struct place *taken = table_get(&header->names, name);
-        if (!taken)
+        const struct function *rival = table_get(generated, name);
+        table_put(generated, name, (void *)function);
+        if (!taken && !rival)
             continue;
-        report_error(function->place, "'%s' would generate '%s', which is already declared %s",
-                     function->name, name,
-                     taken->line ? format("at %s:%u", taken->file, taken->line) : "by a flag");
-        report_cure("rename one of them");
+        if (taken)
+            report_error(function->place, "'%s' would generate '%s', which is already declared %s",
+                         function->name, name,
+                         taken->line ? format("at %s:%u", taken->file, taken->line) : "by a flag");
+        else
+            report_error(function->place, "'%s' would generate '%s', and so would '%s'",
+                         function->name, name, rival->name);
+        report_cure("rename its stubs: put ASYNC_AS(another_name) before it");
+        return false;
+    }
+    return true;
+}
+
+static void check_names(const struct header *header, const struct function *function,
+                        struct table *generated)
+{
+    if (!is_identifier(function->stub_name)) {
+        report_error(function->renamed.place, "%s does not give a name",
+                     marker_spelling(function->renamed));
+        report_cure("write one identifier, with no quotes");
+    } else if (claim_names(header, function, function->stub_name, generated) &&
+               strcmp(function->link_name, function->stub_name) != 0) {
+        claim_names(header, function, function->link_name, generated);
     }
 }
 
 void validate_header(struct header *header, const struct rules *rules)
 {
     struct table reported = {0};
+    struct table generated = {0};
     for (size_t i = 0; i < header->functions.count; i++) {
         struct function *function = header->functions.items[i];
+        function->has_proxy = !rules->stubs_only && function_is_proxied(function);
         check_executor(function, rules, &reported);
         check_traits(function, rules);
-        check_signature(header, function);
-        check_names(header, function);
+        check_attributes(function);
+        check_signature(function, rules);
+        check_names(header, function, &generated);
     }
 }

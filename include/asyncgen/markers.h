@@ -6,7 +6,10 @@
 #define ASYNCGEN_MARKERS_H
 
 #ifdef ASYNCGEN
-#define ASYNC__MARK(text) __attribute__((annotate("asyncgen:" text)))
+/* asyncgen learns from that warning that a marker was dropped, so nothing may switch it off. */
+#define ASYNC__MARK(text)                                        \
+    _Pragma("clang diagnostic warning \"-Wignored-attributes\"") \
+        __attribute__((__annotate__("asyncgen:" text)))
 #define ASYNC__REGION(text) _Static_assert(1, "asyncgen:" text);
 #else
 #define ASYNC__MARK(text)
@@ -19,11 +22,15 @@
 /* Around functions of one file: as ASYNC_ON(name) on each that has no marker of its own. */
 #define ASYNC_BEGIN(name) ASYNC__REGION("begin:" name)
 #define ASYNC_END ASYNC__REGION("end")
+/* Before a marked function: its stubs are name_async, name_direct and so on. */
+#define ASYNC_AS(name) ASYNC__MARK("as:" #name)
 
 /* The rest stand before a parameter, before a function for its result, or on a type. */
 
 /* Copy `count` const, pointer-free elements. `count` may name other parameters. */
 #define ASYNC_COPY(count) ASYNC__MARK("copy:" #count)
+/* As ASYNC_COPY, but `count` is in bytes, whatever the pointer points to. */
+#define ASYNC_BYTES(count) ASYNC__MARK("bytes:" #count)
 /* It is NUL-terminated: copy it. */
 #define ASYNC_STRING ASYNC__MARK("string")
 /* The caller keeps it alive until the call's own future settles. */
@@ -34,5 +41,7 @@
 #define ASYNC_OWN(destroy) ASYNC__MARK("own:" #destroy)
 /* A counted handle, held for the length of the call. */
 #define ASYNC_SHARED(retain, release) ASYNC__MARK("shared:" #retain "," #release)
+/* `copy` returns a deep copy, or NULL if memory runs out. `destroy` frees that copy. */
+#define ASYNC_CLONE(copy, destroy) ASYNC__MARK("clone:" #copy "," #destroy)
 
 #endif

@@ -9,6 +9,8 @@
 
 #include <asyncgen/async.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* Changes, along with the library's soname, whenever a public header's layouts or meanings do. */
 #define ASYNC_STUB_ABI 2
 
@@ -48,13 +50,28 @@ struct async_slot {
     enum async_carry carry;
     unsigned type;  /* ASYNC__CODE of its type, or of the value of a future that is returned */
     bool is_future; /* an OWN parameter that is a future */
-                    /* ARRAY. `count` returns false if the count is negative or overflows. */
+
+    /* ARRAY. `count` returns false if the count is negative or overflows. */
     size_t element_size, element_align;
     bool (*count)(const void *frame, size_t *count);
+
     /* These take the slot's address, and pass over a NULL pointer. */
     void (*retain)(void *slot);  /* SHARED */
     void (*release)(void *slot); /* SHARED, and OWN's destroy */
+    /*
+     * Replaces the value with a deep copy, or returns false. A SHARED parameter has this in place
+     * of `retain`. An OWN result that has it is copied when the body returns.
+     */
+    bool (*clone)(void *slot);
 };
+
+/* Initializers for where a slot is and what type it has. */
+#define ASYNC_STUB_SLOT(Frame, member) ASYNC__SLOT(Frame, member, __typeof__(((Frame *)0)->member))
+#define ASYNC_STUB_FUTURE_SLOT(Frame, member) \
+    ASYNC__SLOT(Frame, member, ASYNC_VALUE_TYPE(((Frame *)0)->member))
+#define ASYNC__SLOT(Frame, member, T)                                                    \
+    .offset = offsetof(Frame, member), .size = sizeof(__typeof__(((Frame *)0)->member)), \
+    .type = ASYNC__CODE(T)
 
 /* One marked function. It is static and not const: the runtime keeps its binding here. */
 struct async_function {
@@ -102,6 +119,108 @@ ASYNC_API async_future *async_stub_then(struct async_function *function, void *f
     })
 /* The handle of a future of any type. */
 #define ASYNC_STUB_ANY_INPUT(future) ASYNC__HANDLE(future)
+
+/* In place of a form that a function cannot have. */
+#define ASYNC_STUB_MISSING(message) \
+    __extension__({                 \
+        ASYNC__ASSERT(0, message);  \
+        async_done();               \
+    })
+
+/*
+ * What the generator read may not be what the compiler reads: the header may have changed since, or
+ * libclang may have taken another branch of an #if. So generated code asserts what it relies on.
+ */
+#ifdef __cplusplus
+#define ASYNC_STUB_ASSUME(subject, condition) static_assert(true, subject)
+#else
+#define ASYNC_STUB_ASSUME(subject, condition)                                                      \
+    _Static_assert(condition, "asyncgen: " subject " is not what these stubs were generated for: " \
+                              "run asyncgen again with the flags that the compiler gets, and "     \
+                              "check that no #if gives libclang another declaration")
+#endif
+#define ASYNC_STUB_HAS_TYPE(object, ...) \
+    __builtin_types_compatible_p(__typeof__(object), __VA_ARGS__)
+#define ASYNC_STUB_IS_ARRAY(object) \
+    (!ASYNC_STUB_HAS_TYPE(object, __typeof__(&(object)[0])) && sizeof(object) > 0)
+#define ASYNC_STUB_IS_CALLBACK(object) ASYNC_STUB_HAS_TYPE(*(object), __typeof__(**(object)))
+/* Those classes are pointers, structs, unions and arrays. */
+#define ASYNC_STUB_IS_NUMBER(object)         \
+    (__builtin_classify_type(object) != 5 && \
+     (__builtin_classify_type(object) < 12 || __builtin_classify_type(object) > 14))
+#define ASYNC_STUB_FITS(Frame) \
+    (sizeof(Frame) <= ASYNC_MAX_FRAME && __alignof__(Frame) <= ASYNC_MAX_ALIGN)
+
+/*
+ * An attribute that makes each use of a function a warning, and a pragma that keeps -Werror from
+ * making it an error. gcc's `warning` attribute would miss the calls that it inlines.
+ */
+#ifdef __clang__
+#define ASYNC_STUB_SELF_CALL(message)                                                     \
+    _Pragma("clang diagnostic push") _Pragma("clang diagnostic ignored \"-Wgcc-compat\"") \
+        __attribute__((__diagnose_if__(1, message, "warning"))) _Pragma("clang diagnostic pop")
+#define ASYNC_STUB_ONLY_WARN _Pragma("clang diagnostic warning \"-Wuser-defined-warnings\"")
+#else
+#define ASYNC_STUB_SELF_CALL(message) __attribute__((__deprecated__(message)))
+#define ASYNC_STUB_ONLY_WARN _Pragma("GCC diagnostic warning \"-Wdeprecated-declarations\"")
+#endif
+
+/*
+ * The arithmetic of counts. An overflow, a negative factor or a division by zero gives
+ * ASYNC__NO_COUNT, and so does any operation on that.
+ */
+#define ASYNC__NO_COUNT (-__LONG_LONG_MAX__ - 1)
+/* The value of an integer of any type. */
+#define ASYNC_STUB_TERM(term)                                                                    \
+    __extension__({                                                                              \
+        _Static_assert(__builtin_classify_type(term) >= 1 && __builtin_classify_type(term) <= 4, \
+                       "asyncgen: a term is not an integer");                                    \
+        long long async__term;                                                                   \
+        __builtin_add_overflow(+(term), 0, &async__term) ? ASYNC__NO_COUNT : async__term;        \
+    })
+
+static inline long long async_stub_add(long long a, long long b)
+{
+    if (a == ASYNC__NO_COUNT || b == ASYNC__NO_COUNT || __builtin_add_overflow(a, b, &a))
+        return ASYNC__NO_COUNT;
+    return a;
+}
+
+static inline long long async_stub_subtract(long long a, long long b)
+{
+    return b == ASYNC__NO_COUNT ? b : async_stub_add(a, -b);
+}
+
+static inline long long async_stub_multiply(long long a, long long b)
+{
+    return a < 0 || b < 0 || __builtin_mul_overflow(a, b, &a) ? ASYNC__NO_COUNT : a;
+}
+
+static inline long long async_stub_divide(long long a, long long b)
+{
+    return a < 0 || b <= 0 ? ASYNC__NO_COUNT : a / b;
+}
+
+static inline long long async_stub_remainder(long long a, long long b)
+{
+    return a < 0 || b <= 0 ? ASYNC__NO_COUNT : a % b;
+}
+
+static inline long long async_stub_shift_left(long long a, long long b)
+{
+    return b < 0 || b >= 63 ? ASYNC__NO_COUNT : async_stub_multiply(a, 1LL << b);
+}
+
+static inline long long async_stub_shift_right(long long a, long long b)
+{
+    return a < 0 || b < 0 || b >= 63 ? ASYNC__NO_COUNT : a >> b;
+}
+
+/* False if `count` is negative or too large for a size_t. */
+static inline bool async_stub_count(long long count, size_t *out)
+{
+    return !__builtin_add_overflow(count, 0, out);
+}
 
 /*
  * Fork and join with no allocation. The forker keeps a record and a frame on its stack, and links
@@ -152,5 +271,7 @@ static inline bool async_stub_join(struct async_fork *record)
         return async_stub_join_slowly(record, true);
     return true;
 }
+
+#include <asyncgen/restore_macros.h>
 
 #endif

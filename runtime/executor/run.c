@@ -85,7 +85,7 @@ static void finish(async_future *task, const struct call *call, struct readers *
     }
     end_family(call);
     /* Before the arguments and inputs go, for the result may point into them. */
-    if (carry == ASYNC_CARRY_STRING || carry == ASYNC_CARRY_ARRAY)
+    if (result_is_copied(&task->function->result))
         failure = failure ? failure : async__result_copy(task->function, future_frame(task));
     else if (failure)
         async__value_destroy(task);

@@ -59,6 +59,8 @@ unsigned async__arguments_survey(const struct async_function *function)
             carries |= CARRIES_COPIES;
         if (function->parameters[i].carry == ASYNC_CARRY_SHARED)
             carries |= CARRIES_SHARED;
+        if (function->parameters[i].clone)
+            carries |= CARRIES_CLONES;
     }
     return carries;
 }
@@ -95,10 +97,38 @@ void async__arguments_copy(const struct async_function *function, void *frame, u
     }
 }
 
+static void destroy_clones(const struct async_function *function, void *frame, size_t first,
+                           size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        if (function->parameters[i].clone)
+            function->parameters[i].release((char *)frame + function->parameters[i].offset);
+}
+
+struct failure *async__arguments_clone(const struct async_function *function, void *frame,
+                                       unsigned fed)
+{
+    for (size_t i = fed; i < function->parameter_count; i++) {
+        const struct async_slot *slot = &function->parameters[i];
+        if (!slot->clone || slot->clone((char *)frame + slot->offset))
+            continue;
+        destroy_clones(function, frame, fed, i);
+        return async__failure(ASYNC_ENOMEM, function->name,
+                              "the ASYNC_CLONE function of argument %zu of %s returned NULL", i + 1,
+                              function->name);
+    }
+    return NULL;
+}
+
+void async__arguments_unclone(const struct async_function *function, void *frame, unsigned fed)
+{
+    destroy_clones(function, frame, fed, function->parameter_count);
+}
+
 void async__arguments_retain(const struct async_function *function, void *frame, unsigned fed)
 {
     for (size_t i = fed; i < function->parameter_count; i++)
-        if (function->parameters[i].carry == ASYNC_CARRY_SHARED)
+        if (function->parameters[i].retain)
             function->parameters[i].retain((char *)frame + function->parameters[i].offset);
 }
 
@@ -158,6 +188,12 @@ void async__arguments_forgo(struct node *stage)
 struct failure *async__result_copy(const struct async_function *function, void *frame)
 {
     const struct async_slot *slot = &function->result;
+    if (slot->clone)
+        return slot->clone(frame)
+                   ? NULL
+                   : async__failure(ASYNC_ENOMEM, function->name,
+                                    "the ASYNC_CLONE function of the result of %s returned NULL",
+                                    function->name);
     size_t size, align = align_of_copy(slot);
     if (!pointer_in(frame, slot))
         return NULL;

@@ -8,7 +8,8 @@
 enum {
     CARRIES_KNOWN = 1,
     CARRIES_COPIES = 2,
-    CARRIES_SHARED = 4
+    CARRIES_SHARED = 4,
+    CARRIES_CLONES = 8 /* these are among the shared arguments */
 };
 
 /* What the copied arguments of one call need. Parameters below `fed` take no part in any of this.
@@ -38,6 +39,11 @@ struct failure *async__arguments_measure(const struct async_function *function, 
 /* Copies to `space` and points the frame at the copies. */
 void async__arguments_copy(const struct async_function *function, void *frame, unsigned fed,
                            const struct copies *copies, char *space);
+/* Replaces ASYNC_CLONE arguments with their copies. Returns NULL, or a failure having kept none. */
+struct failure *async__arguments_clone(const struct async_function *function, void *frame,
+                                       unsigned fed);
+/* Destroys those copies, for a call that could not be made after all. */
+void async__arguments_unclone(const struct async_function *function, void *frame, unsigned fed);
 void async__arguments_retain(const struct async_function *function, void *frame, unsigned fed);
 /* Releases the arguments of one kind: ASYNC_CARRY_OWN or ASYNC_CARRY_SHARED. */
 void async__arguments_release(const struct async_function *function, void *frame, unsigned fed,
@@ -48,7 +54,13 @@ struct failure *async__arguments_feed(struct node *stage);
 /* For a stage that will not run: destroys plain values that its ASYNC_OWN parameters were due. */
 void async__arguments_forgo(struct node *stage);
 
-/* Replaces a STRING or ARRAY result with a malloc'd copy. Returns NULL or why not. */
+static inline bool result_is_copied(const struct async_slot *result)
+{
+    return result->carry == ASYNC_CARRY_STRING || result->carry == ASYNC_CARRY_ARRAY ||
+           result->clone;
+}
+
+/* Replaces such a result with a copy that the future owns. Returns NULL or why not. */
 struct failure *async__result_copy(const struct async_function *function, void *frame);
 
 /* Set once any function with an ASYNC_BORROW result has been surveyed. */

@@ -61,6 +61,8 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
     *failure = carries & CARRIES_COPIES
                    ? async__arguments_measure(function, job->frame, job->fed, &copies)
                    : NULL;
+    if (carries & CARRIES_CLONES && !*failure)
+        *failure = async__arguments_clone(function, job->frame, job->fed);
 
     /* It will be given another kind if it comes to adopt a future. */
     static const struct node_kind no_inputs = {.needs = NEEDS_ALL};
@@ -84,6 +86,8 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
         if (task)
             future_free(task);
         async__captures_release(captures);
+        if (carries & CARRIES_CLONES && !*failure)
+            async__arguments_unclone(function, job->frame, job->fed);
         async__family_release(lineage.parent);
         if (!*failure && !job->bare)
             *failure = async__failure(ASYNC_ENOMEM, function->name, NULL);

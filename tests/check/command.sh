@@ -42,7 +42,7 @@ check "one generated source shows that they exist" is_silent caller.c out/store.
 check "a finding, its macro and its cures" prints 0 store.c caller.c store.c -- -I. -Iout <<'END'
 store.c:4:25: warning: 'store_save' is called from its own module, so it bypasses the proxy and runs on the caller [self-call]
 store.c:4:25: note: the name is inside the macro 'SAVE'
-store.c:4:25: note: call store_save_async to submit it, or store_save_direct if you mean to run it here
+store.c:4:25: note: call store_save_fire or store_save_async to submit it, or store_save_direct if you mean to run it here
 END
 check "a late include names what came first" prints 1 late.c --werror -- -I. -Iout <<'END'
 late.c:2:10: error: store.impl.h is included late, so the compiler decides whether a plain name is the proxy or the body [late-impl]

@@ -125,7 +125,7 @@ check "m4 fails" kept "failed with status 3" with_m4 'exit 3'
 check "m4 is killed" kept "was killed" with_m4 'm4 "$@" | head -c 2000; kill -KILL $$'
 check "m4 stops early" kept "is not complete" with_m4 'm4 "$@" | head -c 2000'
 check "no room for m4's input" kept "cannot write the input" small_disk 4
-check "no room for an output" kept "last.async.c: error: cannot write it" small_disk 256
+check "no room for an output" kept "last.async.h: error: cannot write it" small_disk 256
 check "an output folder that is a file" says 1 "cannot write it" \
     asyncgen -o job.h --settings async.ini job.h
 mkdir kept/folder before/folder

@@ -3,7 +3,7 @@ include tests/support/support.mk
 TEST_PACKAGES += gcc g++ clang libsqlite3-dev zlib1g-dev libcurl4-openssl-dev
 LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/%
 
-GEN_SCRIPTS := refusals command golden misuse libraries proxy
+GEN_SCRIPTS := refusals command golden misuse libraries proxy drift names markers
 GEN_ENVIRONMENT = ASYNCGEN="$(abspath $(ASYNCGEN))" LIBRARY_DIR="$(abspath $(BUILD)/lib)" \
 	VERSION=$(VERSION) INIH_LIBS="$(INIH_LIBS)"
 
@@ -13,12 +13,18 @@ test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry
 
 $(GEN_SCRIPTS:%=test-gen-%): test-gen-%: $(ASYNCGEN)
 	@$(GEN_ENVIRONMENT) sh tests/gen/$*.sh
-test-gen-proxy: $(SHARED_LIB)
+test-gen-proxy test-gen-names: $(SHARED_LIB)
+test-gen-libraries: $(STATIC_LIB)
 
 update-golden: $(ASYNCGEN)
 	@$(GEN_ENVIRONMENT) sh tests/gen/golden.sh --update
 
+.PHONY: update-hidden-macros
+update-hidden-macros:
+	sh mk/hide-macros.sh include/asyncgen
+
 CARRY_SOURCES := tests/gen/carry/cargo.c tests/gen/carry/carry.c
+$(call stubs,tests/gen/carry/copies.h,tests/gen/async.ini,tests/gen/carry/copies.c)
 $(call stubs,tests/gen/carry/cargo.h,tests/gen/async.ini,$(CARRY_SOURCES))
 # gcc remarks on over-aligned arguments.
 $(call objects,$(CARRY_SOURCES)) $(call stub_objects,tests/gen/carry/cargo.h): \
@@ -26,8 +32,8 @@ $(call objects,$(CARRY_SOURCES)) $(call stub_objects,tests/gen/carry/cargo.h): \
 # These only give the linter its headers: proxy.sh builds the program in its own ways.
 $(call stubs,tests/gen/proxy/service.h,tests/gen/async.ini,)
 
-$(BUILD)/tests/carry: $(call objects,$(CARRY_SOURCES)) $(call stub_objects,tests/gen/carry/cargo.h) \
-		$(HARNESS) $(SUPPORT) $(STATIC_LIB)
+$(BUILD)/tests/carry: $(call objects,$(CARRY_SOURCES) tests/gen/carry/copies.c) \
+		$(call stub_objects,tests/gen/carry/cargo.h tests/gen/carry/copies.h) $(HARNESS) $(SUPPORT) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 

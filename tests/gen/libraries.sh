@@ -62,7 +62,7 @@ cat summary
 cat >spelt.h <<'END'
 #include <asyncgen/async.h>
 #include <zlib.h>
-ASYNC ASYNC_OWN(gzclose) gzFile gzopen(const char *path, const char *mode);
+ASYNC ASYNC_OWN(gzclose) gzFile gzopen(ASYNC_STRING const char *path, ASYNC_STRING const char *mode);
 END
 check "stubs are named as spelt" says 0 "gzopen: executor" \
     asyncgen list --stubs-only spelt.h -- -D_FILE_OFFSET_BITS=64 -D_LARGEFILE64_SOURCE
@@ -71,10 +71,69 @@ cat >libc.h <<'END'
 #include <asyncgen/async.h>
 #include <stdio.h>
 #include <string.h>
-ASYNC size_t strlen(const char *text);
-ASYNC ASYNC_OWN(fclose) FILE *fopen(const char *path, const char *mode);
+ASYNC size_t strlen(ASYNC_STRING const char *text);
+ASYNC ASYNC_OWN(fclose) FILE *fopen(ASYNC_STRING const char *path, ASYNC_STRING const char *mode);
 END
 check "with no proxy, pure functions and asm labels do no harm" \
     asyncgen -o out --stubs-only libc.h -- -D_FILE_OFFSET_BITS=64
+
+# glibc defines these inline when it optimizes, and for clang some versions overload them.
+cat >fortified.h <<'END'
+#include <asyncgen/async.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+#define JOB ASYNC
+JOB int atoi(ASYNC_STRING const char *text);
+ASYNC int abs(int number);
+ASYNC ssize_t read(int fd, ASYNC_BORROW void *buffer, size_t size);
+ASYNC ASYNC_AS(receive) ssize_t recv(int fd, ASYNC_BORROW void *buffer, size_t size, int flags);
+ASYNC_BEGIN("default")
+int poll(ASYNC_BORROW struct pollfd *fds, nfds_t count, int timeout);
+ASYNC_END
+ASYNC ASYNC_OWN(free) char *realpath(ASYNC_STRING const char *path, ASYNC_BORROW char *resolved);
+END
+cat >fortified.c <<'END'
+#include "fortified.async.h"
+int main(void)
+{
+    int ends[2], ready = 0, number = 0;
+    char text[4] = "";
+    ssize_t first = 0, second = 0;
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || write(ends[1], "42", 2) != 2)
+        return 1;
+    struct pollfd watched = {ends[0], POLLIN, 0};
+    return async_take(poll_async(&watched, 1, -1), &ready) ||
+           async_take(read_async(ends[0], text, 1), &first) ||
+           async_take(receive_async(ends[0], text + 1, 1, 0), &second) ||
+           async_take(atoi_async(text), &number) || ready + first + second + number != 45;
+}
+END
+fortified() {
+    flags="-O2 -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2"
+    asyncgen -o out --stubs-only fortified.h -- $flags &&
+        compile "$1" $flags $STRICT_C -I. -Iout fortified.c out/fortified.async.c -pthread \
+            "$LIBRARY_DIR/libasyncgen.a" $INIH_LIBS -o fortified && timeout 60 ./fortified
+}
+for cc in $COMPILERS; do
+    check "$cc: read, recv and poll under _FORTIFY_SOURCE" fortified $cc
+done
+
+cat >overloaded.h <<'END'
+#include <asyncgen/async.h>
+long fetch(void *buffer);
+#ifdef __clang__
+extern inline __attribute__((always_inline, gnu_inline, overloadable)) long
+fetch(void *const __attribute__((pass_object_size(0))) buffer) { return buffer != 0; }
+#endif
+ASYNC long fetch(ASYNC_BORROW void *buffer);
+END
+overloaded() {
+    asyncgen -o out --stubs-only overloaded.h && compile "$1" -I. -c out/overloaded.async.c
+}
+for cc in $COMPILERS; do
+    check "$cc: a function that has a fortified overload" overloaded $cc
+done
 
 finish

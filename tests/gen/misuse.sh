@@ -81,6 +81,7 @@ wrong "sizes another parameter" \
 wrong "the first run would use up" \
     'async_release(consume_every(async_fixed_rate(async_millis(1), async_millis(1)), s))' \
     'async_release(consume_after(async_millis(1), s))'
+wrong "when the loan of parameter" 'borrower_fire(&i)' 'twice_fire(i); effect_fire()'
 wrong "a fork cannot copy" 'walk_fork(&frame, c)' 'leaf_fork(&frame, 1); i = leaf_join(&frame)'
 wrong "error" 'async_release(twice_then_run(&i, 1))' 'effect(); i = number_direct()'
 
@@ -89,7 +90,8 @@ for each in $languages; do
     check "$each: a plain call with a result" says 0 "use number_async, or number_direct" \
         build "$each" 'i = number()'
     check "$each: a plain call that borrows" says 0 "use borrower_async" build "$each" 'borrower(&i)'
-    check "$each: but not in the module" build "$each" 'i = number()' $STRICT -include work.impl.h
+    check "$each: in the module, only a warning" says 0 "from its own module" \
+        build "$each" 'i = number()' $STRICT -include work.impl.h
 done
 
 finish

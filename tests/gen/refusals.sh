@@ -49,6 +49,30 @@ with() {
     asyncgen -o limit limit.h
 }
 
+# after TEXT DECLARATIONS: as `with`, for a header that first includes one that holds TEXT.
+after() {
+    printf '%s\n' "$1" >included.h
+    with "#include \"included.h\"
+$2"
+}
+check "a misplaced marker in an included file" says 1 "included.h:1:1: error: ASYNC is on 'job'" \
+    after 'ASYNC typedef void job(int);' 'job run; ASYNC void other(void);'
+check "a dropped marker in an included file" says 1 "included.h:1:1: error: this marker is on no" \
+    after 'ASYNC_STATIC struct name { char *text; };' 'ASYNC void other(void);'
+
+prefixed() {
+    printf '#include <asyncgen/async.h>\n[[gnu::constructor]] ASYNC void f(void);\n' >prefixed.h
+    asyncgen list prefixed.h -- -std=c2x
+}
+check "an attribute in double brackets" says 1 "the attribute constructor" prefixed
+
+foreign() {
+    printf '#include <asyncgen/async.h>\nASYNC int bind_text(int column, const char *text);\n' >foreign.h
+    asyncgen list "$@" foreign.h
+}
+check "a string in your own code" says 0 "copied as a string" foreign
+check "no string under --stubs-only" says 1 "may keep the pointer" foreign --stubs-only
+
 parameters() {
     with "ASYNC void many(int p0$(repeat $(($1 - 1)) ', int p%d'));"
 }

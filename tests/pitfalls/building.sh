@@ -22,7 +22,7 @@ cat >main.c <<'END'
 #include "orders.h"
 int main(void) { ship(); return last_receipt().ran_on_worker ? 0 : 3; }
 END
-sed 's/orders.impl.h/orders.h/; s/async_release(ship_async())//' orders.c >forgetful.c
+sed 's/orders.impl.h/orders.h/; s/ship_fire()//' orders.c >forgetful.c
 
 check "not scanned: it builds" link main.c forgetful.c
 check "not scanned: it runs on the caller" says 3 "" timeout 30 ./program
@@ -34,6 +34,22 @@ check "no .impl.h: it does not link" says 1 "multiple definition" link main.c fo
 check "no .impl.h: check says so" finds missing-impl forgetful.c "void ship(void)"
 
 check "self-call" finds self-call orders.c "    ship();"
+sed /ALLOW_SELF_CALLS/d orders.c >warned.c
+printf '#include "orders.impl.h"\nint total(int a, int b) { return a ? total(a - 1, b) : b; }\n' >again.c
+printf '#include "orders.impl.h"\nint all(void) { ship_fire(); ship_direct(); return total_direct(1, 2); }\n' >meant.c
+is_silent() {
+    [ -z "$("$@" 2>&1)" ]
+}
+for cc in $COMPILERS; do
+    for mode in -O0 -O2 "-O2 -flto"; do
+        strictly="compile $cc $mode $STRICT -I. -Iout -c"
+        check "self-call: $cc $mode warns, but does not fail" \
+            says 0 "use ship_fire or ship_async to submit it" $strictly warned.c
+        check "self-call: $cc $mode, with a result" says 0 "a plain call to total" $strictly again.c
+        check "self-call: $cc $mode, the cures" is_silent $strictly meant.c
+    done
+    check "self-call: $cc, on purpose" is_silent $strictly orders.c
+done
 check "an instance made by hand" finds self-address orders.c ".ship = ship"
 
 header hidden.h 'ASYNC static void hidden(void);'

@@ -1,3 +1,5 @@
+/* The self-calls here are on purpose. */
+#define ASYNC_ALLOW_SELF_CALLS
 #include "orders.impl.h"
 
 _Thread_local int current_transaction;
@@ -48,7 +50,7 @@ void ship_by_plain_name(void)
 
 void ship_by_stub(void)
 {
-    async_release(ship_async());
+    ship_fire();
 }
 
 struct courier make_courier(void)

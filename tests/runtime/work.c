@@ -213,12 +213,12 @@ int ignore_words(struct last_words *words)
 
 int sum_from(int first, const int *values, int count)
 {
-    return first + sum(values, count);
+    return first + sum_direct(values, count);
 }
 
 void store(const int *values, int count)
 {
-    (void)sum(values, count);
+    (void)sum_direct(values, count);
 }
 
 int take_argument(ASYNC_FUTURE(int) future)

@@ -2,5 +2,5 @@
 #include <asyncgen/async.h>
 #include <stdio.h>
 
-ASYNC int remove(const char *path);
+ASYNC int remove(ASYNC_STRING const char *path);
 ASYNC void vendor_step(int n);

@@ -64,20 +64,20 @@ long sum_bytes(size_t size, const void *bytes)
 
 long sum_area(const int *cells, int rows, int columns)
 {
-    return sum(cells, rows * columns);
+    return sum_direct(cells, rows * columns);
 }
 
 long sum_matrix(int rows, int columns, const int cells[rows][columns])
 {
     long total = 0;
     for (int row = 0; row < rows; row++)
-        total += sum(cells[row], columns);
+        total += sum_direct(cells[row], columns);
     return total;
 }
 
 long sum_rows(const int rows[2][3])
 {
-    return sum(rows[0], 3) + sum(rows[1], 3);
+    return sum_direct(rows[0], 3) + sum_direct(rows[1], 3);
 }
 
 int last_of_span(const int *values, long begin, long end, long step)
@@ -130,12 +130,12 @@ int consume(owned item)
 
 int consume_const(const struct counted *item)
 {
-    return consume((owned)item);
+    return consume_direct((owned)item);
 }
 
 int consume_parcels(struct parcel a, struct parcel b)
 {
-    return consume(a.contents) + consume(b.contents);
+    return consume_direct(a.contents) + consume_direct(b.contents);
 }
 
 void use_ticket(int ticket)
@@ -195,7 +195,7 @@ long fib(int n)
 
 struct record fork_record(struct record record, struct line line, owned item)
 {
-    return (struct record){record.id + line.value + consume(item), 1, record.weight};
+    return (struct record){record.id + line.value + consume_direct(item), 1, record.weight};
 }
 
 void fork_fill(int *values, int count)

@@ -23,7 +23,7 @@ static void try_count(const char *count)
     struct slot parameters[] = {{.name = "v", .variable = "v"}, {.name = "n", .variable = "n_"}};
     struct function function = {.parameters = parameters, .parameter_count = 2};
     const char *why;
-    const char *code = count_translate(&function, &parameters[0], count, "call", &why);
+    const char *code = count_translate(&function, &parameters[0], count, &why);
     require((code == NULL) == (why != NULL));
     if (!code)
         return;
@@ -32,7 +32,7 @@ static void try_count(const char *count)
     const char *end = skip_brackets(strchr(code, '('));
     require(end && !*end);
     require(!parameters[0].sizes_another);
-    require(!parameters[1].sizes_another || strstr(code, "call->n_"));
+    require(!parameters[1].sizes_another || strstr(code, COUNT_FRAME "->n_"));
 }
 
 static void try_marker(const char *tag, const char *argument)
@@ -40,7 +40,7 @@ static void try_marker(const char *tag, const char *argument)
     struct marker marker = marker_parse(format("asyncgen:%s%s", tag, argument), NOWHERE);
     require(marker.kind != MARKER_NONE && strcmp(marker.argument, argument) == 0);
     require(strncmp(marker_spelling(marker), "ASYNC", 5) == 0);
-    const char *release = marker_release(marker);
+    const char *release = marker_handler(marker, ROLE_RELEASE);
     require(!release || !is_identifier(release) || !strpbrk(release, " (),;\n"));
 }
 
@@ -51,6 +51,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_marker("on:", text);
     try_marker("own:", text);
     try_marker("shared:", text);
+    try_marker("clone:", text);
+    try_marker("bytes:", text);
+    try_marker("as:", text);
 
     const char *literal = literal_of_bytes(text, size);
     require(!strstr(literal, "??") && !strpbrk(literal, "\n\001\002\003"));

@@ -1,4 +1,4 @@
 #include <asyncgen/async.h>
 #include <stdio.h>
 
-ASYNC int remove(const char *path);
+ASYNC int remove(ASYNC_STRING const char *path);

@@ -7,4 +7,8 @@ void session_release(struct session *session);
 
 ASYNC_ON("io") void send_mail(struct session *session, const char *to);
 ASYNC ASYNC_OWN(free) char *encode(ASYNC_COPY(lines * 76) const char *text, int lines);
+struct point {
+    double x, y;
+};
+ASYNC ASYNC_AS(plot) void draw(ASYNC_BYTES(size) const struct point *points, size_t size);
 ASYNC_ON("forks") long fib(int n);

@@ -13,8 +13,12 @@ ASYNC void measured(int a, __typeof__(a) b, __typeof__(long) c);
 ASYNC_ON("forks") void fork_matrix(int n, ASYNC_BORROW double cells[n][n]);
 ASYNC void visit(int id, void (*each)(int n, int cells[n][n], int pair[2][2]));
 
+ASYNC_ON("forks") int hidden_const(__typeof__(const char) letter);
+ASYNC void takes_noreturn(void (*quit)(int) __attribute__((noreturn)));
+
 struct aligned {
     _Alignas(64) int value;
+    _Atomic int counter;
     struct {
         int anonymous;
     };

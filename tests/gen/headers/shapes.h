@@ -13,7 +13,7 @@ extern "C" {
 
 ASYNC void nothing(void);
 ASYNC int answer(void);
-ASYNC int unnamed(int, double, const char *);
+ASYNC int unnamed(int, double, ASYNC_STRING const char *);
 
 typedef unsigned char byte;
 typedef byte octet;
@@ -75,7 +75,8 @@ ASYNC void deeply(void (*(*factory)(const char *, ...))(bool), ASYNC_BORROW int 
 ASYNC int sum_fixed(ASYNC_COPY(4) const int values[4]);
 ASYNC int sum_open(ASYNC_COPY(count) const int values[], size_t count);
 ASYNC int sum_rows(ASYNC_COPY(2) const int rows[2][3]);
-ASYNC void fill(ASYNC_BORROW int out[4], ASYNC_BORROW char *names[], const char title[]);
+ASYNC void fill(ASYNC_BORROW int out[4], ASYNC_BORROW char *names[]);
+ASYNC void titled(const char title[]);
 ASYNC ASYNC_STATIC const int (*table(void))[3];
 ASYNC void restricted(ASYNC_BORROW char *__restrict to, const char *__restrict from);
 ASYNC bool negate(bool value);
@@ -114,6 +115,31 @@ typedef struct ASYNC_STATIC {
     const char *name;
 } tagless;
 ASYNC void marked_types(struct early *a, middle b, const struct late *c, tagless d, tagless *e);
+
+/* A function that is declared with a typedef or with typeof has the markers that are there. */
+typedef ASYNC_OWN(free) char *encoder(ASYNC_COPY(size) const char *data, size_t size);
+ASYNC encoder encode_by_typedef;
+ASYNC __typeof__(encode_by_typedef) encode_by_typeof;
+ASYNC void takes_encoder(encoder callback);
+
+struct odd_members {
+    union {
+        char tag;
+        int wide[3];
+    };
+    struct {
+        short low, high;
+    } first, second[2];
+    unsigned : 3;
+    unsigned renamed;
+    div_t from_system;
+    unary *callbacks[2];
+};
+#define renamed first.low
+ASYNC void oddly(struct odd_members value, ASYNC_COPY(1) const struct odd_members *pointer);
+
+void taken_async(void);
+ASYNC ASYNC_AS(not_taken) void taken(int value);
 
 #define spelt spelt64
 ASYNC void spelt(int value);

@@ -1,3 +1,5 @@
+/* The self-calls here are on purpose. */
+#define ASYNC_ALLOW_SELF_CALLS
 #include "service.impl.h"
 
 void internal(void)

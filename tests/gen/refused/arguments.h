@@ -35,4 +35,4 @@ ASYNC void blank(ASYNC_OWN() int *v); // plain name of a function | declare a fu
 ASYNC void half(ASYNC_SHARED(hold, drop_shape) struct shape *v); // 'hold' is not declared | take one 'struct shape *'
 ASYNC ASYNC_OWN(drop_shape) long *result(void); // on the result of 'result' does not compile | take one 'long *'
 
-ASYNC void sound(ASYNC_COPY((size_t)s.rows * (p->rows + *n) / sizeof(int) + strlen(t) % sizeof n[0]) const int *v, struct shape s, ASYNC_BORROW struct shape *p, ASYNC_BORROW int *n, const char *t);
+ASYNC void sound(ASYNC_COPY((size_t)s.rows * (p->rows + *n) / sizeof(int) + strlen(t) % sizeof n[0]) const int *v, struct shape s, ASYNC_BORROW struct shape *p, ASYNC_BORROW int *n, ASYNC_STRING const char *t);

@@ -34,8 +34,8 @@ ASYNC void audio(void);
 
 struct defined { int x; };
 struct ASYNC_BORROW defined; // comes after the definition | mark a typedef
-inline int early(void) { return 1; }
-ASYNC int early(void); // comes after the definition | a wrapper
+#define LENT ASYNC_BORROW
+struct LENT defined; // comes after the definition | mark a typedef
 struct ASYNC_BORROW fickle;
 struct ASYNC_STATIC fickle; // disagrees with ASYNC_BORROW | keep one
 

@@ -50,4 +50,7 @@ ASYNC void looks(const struct file *file); // could dangle | ASYNC_BORROW
 ASYNC void opens(struct file **out); // could dangle | ASYNC_BORROW
 struct file { char *name; };
 ASYNC void copies(struct file file); // holds a pointer | ASYNC_OWN(destroy)
+typedef ASYNC_OWN(close_descriptor) int descriptor;
+struct channel { descriptor ends[2]; };
+ASYNC void hides_handle(struct channel channel); // holds a pointer or a handle | ASYNC_CLONE(copy, destroy)
 ASYNC void inherits(wrongly_marked value); // ASYNC_STRING, from its type, does not fit | ASYNC_BORROW

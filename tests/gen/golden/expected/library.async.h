@@ -16,23 +16,31 @@ extern "C" {
 #error "this file was generated for another version of the asyncgen runtime: generate it again"
 #endif
 
+#include <asyncgen/hide_macros.h>
 #ifdef __cplusplus
 extern "C" {
 #endif
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
 
 /* remove, on "default" */
+ASYNC_STUB_ASSUME("remove", ASYNC_STUB_HAS_TYPE(remove, int (const char *path)));
 ASYNC_MUST_USE ASYNC_FUTURE(int) remove_async(const char *path);
 ASYNC_MUST_USE ASYNC_FUTURE(int) remove_after(async_duration delay, const char *path);
-ASYNC_MUST_USE ASYNC_FUTURE(int) remove__stage0(async_future *input, const char *path);
-#define remove_then_run(input, ...) remove__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) remove_every(async_schedule schedule, const char *path);
+ASYNC_MUST_USE ASYNC_FUTURE(int) remove__stage0(async_future *input, const char *path);
+#define remove_then_run(input, ...) \
+    remove__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(int) remove__stage1(async_future *input);
 #define remove_then(input) \
     remove__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: remove_then needs a future of const char * for parameter 'path'"))
 #define remove_then_both(...) \
-    __extension__({ ASYNC__ASSERT(0, "asyncgen: there is no remove_then_both: remove has too few parameters to take two values; remove_then_run ignores the value"); async_done(); })
+    ASYNC_STUB_MISSING("asyncgen: there is no remove_then_both: " "remove has too few parameters to take two values; remove_then_run ignores the value")
+static inline void remove_fire(const char *path)
+{
+    async_future_release((async_future *)remove_async(path));
+}
 static inline int remove_direct(const char *path)
 {
     return remove(path);
@@ -42,5 +50,6 @@ static inline int remove_direct(const char *path)
 #ifdef __cplusplus
 }
 #endif
+#include <asyncgen/restore_macros.h>
 
 #endif

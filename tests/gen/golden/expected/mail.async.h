@@ -16,18 +16,22 @@ extern "C" {
 #error "this file was generated for another version of the asyncgen runtime: generate it again"
 #endif
 
+#include <asyncgen/hide_macros.h>
 #ifdef __cplusplus
 extern "C" {
 #endif
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wignored-qualifiers"
 
 /* send_mail, on "io" */
+ASYNC_STUB_ASSUME("send_mail", ASYNC_STUB_HAS_TYPE(send_mail, void (struct session *session, const char *to)));
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail_async(struct session *session, const char *to);
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail_after(async_duration delay, struct session *session, const char *to);
-ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage0(async_future *input, struct session *session, const char *to);
-#define send_mail_then_run(input, ...) send_mail__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail_every(async_schedule schedule, struct session *session, const char *to);
+ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage0(async_future *input, struct session *session, const char *to);
+#define send_mail_then_run(input, ...) \
+    send_mail__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage1(async_future *input, const char *to);
 #define send_mail_then(input, ...) \
     send_mail__stage1(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: send_mail_then needs a future of struct session * for parameter 'session'"), __VA_ARGS__)
@@ -35,45 +39,73 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage2(async_future *input, async_f
 #define send_mail_then_both(input, input2) \
     send_mail__stage2(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: send_mail_then_both needs a future of struct session * for parameter 'session'"), \
         ASYNC_STUB_INPUT(input2, const char *, "asyncgen: send_mail_then_both needs a future of const char * for parameter 'to'"))
+void send_mail_fire(struct session *session, const char *to);
 void send_mail_direct(struct session *session, const char *to);
 
 /* encode, on "default" */
+ASYNC_STUB_ASSUME("encode", ASYNC_STUB_HAS_TYPE(encode, char *(const char *text, int lines)));
 ASYNC_MUST_USE ASYNC_FUTURE(char *) encode_async(const char *text, int lines);
 ASYNC_MUST_USE ASYNC_FUTURE(char *) encode_after(async_duration delay, const char *text, int lines);
-ASYNC_MUST_USE ASYNC_FUTURE(char *) encode__stage0(async_future *input, const char *text, int lines);
-#define encode_then_run(input, ...) encode__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) encode_every(async_schedule schedule, const char *text, int lines);
+ASYNC_MUST_USE ASYNC_FUTURE(char *) encode__stage0(async_future *input, const char *text, int lines);
+#define encode_then_run(input, ...) \
+    encode__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(char *) encode__stage1(async_future *input, int lines);
 #define encode_then(input, ...) \
     encode__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: encode_then needs a future of const char * for parameter 'text'"), __VA_ARGS__)
 #define encode_then_both(...) \
-    __extension__({ ASYNC__ASSERT(0, "asyncgen: there is no encode_then_both: parameter 'lines' sizes another parameter, so it must be known at the call"); async_done(); })
+    ASYNC_STUB_MISSING("asyncgen: there is no encode_then_both: " "parameter 'lines' sizes another parameter, so it must be known at the call")
+static inline void encode_fire(const char *text, int lines)
+{
+    async_future_release((async_future *)encode_async(text, lines));
+}
 static inline char *encode_direct(const char *text, int lines)
 {
     return encode(text, lines);
 }
 
-/* fib, on "forks" */
-struct fib__call {
-    long result;
-    int n;
-};
+/* draw, on "default" */
+ASYNC_STUB_ASSUME("draw", ASYNC_STUB_HAS_TYPE(draw, void (const struct point *points, size_t size)));
+ASYNC_MUST_USE ASYNC_FUTURE(void) plot_async(const struct point *points, size_t size);
+ASYNC_MUST_USE ASYNC_FUTURE(void) plot_after(async_duration delay, const struct point *points, size_t size);
+ASYNC_MUST_USE ASYNC_FUTURE(void) plot_every(async_schedule schedule, const struct point *points, size_t size);
+ASYNC_MUST_USE ASYNC_FUTURE(void) plot__stage0(async_future *input, const struct point *points, size_t size);
+#define plot_then_run(input, ...) \
+    plot__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
+ASYNC_MUST_USE ASYNC_FUTURE(void) plot__stage1(async_future *input, size_t size);
+#define plot_then(input, ...) \
+    plot__stage1(ASYNC_STUB_INPUT(input, const struct point *, "asyncgen: plot_then needs a future of const struct point * for parameter 'points'"), __VA_ARGS__)
+#define plot_then_both(...) \
+    ASYNC_STUB_MISSING("asyncgen: there is no plot_then_both: " "parameter 'size' sizes another parameter, so it must be known at the call")
+void plot_fire(const struct point *points, size_t size);
+void plot_direct(const struct point *points, size_t size);
 
+/* fib, on "forks" */
+ASYNC_STUB_ASSUME("fib", ASYNC_STUB_HAS_TYPE(fib, long (int n)));
 ASYNC_MUST_USE ASYNC_FUTURE(long) fib_async(int n);
 ASYNC_MUST_USE ASYNC_FUTURE(long) fib_after(async_duration delay, int n);
-ASYNC_MUST_USE ASYNC_FUTURE(long) fib__stage0(async_future *input, int n);
-#define fib_then_run(input, ...) fib__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) fib_every(async_schedule schedule, int n);
+ASYNC_MUST_USE ASYNC_FUTURE(long) fib__stage0(async_future *input, int n);
+#define fib_then_run(input, ...) \
+    fib__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(long) fib__stage1(async_future *input);
 #define fib_then(input) \
     fib__stage1(ASYNC_STUB_INPUT(input, int, "asyncgen: fib_then needs a future of int for parameter 'n'"))
 #define fib_then_both(...) \
-    __extension__({ ASYNC__ASSERT(0, "asyncgen: there is no fib_then_both: fib has too few parameters to take two values; fib_then_run ignores the value"); async_done(); })
+    ASYNC_STUB_MISSING("asyncgen: there is no fib_then_both: " "fib has too few parameters to take two values; fib_then_run ignores the value")
+static inline void fib_fire(int n)
+{
+    async_future_release((async_future *)fib_async(n));
+}
 static inline long fib_direct(int n)
 {
     return fib(n);
 }
 
+struct fib__call {
+    long result;
+    int n;
+};
 struct fib_frame {
     struct async_fork fork;
     struct fib__call call;
@@ -94,14 +126,14 @@ static inline long fib_join(struct fib_frame *frame)
 }
 
 /* Brings the proxies out of an archive, so that a body that forgot mail.impl.h cannot link. */
-__attribute__((used)) static __typeof__(send_mail_async) *const send_mail__anchor = send_mail_async;
+__attribute__((__used__)) static __typeof__(send_mail_async) *const send_mail__anchor = send_mail_async;
 
 /* These have no proxy, because a plain call could not tell its caller when it is over. */
 #ifndef ASYNCGEN_MAIL_1B1EF3B7_IMPL_H
 #pragma GCC diagnostic ignored "-Wredundant-decls"
-extern __typeof__(encode) encode __attribute__((deprecated(
+extern __typeof__(encode) encode __attribute__((__deprecated__(
     "a plain call runs on the caller: use encode_async, or encode_direct if you mean it")));
-extern __typeof__(fib) fib __attribute__((deprecated(
+extern __typeof__(fib) fib __attribute__((__deprecated__(
     "a plain call runs on the caller: use fib_async, or fib_direct if you mean it")));
 #endif
 
@@ -109,5 +141,6 @@ extern __typeof__(fib) fib __attribute__((deprecated(
 #ifdef __cplusplus
 }
 #endif
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -5,7 +5,25 @@
 
 /* The proxies own the plain symbols. In this module the plain names are the bodies. */
 #pragma redefine_extname send_mail send_mail_direct
+#pragma redefine_extname draw plot_direct
 
 #include "mail.async.h"
+
+/* So a plain call runs on the caller. The compiler warns of it, but -Werror does not fail. */
+#ifndef ASYNC_ALLOW_SELF_CALLS
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+#pragma GCC diagnostic ignored "-Wredundant-decls"
+extern __typeof__(send_mail) send_mail ASYNC_STUB_SELF_CALL(
+    "a plain call to send_mail from its own module runs on the caller: use send_mail_fire or send_mail_async to submit it, or send_mail_direct if you mean it");
+extern __typeof__(encode) encode ASYNC_STUB_SELF_CALL(
+    "a plain call to encode from its own module runs on the caller: use encode_async to submit it, or encode_direct if you mean it");
+extern __typeof__(draw) draw ASYNC_STUB_SELF_CALL(
+    "a plain call to draw from its own module runs on the caller: use plot_fire or plot_async to submit it, or plot_direct if you mean it");
+extern __typeof__(fib) fib ASYNC_STUB_SELF_CALL(
+    "a plain call to fib from its own module runs on the caller: use fib_async to submit it, or fib_direct if you mean it");
+#pragma GCC diagnostic pop
+ASYNC_STUB_ONLY_WARN
+#endif
 
 #endif

@@ -1,0 +1,138 @@
+#include "read/slots.h"
+
+#include "read/marks.h"
+#include "read/prototype.h"
+#include "read/sugar.h"
+
+#include <string.h>
+
+static CXCursor cursor_at(struct list cursors, size_t index)
+{
+    return *(const CXCursor *)cursors.items[index];
+}
+
+static void merge_lifetime_markers(struct slot *slot, CXCursor declaration)
+{
+    struct list markers = markers_of(declaration);
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = markers.items[i];
+        if (marker_is_lifetime(*marker))
+            merge_marker(&slot->marker, *marker);
+    }
+}
+
+/* An invalid type if no function has the name, as for a macro. f_direct has the type of f. */
+static CXType type_of_function(const struct slot_reader *reader, const char *name)
+{
+    const struct declarations *seen = table_get(reader->functions, name);
+    const char *suffix = strrchr(name, '_');
+    if (!seen && suffix && strcmp(suffix, "_direct") == 0)
+        seen = table_get(reader->functions, copy_text(name, (size_t)(suffix - name)));
+    return seen ? clang_getCursorType(cursor_at(seen->all, 0)) : (CXType){.kind = CXType_Invalid};
+}
+
+static bool takes_pointer(const struct slot_reader *reader, const char *name)
+{
+    return canonical(clang_getArgType(type_of_function(reader, name), 0)).kind == CXType_Pointer;
+}
+
+/* Whether a struct's marker is about the struct by value, and not only about pointers to it. */
+static bool applies_by_value(const struct slot_reader *reader, struct marker marker,
+                             const struct type *type)
+{
+    const char *clone = marker_handler(marker, ROLE_CLONE);
+    const char *release = marker_handler(marker, ROLE_RELEASE);
+    if (clone)
+        return canonical(clang_getResultType(type_of_function(reader, clone))).kind ==
+               CXType_Record;
+    /* Functions that take pointers may well free them, so they never get a copy. */
+    if (release && type_of_function(reader, release).kind != CXType_Invalid)
+        return !takes_pointer(reader, release);
+    return type->holds_pointer;
+}
+
+/* The slot has its own markers already. */
+static void read_slot_type(struct slot_reader *reader, struct slot *slot, CXType type)
+{
+    slot->type = read_type(&reader->types, type);
+    bool is_record = slot->type.kind == TYPE_RECORD;
+    if (slot->marker.kind == MARKER_NONE) {
+        struct marker marker = inherited_marker(reader->marks, type, &slot->type);
+        if (!is_record || applies_by_value(reader, marker, &slot->type))
+            slot->marker = marker;
+        slot->marker_is_inherited = slot->marker.kind != MARKER_NONE;
+    }
+    for (enum role role = 0; role < ROLES; role++) {
+        const char *name = marker_handler(slot->marker, role);
+        slot->handlers[role] =
+            (struct handler){name, name && is_record && takes_pointer(reader, name)};
+    }
+    read_layouts(&reader->layouts, slot, type);
+}
+
+/* The declaration whose parameter names count: the first here to name any, or to size a copy. */
+static CXCursor naming_declaration(const struct declarations *seen)
+{
+    const CXCursor *named = NULL;
+    for (size_t i = 0; seen->own.count > 1 && i < seen->own.count; i++) {
+        const CXCursor *cursor = seen->own.items[i];
+        struct list parameters = prototype_of(*cursor).parameters;
+        for (size_t at = 0; at < parameters.count; at++) {
+            if (marker_counts(first_lifetime_marker(cursor_at(parameters, at))))
+                return *cursor;
+            if (!named && *cursor_name(cursor_at(parameters, at)))
+                named = cursor;
+        }
+    }
+    return named ? *named : *seen->chief;
+}
+
+/* A function that is declared with a typedef or with typeof has the markers that are there. */
+static void merge_markers_of_sources(struct function *function, CXCursor declaration)
+{
+    struct prototype prototype = prototype_of(declaration);
+    if (!prototype.sources.count || prototype.parameters.count != function->parameter_count)
+        return;
+    for (size_t i = 0; i < function->parameter_count; i++)
+        if (function->parameters[i].marker.kind == MARKER_NONE)
+            merge_lifetime_markers(&function->parameters[i], cursor_at(prototype.parameters, i));
+    for (size_t i = 0; i < prototype.sources.count; i++)
+        if (function->result.marker.kind == MARKER_NONE)
+            merge_lifetime_markers(&function->result, cursor_at(prototype.sources, i));
+}
+
+static void read_markers(const struct declarations *seen, struct function *function)
+{
+    /* The last declaration has inherited the markers of all the others. */
+    CXCursor last = cursor_at(seen->all, seen->all.count - 1);
+    for (unsigned i = 0; i < function->parameter_count; i++)
+        merge_lifetime_markers(&function->parameters[i], clang_Cursor_getArgument(last, i));
+    merge_lifetime_markers(&function->result, last);
+    for (size_t i = 0; i < seen->all.count; i++)
+        merge_markers_of_sources(function, cursor_at(seen->all, i));
+}
+
+void read_slots(struct slot_reader *reader, const struct declarations *seen,
+                struct function *function)
+{
+    struct prototype naming = prototype_of(naming_declaration(seen));
+    function->parameter_count = naming.parameters.count;
+    function->parameters = allocate(function->parameter_count * sizeof *function->parameters);
+    read_markers(seen, function);
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        CXCursor parameter = cursor_at(naming.parameters, i);
+        struct slot *slot = &function->parameters[i];
+        slot->name = cursor_name(parameter);
+        slot->place = cursor_place(parameter);
+        if (!slot->place.line || naming.sources.count)
+            slot->place = function->place;
+        read_slot_type(reader, slot, clang_getCursorType(parameter));
+    }
+
+    struct slot *result = &function->result;
+    result->name = "";
+    result->place = function->place;
+    read_slot_type(reader, result, clang_getCursorResultType(*seen->chief));
+    if (strstr(spelling_name(result->type.spelling), ") __attribute__") && !result->type.flaw)
+        result->type.flaw = FLAW_ATTRIBUTE;
+}

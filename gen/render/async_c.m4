@@ -1,0 +1,117 @@
+m4_dnl NAME.async.c, which is linked with the module.
+
+m4_define(`ASYNC_C_FILE', `BANNER
+#include "HEADER(stem).async.h"
+
+#include <asyncgen/hide_macros.h>
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+ASSUMPTIONS
+HEADER(has_settings, `static const char *const async__settings[] = {
+HEADER(settings, `    PIECE(literal),
+')    NULL,
+};
+
+')static struct async_module async__module = {
+    .abi = ASYNC_STUB_ABI,
+HEADER(has_settings, `    .settings_name = HEADER(settings_name),
+    .settings = async__settings,
+')};
+
+/* Early, so that other constructors may make calls. */
+__attribute__((__constructor__(101))) static void async__register(void)
+{
+    async_stub_register(&async__module);
+}
+HEADER(functions, `DEFINITIONS')
+#include <asyncgen/restore_macros.h>
+HEADER(functions, `FN(members, `SLOT_FUNCTIONS')')')
+
+m4_define(`DEFINITIONS', `
+/* FN(name) */
+
+FN(has_frame, `FN(forks, , `FRAME_DEFINITION')FN(has_record, `m4_dnl
+ASYNC_STUB_ASSUME("the frame of FN(name)", ASYNC_STUB_FITS(struct STUB`'__call));
+
+', `FN(forks, , `
+')')')m4_dnl
+RUN_FUNCTION
+DESCRIPTION
+FN(future) STUB`'_async(PARAMETERS)
+{
+FILL_FRAME    return (FN(future))async_stub_submit(&STUB`'__function, FRAME_ADDRESS);
+}
+
+FN(future) STUB`'_after(async_duration HEADER(delay)MORE_PARAMETERS)
+{
+FILL_FRAME    return (FN(future))async_stub_after(&STUB`'__function, FRAME_ADDRESS, HEADER(delay));
+}
+FN(every, `FORM(is_possible, `EVERY_DEFINITION')')m4_dnl
+FN(stages, `FORM(is_possible, `STAGE_DEFINITION')')m4_dnl
+FN(has_result, , `FN(fire, `FORM(is_possible, `
+void STUB`'_fire(PARAMETERS)
+FIRE_BODY')')')m4_dnl
+FN(has_proxy, `PROXY_DEFINITION')')
+
+m4_dnl A struct may have const members, which forbid assignment.
+m4_define(`RUN_FUNCTION', `static void STUB`'__run(void *FRAME)
+{
+    FN(has_frame, `struct STUB`'__call *CALL = FRAME;', `(void)FRAME;')
+    FN(result, `SLOT(is_record, `FN(returns)RESULT = RUN_BODY;
+    __builtin_memcpy((void *)&CALL->RESULT, &RESULT, sizeof RESULT);',
+    `CALL->RESULT = RUN_BODY;')', , `RUN_BODY;')
+}
+')
+m4_define(`RUN_BODY', `BODY`'(ARGUMENTS(`CALL->'))')
+
+m4_define(`DESCRIPTION', `FN(members, `SLOT_PROTOTYPES')m4_dnl
+FN(has_parameters, `static const struct async_slot STUB`'__parameters[] = {
+FN(parameters, `    SLOT_ENTRY,
+')};
+
+')FN(forks, , `static ')struct async_function STUB`'__function = {
+    .name = "FN(name)",
+    .executor = FN(executor),
+    .module = &async__module,
+    .run = STUB`'__run,
+FN(has_frame, `    .frame_size = sizeof(struct STUB`'__call),
+    .frame_align = _Alignof(struct STUB`'__call),
+', `    .frame_align = 1,
+')    .result = FN(result, `SLOT_ENTRY', , `{.type = ASYNC__VOID_CODE}'),
+FN(has_parameters, `    .parameters = STUB`'__parameters,
+    .parameter_count = FN(parameter_count),
+')};
+')
+
+m4_dnl FILL_FROM(reader, list): declares a frame that holds the parameters in that list.
+m4_define(`FILL_FROM', `FN(has_frame, `    struct STUB`'__call CALL = m4_dnl
+{$1($2, `.SLOT(variable) = STORED_VALUE', `, ', `0')};
+')')
+m4_define(`FILL_FRAME', `FILL_FROM(`FN', `parameters')')
+m4_define(`FRAME_ADDRESS', `FN(has_frame, `&CALL', `NULL')')
+
+m4_define(`EVERY_DEFINITION', `
+ASYNC_FUTURE(void) STUB`'_every(async_schedule HEADER(schedule)MORE_PARAMETERS)
+{
+FILL_FRAME    return (ASYNC_FUTURE(void))async_stub_every(&STUB`'__function, FRAME_ADDRESS, HEADER(schedule));
+}
+')
+
+m4_define(`STAGE_DEFINITION', `
+STAGE_PROTOTYPE
+{
+FILL_FROM(`FORM', `others')    return (FN(future))async_stub_then(&STUB`'__function, FRAME_ADDRESS, m4_dnl
+HEADER(input), FORM(has_two_inputs, `HEADER(input2)', `NULL'), FORM(fed));
+}
+')
+
+m4_define(`FIRE_BODY', `{
+FILL_FRAME    async_stub_fire(&STUB`'__function, FRAME_ADDRESS);
+}
+')
+
+m4_define(`PROXY_DEFINITION', `
+PROTOTYPE(`PLAIN_NAME', `PARAMETERS_AS_WRITTEN')
+FN(has_result, `{
+    return STUB`'_async(ARGUMENTS);
+}
+', `FIRE_BODY')')

@@ -1,0 +1,10 @@
+/* Telling when the count of an ASYNC_COPY is in bytes, and not in elements. */
+#ifndef GEN_VALIDATE_UNITS_H
+#define GEN_VALIDATE_UNITS_H
+
+#include "model/model.h"
+
+/* What shows that it is, as a clause; NULL if nothing does, or if the elements are bytes. */
+const char *evidence_of_bytes(const struct function *function, const struct slot *slot);
+
+#endif
