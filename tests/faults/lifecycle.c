@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static unsigned core_size(const char *name)
 {
@@ -123,4 +124,90 @@ COLD_SCENARIO(observing)
     unsetenv("ASYNC_TRACE");
     unlink(trace.path);
     (void)fclose(out);
+}
+
+/* More executors than the registry's first table of names has buckets. */
+SCENARIO(many_executors)
+{
+    struct async_config config = async_config_of(ASYNC_TYPE_SYNC);
+    async_executor *executors[70];
+    for (size_t i = 0; i < COUNT(executors); i++) {
+        char name[16];
+        (void)snprintf(name, sizeof name, "many%zu", i);
+        inject_pause(i < 50);
+        executors[i] = async_executor_create(name, &config);
+        REQUIRE(executors[i] || last_error_is_shortage());
+    }
+    for (size_t i = 0; i < COUNT(executors); i++) {
+        if (executors[i])
+            REQUIRE(async_executor_find(async_executor_name(executors[i])) == executors[i]);
+        REQUIRE(async_executor_destroy(executors[i]) == 0);
+    }
+}
+
+static void *open_token(void *unused)
+{
+    (void)unused;
+    return token_new();
+}
+
+static void close_token(void *token, void *unused)
+{
+    (void)unused;
+    token_release(token);
+}
+
+static void use_resources(int *result, void *unused)
+{
+    static const struct async_resource first = {"one token", open_token, close_token, NULL},
+                                       second = {"another", open_token, close_token, NULL};
+    if (async_resource_get(&first) && async_resource_get(&second))
+        give_answer(result, unused);
+}
+
+/* The trial ends by checking that every token has been released. */
+SCENARIO(per_thread_resources)
+{
+    for (int i = 0; i < 2; i++)
+        GIVES(async_submit(executor_named("serial"), int, use_resources, NULL), 42);
+}
+
+static void await_success(pid_t child)
+{
+    int status = -1;
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+SCENARIO(a_fork_with_calls_pending)
+{
+    ASYNC_FUTURE(int) distant = twice_after(async_seconds(3600), 1);
+    pid_t child = fork();
+    if (child == 0) {
+        FAILS_WITH(distant, ASYNC_EFORKED);
+        _exit(0);
+    }
+    await_success(child);
+    async_cancel(distant);
+    FAILS_WITH(distant, ASYNC_ECANCELLED);
+}
+
+static ASYNC_FUTURE(int) last_call;
+
+static void check_last_call(void)
+{
+    _exit(!async_is_done(last_call));
+}
+
+/* This program is linked without the flags that wrap exit, so the drain is an exit handler. */
+COLD_SCENARIO(the_drain_at_exit)
+{
+    pid_t child = fork();
+    if (child == 0) {
+        inject_pause(true);
+        REQUIRE(atexit(check_last_call) == 0);
+        last_call = twice_after(async_millis(1), 1);
+        inject_pause(false);
+        exit(EXIT_FAILURE);
+    }
+    await_success(child);
 }
