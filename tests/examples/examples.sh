@@ -215,6 +215,9 @@ done
 for settings in "$ROOT"/examples/*/async.ini; do
     name=$(basename "$(dirname "$settings")")
     check "$name is in the README" grep -qF "]($name)" "$ROOT/examples/README.md"
-    [ "$name" = pitfall ] || check "$name has no finding" checked "$name"
+    case $name in
+    pitfall | build-*) ;; # tests/build has the recipes
+    *) check "$name has no finding" checked "$name" ;;
+    esac
 done
 finish

@@ -345,7 +345,7 @@ TEST(promise6_deep_recursion_finishes)
 TEST(promise6_recursion_deeper_than_one_stack_finishes)
 {
     start("[default]\ncore-pool-size=1\nstack-size=256KB\n");
-    #ifdef __SANITIZE_THREAD__
+#ifdef __SANITIZE_THREAD__
     int depth = 1000; /* there, each atomic operation takes time in proportion to the threads */
 #else
     int depth = 5000;
