@@ -43,6 +43,8 @@
 #undef catch_up
 #pragma push_macro("clone")
 #undef clone
+#pragma push_macro("close")
+#undef close
 #pragma push_macro("code")
 #undef code
 #pragma push_macro("completed")
@@ -113,6 +115,8 @@
 #undef frame_size
 #pragma push_macro("function")
 #undef function
+#pragma push_macro("functions")
+#undef functions
 #pragma push_macro("future")
 #undef future
 #pragma push_macro("futures")
@@ -127,6 +131,8 @@
 #undef input2
 #pragma push_macro("is_future")
 #undef is_future
+#pragma push_macro("is_signed")
+#undef is_signed
 #pragma push_macro("keep_alive")
 #undef keep_alive
 #pragma push_macro("kind")
@@ -169,6 +175,8 @@
 #undef on_thread_start
 #pragma push_macro("on_thread_stop")
 #undef on_thread_stop
+#pragma push_macro("open")
+#undef open
 #pragma push_macro("out")
 #undef out
 #pragma push_macro("p50")
@@ -185,6 +193,8 @@
 #undef path
 #pragma push_macro("period")
 #undef period
+#pragma push_macro("policy")
+#undef policy
 #pragma push_macro("prestart")
 #undef prestart
 #pragma push_macro("promise")
@@ -199,6 +209,8 @@
 #undef queued
 #pragma push_macro("queued_bytes")
 #undef queued_bytes
+#pragma push_macro("recent_max")
+#undef recent_max
 #pragma push_macro("record")
 #undef record
 #pragma push_macro("registered")
@@ -209,12 +221,16 @@
 #undef rejection_policy
 #pragma push_macro("release")
 #undef release
+#pragma push_macro("resource")
+#undef resource
 #pragma push_macro("result")
 #undef result
 #pragma push_macro("results")
 #undef results
 #pragma push_macro("retain")
 #undef retain
+#pragma push_macro("role")
+#undef role
 #pragma push_macro("run")
 #undef run
 #pragma push_macro("run_time")

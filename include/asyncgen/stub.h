@@ -23,10 +23,11 @@ enum {
 /* One generated source file. */
 struct async_module {
     unsigned abi;
-    const char *settings_name;   /* for messages; NULL if there were no settings */
-    const char *const *settings; /* the text in pieces, ending with NULL */
-    struct async_module *next;   /* the runtime's */
-    bool registered;             /* the runtime's */
+    const char *settings_name;               /* for messages; NULL if there were no settings */
+    const char *const *settings;             /* the text in pieces, ending with NULL */
+    struct async_function *const *functions; /* ending with NULL; or NULL if there are none */
+    struct async_module *next;               /* the runtime's */
+    bool registered;                         /* the runtime's */
 };
 
 enum async_carry {
@@ -40,6 +41,15 @@ enum async_carry {
     ASYNC_CARRY_FUTURE /* a result only: the body returns a future, whose outcome is adopted */
 };
 
+/* What a parameter means to the runtime. A function has at most one key and one priority. */
+enum async_role {
+    ASYNC_ROLE_NONE,
+    ASYNC_ROLE_STRING_KEY, /* a pointer to text that ends with a NUL, or NULL */
+    ASYNC_ROLE_NUMBER_KEY, /* an integer of 1, 2, 4 or 8 bytes */
+    ASYNC_ROLE_POINTER_KEY,
+    ASYNC_ROLE_PRIORITY /* such an integer */
+};
+
 /*
  * A parameter or a result, and its place in the frame. A STRING or ARRAY argument is copied into
  * the task; such a result is copied to malloc'd memory and then owned. NULL stays NULL.
@@ -50,6 +60,8 @@ struct async_slot {
     enum async_carry carry;
     unsigned type;  /* ASYNC__CODE of its type, or of the value of a future that is returned */
     bool is_future; /* an OWN parameter that is a future */
+    enum async_role role;
+    bool is_signed; /* for a role that is an integer */
 
     /* ARRAY. `count` returns false if the count is negative or overflows. */
     size_t element_size, element_align;
@@ -86,7 +98,7 @@ struct async_function {
     struct {
         async_executor *executor;
         struct async_function *next;
-        void *timing;
+        void *timing, *policy;
         unsigned carries;
     } bound; /* the runtime's; starts zeroed */
 };

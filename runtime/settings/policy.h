@@ -1,0 +1,44 @@
+/* The policies that settings give to marked functions. */
+#ifndef ASYNCGEN_SETTINGS_POLICY_H
+#define ASYNCGEN_SETTINGS_POLICY_H
+
+#include "settings/cron.h"
+
+enum {
+    POLICY_MAX_CODES = 32
+};
+
+struct code_list {
+    int codes[POLICY_MAX_CODES];
+    unsigned count;
+};
+
+struct rate {
+    int64_t interval; /* between two starts, in ns; 0 if there is no limit */
+    unsigned burst;   /* at least 1 */
+};
+
+/* Complete, with the defaults filled in. Times are in ns. */
+struct settings_policy {
+    unsigned max_retries;
+    int64_t retry_delay, retry_max_delay;
+    double retry_multiplier;      /* at least 1 */
+    int64_t retry_jitter;         /* -1 for a fifth of the delay */
+    struct code_list retry_on;    /* empty for every code */
+    struct code_list no_retry_on; /* this wins */
+    int64_t timeout;              /* above 0; INT64_MAX for none */
+    unsigned concurrency_limit;   /* 0 for none */
+    struct rate rate;             /* the function's own */
+    struct rate shared_rate;      /* its executor's */
+    bool has_cron;
+    struct cron cron;
+};
+
+/* What the checks of a policy need to know about a marked function. */
+struct marked_function {
+    const char *name, *executor;
+    size_t parameter_count;
+    bool owns_argument; /* it has an ASYNC_OWN parameter */
+};
+
+#endif
