@@ -7,6 +7,7 @@
 #include "api/stuck.h"
 #include "future/last_error.h"
 #include "os/fork.h"
+#include "os/libc_locks.h"
 #include "os/thread.h"
 #include "os/watchdog.h"
 #include "record/trace.h"
@@ -15,6 +16,7 @@
 
 #define WATCHDOG_LIMIT SECOND
 #define TRACE_LIMIT (30 * SECOND)
+#define HANDLERS_LIMIT (5 * SECOND)
 
 /* Guarded by the registry's lock. */
 static bool draining, exited;
@@ -22,33 +24,14 @@ static pthread_cond_t drained;
 
 static atomic_int process; /* 0 until the runtime has started; not the child of a vfork */
 static atomic_bool gave_up, is_paused;
-/* The thread that is draining from inside the C library's exit, or NULL. */
-static _Atomic(const struct self *) thread_in_exit;
-static atomic_bool exit_lock_is_lost; /* a thread of the parent's had it at the fork */
-static atomic_int later_status = EXIT_FAILURE;
 
 static THREAD_LOCAL struct progress *watched; /* set under the watchdog */
-
-/* Does what the C library's exit would, without its lock. */
-static _Noreturn void exit_by_hand(int status)
-{
-    extern void run_exit_handlers(void *object) __asm__("__cxa_finalize");
-    run_exit_handlers(NULL);
-    (void)fflush(NULL);
-    _exit(status);
-}
 
 static void on_tick(void)
 {
     async__watchdog_feed(WATCHDOG_LIMIT);
     if (watched && async__drain_is_stuck(watched))
         async__watchdog_abandon();
-    if (atomic_load(&thread_in_exit) == &async__self && async__a_worker_waits_for_caller()) {
-        async__self.exiting = true;
-        atomic_store(&gave_up, true);
-        async__report_abandoned("a second thread");
-        exit(atomic_load(&later_status));
-    }
 }
 
 bool async__take_turn_to_end(void)
@@ -132,7 +115,7 @@ static void end_runtime(void)
     }
 }
 
-static void end_runtime_in_signal_handler(void)
+static void end_runtime_in_signal_handler(int status)
 {
     static const char message[] =
         "asyncgen: exit was called from a signal handler, and the calls in progress cannot finish. "
@@ -146,6 +129,8 @@ static void end_runtime_in_signal_handler(void)
         async__self = before;
         atomic_store(&gave_up, true);
         (void)!write(STDERR_FILENO, message, sizeof message - 1);
+        /* An exit handler may need the lock that stopped the drain. */
+        async__watchdog_end_process(HANDLERS_LIMIT, status);
     }
     watched = NULL;
 }
@@ -156,30 +141,37 @@ static bool must_end_runtime(void)
            !atomic_load(&gave_up);
 }
 
-static void end_runtime_at_exit(bool main_has_returned)
+enum route {
+    MAIN_RETURNED,
+    BEFORE_LIBC_EXIT,
+    INSIDE_LIBC_EXIT
+};
+
+static void end_runtime_at_exit(enum route route, int status)
 {
-    if (!main_has_returned && async__may_be_in_signal_handler())
-        end_runtime_in_signal_handler();
-    else
+    if (!must_end_runtime())
+        return;
+    if (route != MAIN_RETURNED && async__may_be_in_signal_handler()) {
+        end_runtime_in_signal_handler(status);
+    } else {
+        async__unlock_standard_streams();
+        /* An exit from a body waits for nothing, so it keeps the lock and its status wins. */
+        struct libc_lock *lock =
+            route == INSIDE_LIBC_EXIT && !is_inside_runtime() ? async__exit_lock_release() : NULL;
         end_runtime();
+        async__exit_lock_retake(lock);
+    }
     async__self.exiting = true;
 }
 
 void async__before_exit(int status, bool main_has_returned)
 {
-    atomic_store(&later_status, atomic_load(&thread_in_exit) ? status : EXIT_FAILURE);
-    if (must_end_runtime())
-        end_runtime_at_exit(main_has_returned);
-    if (atomic_load(&exit_lock_is_lost))
-        exit_by_hand(status);
+    end_runtime_at_exit(main_has_returned ? MAIN_RETURNED : BEFORE_LIBC_EXIT, status);
 }
 
 static void on_exit_called(void)
 {
-    if (!must_end_runtime())
-        return;
-    atomic_store(&thread_in_exit, &async__self);
-    end_runtime_at_exit(false);
+    end_runtime_at_exit(INSIDE_LIBC_EXIT, EXIT_FAILURE);
 }
 
 bool async__exit_prepare(void)
@@ -228,10 +220,4 @@ void async__exit_start_child(void)
     draining = exited = false;
     atomic_store(&gave_up, false);
     atomic_store(&is_paused, false);
-#ifdef __GLIBC__
-    const struct self *in_exit = atomic_load(&thread_in_exit);
-    if (in_exit && in_exit != &async__self)
-        atomic_store(&exit_lock_is_lost, true);
-#endif
-    atomic_store(&thread_in_exit, NULL);
 }

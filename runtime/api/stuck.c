@@ -8,22 +8,17 @@
 #define BLOCKED_LIMIT SECOND
 #define SLOW_LIMIT (30 * SECOND)
 
-/* Whether `test` is true of any thread that is running a call, or with `or_idle`, of any at all. */
-static bool any_thread(async_executor *executor, bool or_idle, bool (*test)(int id))
+/* Whether any thread is running a call or is on its way out, and is not blocked on a lock. */
+static bool has_working_thread(async_executor *executor)
 {
     bool found = false;
     pthread_mutex_lock(&executor->lock);
     for (struct executor_thread *thread = executor->threads.first; thread && !found;
          thread = thread->next)
-        found = (or_idle || LOAD_RELAXED(&thread->running) || !thread->serving) &&
-                test(LOAD_RELAXED(&thread->id));
+        found = (LOAD_RELAXED(&thread->running) || !thread->serving) &&
+                !async__thread_waits_for_lock(LOAD_RELAXED(&thread->id));
     pthread_mutex_unlock(&executor->lock);
     return found;
-}
-
-static bool is_not_blocked(int id)
-{
-    return !async__thread_waits_for_lock(id);
 }
 
 static bool has_foreign_calls(async_executor *executor)
@@ -41,8 +36,8 @@ bool async__drain_is_stuck(struct progress *progress)
     FOR_EACH_EXECUTOR (executor, true) {
         struct async_stats stats = async_executor_stats(executor);
         ended += stats.completed + stats.failed;
-        working = working || stats.delayed || has_foreign_calls(executor) ||
-                  any_thread(executor, false, is_not_blocked);
+        working =
+            working || stats.delayed || has_foreign_calls(executor) || has_working_thread(executor);
     }
     int64_t now = clock_now();
     if (ended != progress->ended_calls)
@@ -50,12 +45,4 @@ bool async__drain_is_stuck(struct progress *progress)
     progress->ended_calls = ended;
     progress->last_worked = working ? now : clock_later(progress->last_worked, progress->since);
     return now - progress->last_worked >= BLOCKED_LIMIT || now - progress->since >= SLOW_LIMIT;
-}
-
-bool async__a_worker_waits_for_caller(void)
-{
-    bool found = false;
-    FOR_EACH_EXECUTOR (executor, true)
-        found = found || any_thread(executor, true, async__thread_waits_for_caller);
-    return found;
 }

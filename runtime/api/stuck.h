@@ -1,4 +1,4 @@
-/* Signs that a drain at exit can never end, because of where the exiting thread is. */
+/* Signs that a drain in a signal handler can never end. */
 #ifndef ASYNCGEN_STUCK_H
 #define ASYNCGEN_STUCK_H
 
@@ -17,7 +17,5 @@ struct progress {
  * for a second in which every busy thread was blocked on a lock, or for 30 seconds in any case.
  */
 bool async__drain_is_stuck(struct progress *progress);
-/* Whether a worker is blocked on a lock of the C library's that the calling thread holds. */
-bool async__a_worker_waits_for_caller(void);
 
 #endif

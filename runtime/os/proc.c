@@ -2,7 +2,6 @@
 
 #include "os/uncancellable.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -29,11 +28,9 @@ static void read_start(char text[TEXT_SIZE])
     text[length > 0 ? length : 0] = '\0';
 }
 
-/* The address of the lock that the thread is blocked on, or 0. */
-static uintptr_t awaited_lock(int id)
+bool async__thread_waits_for_lock(int id)
 {
     enum {
-        ADDRESS = 0,
         OPERATION = 1,
         TIMEOUT = 3,
         PRIVATE_FLAG = 128
@@ -43,33 +40,12 @@ static uintptr_t awaited_lock(int id)
     (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
     read_start(text);
     if (strtol(text, &rest, 10) != SYS_futex)
-        return 0;
+        return false;
     uintptr_t arguments[TIMEOUT + 1];
     for (int i = 0; i <= TIMEOUT; i++)
         arguments[i] = (uintptr_t)strtoull(rest, &rest, 16);
     /* glibc's pthread_join waits on a futex too, but not on a private one. */
-    return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0 ? arguments[ADDRESS] : 0;
-}
-
-bool async__thread_waits_for_lock(int id)
-{
-    return awaited_lock(id) != 0;
-}
-
-bool async__thread_waits_for_caller(int id)
-{
-    /* How glibc lays out its own recursive locks. Any other layout just gives false. */
-    struct recursive_lock {
-        int word, depth;
-        pthread_t owner;
-    } lock;
-    const void *address = (const void *)awaited_lock(id); /* NOLINT(performance-no-int-to-ptr) */
-    Dl_info object, library;
-    if (!address || !dladdr(address, &object) || !dladdr(stdin, &library) ||
-        object.dli_fbase != library.dli_fbase)
-        return false;
-    memcpy(&lock, address, sizeof lock);
-    return pthread_equal(lock.owner, pthread_self());
+    return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0;
 }
 
 bool async__process_has_one_thread(void)

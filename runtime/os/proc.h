@@ -9,8 +9,6 @@
  * or the like. False if the system does not say.
  */
 bool async__thread_waits_for_lock(int id);
-/* Whether that is a lock inside the C library which the caller holds, such as the one in exit. */
-bool async__thread_waits_for_caller(int id);
 
 /* False if the system does not say. */
 bool async__process_has_one_thread(void);

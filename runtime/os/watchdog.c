@@ -15,7 +15,13 @@ struct watchdog {
     int timer;
 };
 
+struct last_chance {
+    int64_t deadline; /* 0 if there is none */
+    int status;
+};
+
 static THREAD_LOCAL struct watchdog *current;
+static struct last_chance last_chance;
 
 /*
  * A handler can ask not to have its signal blocked, and then leaves a sign only if it is reset as
@@ -59,13 +65,21 @@ static void on_expiry(int number)
     (void)number;
     if (current)
         async__watchdog_abandon();
+    /* A signal of an action's timer may come late. */
+    if (last_chance.deadline && clock_now() >= last_chance.deadline)
+        _exit(last_chance.status);
+}
+
+static void set_timer(int timer, int64_t limit)
+{
+    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value = clock_timespec(limit)},
+            NULL);
 }
 
 void async__watchdog_feed(int64_t limit)
 {
     if (current)
-        syscall(SYS_timer_settime, current->timer, 0,
-                &(struct itimerspec){.it_value = clock_timespec(limit)}, NULL);
+        set_timer(current->timer, limit);
 }
 
 /* By system call, because the C library's timer_create may allocate. Returns -1 if it fails. */
@@ -81,15 +95,20 @@ static int create_timer(void)
     return syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 ? timer : -1;
 }
 
-static bool run_or_escape(void (*action)(void), int64_t limit)
+static void catch_expiry(void)
 {
-    if (sigsetjmp(current->escape, 1))
-        return false;
     sigset_t own;
     sigemptyset(&own);
     sigaddset(&own, WATCHDOG_SIGNAL);
     sigaction(WATCHDOG_SIGNAL, &(struct sigaction){.sa_handler = on_expiry}, NULL);
     pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+}
+
+static bool run_or_escape(void (*action)(void), int64_t limit)
+{
+    if (sigsetjmp(current->escape, 1))
+        return false;
+    catch_expiry();
     async__watchdog_feed(limit);
     action();
     return true;
@@ -100,10 +119,16 @@ bool async__watchdog_run(void (*action)(void), int64_t limit)
     struct watchdog watchdog = {.timer = create_timer()};
     if (watchdog.timer < 0)
         return false;
-    async__watchdog_feed(0);
     current = &watchdog;
     bool finished = run_or_escape(action, limit);
     current = NULL;
     syscall(SYS_timer_delete, watchdog.timer);
     return finished;
+}
+
+void async__watchdog_end_process(int64_t limit, int status)
+{
+    last_chance = (struct last_chance){clock_after(limit), status};
+    catch_expiry();
+    set_timer(create_timer(), limit);
 }

@@ -20,5 +20,7 @@ bool async__watchdog_run(void (*action)(void), int64_t limit);
 void async__watchdog_feed(int64_t limit);
 /* For the action: abandons it now. */
 _Noreturn void async__watchdog_abandon(void);
+/* After an action was abandoned: calls _exit if the process is still there after `limit`. */
+void async__watchdog_end_process(int64_t limit, int status);
 
 #endif

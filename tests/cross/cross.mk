@@ -1,4 +1,4 @@
-# The runtime's tests on another processor and with another C library.
+# The runtime's tests on another processor and with other C libraries.
 # For example: make test-musl CROSS_TESTS=test-property
 CROSS_DIR := $(abspath $(BUILD))/cross
 CROSS_SOURCES := $(CROSS_DIR)/sources
@@ -10,7 +10,7 @@ CROSS_RUN_aarch64 := qemu-aarch64 -L /usr/aarch64-linux-gnu
 CROSS_CC_musl := musl-gcc
 CROSS_AR_musl := $(AR)
 
-$(CROSS_SOURCES)/fetched: tests/cross/fetch.sh
+$(CROSS_SOURCES)/fetched: tests/cross/fetch.sh tests/cross/apt.sh
 	sh $< $(@D)
 	@touch $@
 
@@ -35,6 +35,40 @@ test-aarch64 test-musl: test-%: $(CROSS_DIR)/%/libcunit.a $(CROSS_DIR)/%/libinih
 	$(MAKE) --no-print-directory BUILD=$(<D) ASYNCGEN=$(ASYNCGEN) CC=$(CROSS_CC_$*) AR=$(CROSS_AR_$*) \
 		RUN='$(CROSS_RUN_$*)' CPPFLAGS='-isystem $(CROSS_SOURCES)/include' INIH_LIBS=$(<D)/libinih.a \
 		CUNIT_LIBS=$< LEAK_CHECK= $(CROSS_TESTS)
+test-musl: CROSS_TESTS += test-links
 
-CI_TESTS += test-aarch64 test-musl
+# Debian 13's glibc, whose exit holds a lock. The usual objects are linked again to run with it.
+NEW_GLIBC := $(CROSS_DIR)/glibc-2.41
+$(NEW_GLIBC)/fetched: tests/cross/fetch-glibc.sh tests/cross/apt.sh
+	sh $< $(@D)
+	@touch $@
+
+.PHONY: test-new-glibc
+test-new-glibc: $(NEW_GLIBC)/fetched $(PROCESS_PROGRAMS) $(LINKS_PROGRAMS)
+	$(MAKE) --no-print-directory PROCESS_DIR=$(NEW_GLIBC)/tests LDFLAGS='$(LDFLAGS) -B$(NEW_GLIBC)/lib' \
+		PROCESS_LOADER=-Wl,--dynamic-linker=$(NEW_GLIBC)/loader,-rpath,$(NEW_GLIBC)/lib test-process test-links
+	ldd $(NEW_GLIBC)/tests/scenes | grep -F $(NEW_GLIBC)/lib/libc.so
+
+# The oldest glibc that is supported, from conda-forge. The runtime is built against its headers and
+# libraries, and the programs run with it. None is fully static, since the system's libgcc_eh.a
+# needs a newer glibc.
+OLD_GLIBC := $(CROSS_DIR)/glibc-2.28
+OLD_ROOT = $(OLD_GLIBC)/$(shell uname -m)-conda-linux-gnu/sysroot
+OLD_LIBS = $(OLD_ROOT)/lib64
+$(OLD_GLIBC)/fetched:
+	rm -rf $(@D)
+	micromamba create --quiet --yes --prefix $(@D) --override-channels --channel conda-forge \
+		sysroot_linux-$(subst x86_64,64,$(shell uname -m))=2.28
+	cp $$(pkg-config --variable=includedir inih)/ini.h $(OLD_ROOT)/usr/include
+	@touch $@
+
+.PHONY: test-old-glibc
+test-old-glibc: $(OLD_GLIBC)/fetched
+	$(MAKE) --no-print-directory BUILD=$(OLD_GLIBC)/build CFLAGS='-O0 -Werror' \
+		CC='$(CC) --sysroot=$(OLD_ROOT) -B$(OLD_ROOT)/usr/lib64 -L$(OLD_LIBS)' \
+		INIH_LIBS="$$($(CC) -print-file-name=libinih.a)" \
+		PROCESS_LOADER=-Wl,--dynamic-linker=$(OLD_LIBS)/ld-2.28.so,--disable-new-dtags,-rpath,$(OLD_LIBS) \
+		SKIP_LINKS=fully-static test-links
+
+CI_TESTS += test-aarch64 test-musl test-new-glibc test-old-glibc
 CI_PACKAGES += gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user musl-tools

@@ -4,9 +4,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef __GLIBC__
-#include <gnu/libc-version.h>
-#endif
 
 static struct gate gate = GATE;
 
@@ -363,14 +360,4 @@ SCENE(pthread_exit_before_first_use)
     main_thread = pthread_self();
     pthread_detach(spawn(use_runtime_after_main, NULL));
     pthread_exit(NULL);
-}
-
-/* From 2.41, glibc's exit takes a lock that it never releases. */
-SCENE(second_exit_is_held_back)
-{
-#ifdef __GLIBC__
-    puts(strverscmp(gnu_get_libc_version(), "2.41") >= 0 ? "yes" : "no");
-#else
-    puts("yes"); /* C leaves it undefined, so assume nothing of another library */
-#endif
 }

@@ -44,11 +44,7 @@ for place in the_handler_on_a_worker the_handler_on_the_caller the_handler_on_a_
     a_rejection_callback a_destructor; do
     ends "exit_in_$place" 3
 done
-if [ "$(play second_exit_is_held_back)" = yes ]; then
-    skip exit_in_a_body_during_an_exit "this C library may block a second thread's exit"
-else
-    ends exit_in_a_body_during_an_exit 3 "exit from quit abandons"
-fi
+ends exit_in_a_body_during_an_exit 3 "exit from quit abandons"
 ends calls_after_an_exit_in_a_body_keep_their_order 3
 passes shutdown_in_a_body
 drains_in_order() {

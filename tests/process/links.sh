@@ -1,0 +1,45 @@
+#!/bin/sh
+# links.sh LINK...: checks when the drain comes, for each way to link the runtime and each way to exit.
+# This is the table in docs/process.md. PROGRAMS has the builds of links/ending.c.
+. tests/support/script.sh
+LINKS=$PROGRAMS/links
+readelf -l "$LINKS/loader" | grep -q ld-musl && libc=musl || libc=glibc
+
+# drains_first LINK ROUTE
+drains_first() {
+    case $libc:$1:$2 in
+    *:fully-static:*) true ;;
+    *:shared:*exit | *:shared:return | *:static:*exit | *:static:return) true ;;
+    *:static.so:*exit) true ;; # the call is in the plug-in, which was linked with --wrap
+    glibc:*:thread-*) false ;;
+    glibc:*) true ;;
+    musl:*) false ;;
+    esac
+}
+
+# ends_in_order LINK ROUTE EVENT
+ends_in_order() {
+    drains_first "$@" && order="call object late early" || order="object late call early"
+    case $3 in
+    nothing | child-*) status=2 ;;
+    *) status=3 ;;
+    esac
+    case $1 in
+    *.so) set -- "$LINKS/loader" "$LINKS/$1" "$2" "$3" ;;
+    *) set -- "$LINKS/$1" "$2" "$3" ;;
+    esac
+    said=$(timeout -s KILL "${TEST_WATCHDOG:-60}" "$@")
+    said="$said$?"
+    echo "got: $said; wanted: $order $status"
+    [ "$said" = "$order $status" ]
+}
+
+for link; do
+    for route in return exit err error thread-exit thread-err; do
+        for event in nothing body-exit body-err handler-exit loop-exit dropped-exit child-exit \
+            child-err; do
+            check "$link, $route, $event" ends_in_order $link $route $event
+        done
+    done
+done
+finish
