@@ -34,6 +34,16 @@ static const char *carrying(const struct function *function, const struct slot *
     }
 }
 
+static const char *ordering_of(const struct slot *slot)
+{
+    static const char *const phrases[] = {[ORDERING_NONE] = "",
+                                          [ORDERING_STRING_KEY] = "; the key, by its text",
+                                          [ORDERING_NUMBER_KEY] = "; the key, by its value",
+                                          [ORDERING_POINTER_KEY] = "; the key, by its address",
+                                          [ORDERING_PRIORITY] = "; the priority"};
+    return phrases[slot->ordering];
+}
+
 static void list_function(const struct function *function)
 {
     printf("%s:%u: %s: executor %s, %s%s\n", function->place.file, function->place.line,
@@ -42,9 +52,9 @@ static void list_function(const struct function *function)
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
         struct spelling type = slot->type.spelling;
-        printf("    %s: %s\n",
+        printf("    %s: %s%s\n",
                *slot->name ? spelling_declare(type, slot->name) : spelling_name(type),
-               carrying(function, slot));
+               carrying(function, slot), ordering_of(slot));
     }
     if (function->result.type.kind != TYPE_VOID)
         printf("    returns %s: %s\n", spelling_name(function->result.type.spelling),

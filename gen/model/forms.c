@@ -44,6 +44,10 @@ static const char *repeating_obstacle(const struct function *function)
 
 static const char *forking_obstacle(const struct function *function)
 {
+    const struct slot *key = function_key(function);
+    if (key)
+        return format("a fork would not wait its turn for the key, %s; use %s_async",
+                      slot_title(function, key), function->stub_name);
     for (size_t i = 0; i <= function->parameter_count; i++) {
         bool is_result = i == function->parameter_count;
         const struct slot *slot = is_result ? &function->result : &function->parameters[i];

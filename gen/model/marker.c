@@ -11,6 +11,8 @@ static const struct {
     [MARKER_AS] = {"as:", "ASYNC_AS", false},
     [MARKER_BEGIN] = {"begin:", "ASYNC_BEGIN", false},
     [MARKER_END] = {"end", "ASYNC_END", false},
+    [MARKER_KEY] = {"key", "ASYNC_KEY", false},
+    [MARKER_PRIORITY] = {"priority", "ASYNC_PRIORITY", false},
     [MARKER_COPY] = {"copy:", "ASYNC_COPY", true},
     [MARKER_BYTES] = {"bytes:", "ASYNC_BYTES", true},
     [MARKER_STRING] = {"string", "ASYNC_STRING", true},
@@ -38,6 +40,11 @@ struct marker marker_parse(const char *text, struct place place)
 bool marker_is_lifetime(struct marker marker)
 {
     return kinds[marker.kind].is_lifetime;
+}
+
+bool marker_orders(struct marker marker)
+{
+    return marker.kind == MARKER_KEY || marker.kind == MARKER_PRIORITY;
 }
 
 bool marker_counts(struct marker marker)

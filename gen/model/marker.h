@@ -10,6 +10,8 @@ enum marker_kind {
     MARKER_AS,
     MARKER_BEGIN,
     MARKER_END,
+    MARKER_KEY,
+    MARKER_PRIORITY,
     MARKER_COPY,
     MARKER_BYTES,
     MARKER_STRING,
@@ -40,6 +42,8 @@ enum role {
 struct marker marker_parse(const char *text, struct place place);
 /* Whether it says how a value travels. A slot has one such marker at most. */
 bool marker_is_lifetime(struct marker marker);
+/* Whether it says in what order calls run, as ASYNC_KEY and ASYNC_PRIORITY do. */
+bool marker_orders(struct marker marker);
 /* Whether its argument is a count. */
 bool marker_counts(struct marker marker);
 bool marker_equal(struct marker a, struct marker b);

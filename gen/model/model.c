@@ -24,6 +24,14 @@ const struct slot *function_borrowed(const struct function *function)
     return NULL;
 }
 
+const struct slot *function_key(const struct function *function)
+{
+    for (size_t i = 0; i < function->parameter_count; i++)
+        if (function->parameters[i].ordering_marker.kind == MARKER_KEY)
+            return &function->parameters[i];
+    return NULL;
+}
+
 bool function_is_proxied(const struct function *function)
 {
     if (function->result.type.kind != TYPE_VOID)

@@ -60,6 +60,8 @@ struct type {
     size_t size, align;
     bool holds_pointer;
     bool holds_text;           /* as in struct element */
+    bool is_integral;          /* an integer, an enum or a bool */
+    bool is_array;             /* a parameter that is declared as one, perhaps by a typedef */
     bool is_size;              /* an integer whose typedef is for sizes, as size_t is */
     bool is_byte_count;        /* socklen_t */
     bool is_variably_modified; /* so a frame holds it as void * */
@@ -87,6 +89,15 @@ enum carry {
     CARRY_FUTURE /* a parameter is owned; a result is adopted */
 };
 
+/* What a parameter says about the order of calls. */
+enum ordering {
+    ORDERING_NONE,
+    ORDERING_STRING_KEY,
+    ORDERING_NUMBER_KEY,
+    ORDERING_POINTER_KEY,
+    ORDERING_PRIORITY
+};
+
 /* A parameter or a result. */
 struct slot {
     const char *name;     /* as declared; "" if it has none */
@@ -96,10 +107,12 @@ struct slot {
     struct marker marker; /* its own, else its type's, else MARKER_NONE */
     bool marker_is_inherited;
     struct handler handlers[ROLES];
-    enum carry carry;   /* set by validation */
-    const char *count;  /* its marker's count as checked C, once it has been validated */
-    bool is_sound;      /* validation found nothing wrong with it */
-    bool sizes_another; /* another parameter's count or type needs its value */
+    struct marker ordering_marker; /* ASYNC_KEY, ASYNC_PRIORITY or MARKER_NONE */
+    enum ordering ordering;        /* set by validation */
+    enum carry carry;              /* set by validation */
+    const char *count;             /* its marker's count as checked C, once it has been validated */
+    bool is_sound;                 /* validation found nothing wrong with it */
+    bool sizes_another;            /* another parameter's count or type needs its value */
 };
 
 enum trait {
@@ -168,6 +181,8 @@ struct slot *function_slot(struct function *function, size_t index);
 
 /* Its first ASYNC_BORROW parameter; NULL if it has none. */
 const struct slot *function_borrowed(const struct function *function);
+/* Its ASYNC_KEY parameter; NULL if it has none. */
+const struct slot *function_key(const struct function *function);
 /* Whether a plain call from another module can be asynchronous. */
 bool function_is_proxied(const struct function *function);
 

@@ -83,6 +83,10 @@ static void report_misplaced(struct marker marker, const char *target)
         report_error(marker.place, "%s means nothing on %s", marker_spelling(marker), target);
         report_cure("put it before a marked function or its parameter, in a typedef, or between "
                     "'struct' and the tag");
+    } else if (marker_orders(marker)) {
+        report_error(marker.place, "%s is on %s, which is not a marked function's parameter",
+                     marker_spelling(marker), target);
+        report_cure("put it before a parameter, inside the brackets of a marked function");
     } else {
         report_error(marker.place, "%s is on %s, which is not a function", marker_spelling(marker),
                      target);
@@ -90,13 +94,23 @@ static void report_misplaced(struct marker marker, const char *target)
     }
 }
 
-static void check_own_markers(CXCursor declaration, bool takes_lifetime)
+/* `is_parameter` is false for a parameter of a function pointer, which takes no markers. */
+static bool belongs_on(struct marker marker, CXCursor declaration, bool is_parameter)
+{
+    if (marker_orders(marker))
+        return is_parameter;
+    if (declaration.kind == CXCursor_FunctionDecl)
+        return true;
+    return marker_is_lifetime(marker) && (is_parameter || is_type(declaration));
+}
+
+static void check_own_markers(CXCursor declaration, bool is_parameter)
 {
     struct list markers = markers_of(declaration);
     for (size_t i = 0; i < markers.count; i++) {
         const struct marker *marker = markers.items[i];
         const char *name = cursor_name(declaration);
-        if (!takes_lifetime || !marker_is_lifetime(*marker))
+        if (!belongs_on(*marker, declaration, is_parameter))
             report_misplaced(*marker, is_identifier(name) ? format("'%s'", name) : "this");
     }
 }
@@ -122,14 +136,13 @@ static enum CXChildVisitResult check_child(CXCursor child, CXCursor parent, CXCl
         (is_tag && parent.kind != CXCursor_StructDecl && parent.kind != CXCursor_UnionDecl))
         return CXChildVisit_Continue;
     if (clang_Cursor_hasAttrs(child))
-        check_own_markers(child, is_type(child) || is_parameter_of(child, parent));
+        check_own_markers(child, is_parameter_of(child, parent));
     return CXChildVisit_Recurse;
 }
 
 void report_misplaced_markers(CXCursor declaration)
 {
-    if (declaration.kind != CXCursor_FunctionDecl)
-        check_own_markers(declaration, is_type(declaration));
+    check_own_markers(declaration, false);
     clang_visitChildren(declaration, check_child, NULL);
 }
 

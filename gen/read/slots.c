@@ -21,6 +21,22 @@ static void merge_lifetime_markers(struct slot *slot, CXCursor declaration)
     }
 }
 
+static void merge_ordering_markers(struct slot *slot, CXCursor parameter)
+{
+    struct list markers = markers_of(parameter);
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = markers.items[i];
+        if (!marker_orders(*marker) || marker->kind == slot->ordering_marker.kind)
+            continue;
+        if (slot->ordering_marker.kind == MARKER_NONE) {
+            slot->ordering_marker = *marker;
+        } else {
+            report_error(marker->place, "one parameter cannot be both the key and the priority");
+            report_cure("keep one of the markers, or pass the value in two parameters");
+        }
+    }
+}
+
 /* An invalid type if no function has the name, as for a macro. f_direct has the type of f. */
 static CXType type_of_function(const struct slot_reader *reader, const char *name)
 {
@@ -93,9 +109,13 @@ static void merge_markers_of_sources(struct function *function, CXCursor declara
     struct prototype prototype = prototype_of(declaration);
     if (!prototype.sources.count || prototype.parameters.count != function->parameter_count)
         return;
-    for (size_t i = 0; i < function->parameter_count; i++)
-        if (function->parameters[i].marker.kind == MARKER_NONE)
-            merge_lifetime_markers(&function->parameters[i], cursor_at(prototype.parameters, i));
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        struct slot *slot = &function->parameters[i];
+        if (slot->marker.kind == MARKER_NONE)
+            merge_lifetime_markers(slot, cursor_at(prototype.parameters, i));
+        if (slot->ordering_marker.kind == MARKER_NONE)
+            merge_ordering_markers(slot, cursor_at(prototype.parameters, i));
+    }
     for (size_t i = 0; i < prototype.sources.count; i++)
         if (function->result.marker.kind == MARKER_NONE)
             merge_lifetime_markers(&function->result, cursor_at(prototype.sources, i));
@@ -105,8 +125,10 @@ static void read_markers(const struct declarations *seen, struct function *funct
 {
     /* The last declaration has inherited the markers of all the others. */
     CXCursor last = cursor_at(seen->all, seen->all.count - 1);
-    for (unsigned i = 0; i < function->parameter_count; i++)
+    for (unsigned i = 0; i < function->parameter_count; i++) {
         merge_lifetime_markers(&function->parameters[i], clang_Cursor_getArgument(last, i));
+        merge_ordering_markers(&function->parameters[i], clang_Cursor_getArgument(last, i));
+    }
     merge_lifetime_markers(&function->result, last);
     for (size_t i = 0; i < seen->all.count; i++)
         merge_markers_of_sources(function, cursor_at(seen->all, i));

@@ -202,6 +202,9 @@ struct type read_type(struct type_reader *reader, CXType type)
         describe_pointer(reader, plain, &described);
     else if (whole.kind != CXType_Void)
         describe_value(reader, plain, &described);
+    described.is_integral =
+        is_integer(type) || whole.kind == CXType_Enum || whole.kind == CXType_Bool;
+    described.is_array = is_array(whole);
     described.is_size = described.kind == TYPE_INTEGER && is_size(type);
     described.is_byte_count = has_typedef(type, "socklen_t");
     described.flaw = flaw_of(type, plain, &described);

@@ -11,18 +11,26 @@ HEADER(settings, `    PIECE(literal),
 ')    NULL,
 };
 
-')static struct async_module async__module = {
+')static struct async_module async__module;
+HEADER(functions, `DEFINITIONS')
+static struct async_function *const async__functions[] = {
+HEADER(functions, `    &STUB`'__function,
+')    NULL,
+};
+
+static struct async_module async__module = {
     .abi = ASYNC_STUB_ABI,
 HEADER(has_settings, `    .settings_name = HEADER(settings_name),
     .settings = async__settings,
-')};
+')    .functions = async__functions,
+};
 
 /* Early, so that other constructors may make calls. */
 __attribute__((__constructor__(101))) static void async__register(void)
 {
     async_stub_register(&async__module);
 }
-HEADER(functions, `DEFINITIONS')
+
 #include <asyncgen/restore_macros.h>
 HEADER(functions, `FN(members, `SLOT_FUNCTIONS')')')
 
@@ -63,7 +71,7 @@ m4_define(`RUN_FUNCTION', `static void STUB`'__run(void *FRAME)
 ')
 m4_define(`RUN_BODY', `BODY`'(ARGUMENTS(`CALL->'))')
 
-m4_define(`DESCRIPTION', `FN(members, `SLOT_PROTOTYPES')m4_dnl
+m4_define(`DESCRIPTION', `FN(parameters, `ROLE_ASSUMPTION')FN(members, `SLOT_PROTOTYPES')m4_dnl
 FN(has_parameters, `static const struct async_slot STUB`'__parameters[] = {
 FN(parameters, `    SLOT_ENTRY,
 ')};

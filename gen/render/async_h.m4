@@ -71,7 +71,7 @@ async_schedule HEADER(schedule)MORE_PARAMETERS);
 FN(stages, `IF_POSSIBLE(`STAGE_DECLARATION')')m4_dnl
 FN(fire, `IF_POSSIBLE(`FIRE_DECLARATION')')m4_dnl
 DIRECT_DECLARATION`'m4_dnl
-FN(fork, `IF_POSSIBLE(`FORK_AND_JOIN')')')
+FN(fork, `IF_POSSIBLE(`FORK_AND_JOIN')FORM(is_possible, , `MISSING_JOIN')')')
 
 m4_define(`STAGE_DECLARATION', `EXPORT`'ASYNC_MUST_USE STAGE_PROTOTYPE;
 #define STUB`'_`'FORM(suffix)(HEADER(input)FORM(has_two_inputs, `, HEADER(input2)')m4_dnl
@@ -102,6 +102,14 @@ m4_dnl A struct may have const members, which forbid assignment.
 m4_define(`STORE_IN_FORK', `SLOT(is_record,
 `__builtin_memcpy((void *)&FRAME->call.SLOT(variable), &SLOT(variable), sizeof SLOT(variable))',
 `FRAME->call.SLOT(variable) = STORED_VALUE')')
+
+m4_dnl The frame exists so that the first error that a program gets is the one that explains.
+m4_define(`MISSING_JOIN', `#define STUB`'_join(...) \
+    ASYNC_STUB_MISSING("asyncgen: there is no FN(stub_name)_join: " FORM(obstacle))
+struct STUB`'_frame {
+    struct async_fork fork;
+};
+')
 
 m4_define(`FORK_AND_JOIN', `
 FRAME_DEFINITION`'struct STUB`'_frame {

@@ -64,6 +64,22 @@ static void set_hooks(const struct object *object, const struct slot *slot, bool
              slot->type.kind == TYPE_POINTER || slot->type.kind == TYPE_FUTURE);
 }
 
+static void set_ordering(const struct object *object, const struct slot *slot)
+{
+    static const char *const roles[] = {[ORDERING_NONE] = "NONE",
+                                        [ORDERING_STRING_KEY] = "STRING_KEY",
+                                        [ORDERING_NUMBER_KEY] = "NUMBER_KEY",
+                                        [ORDERING_POINTER_KEY] = "POINTER_KEY",
+                                        [ORDERING_PRIORITY] = "PRIORITY"};
+    set_flag(object, "has_role", slot->ordering != ORDERING_NONE);
+    if (slot->ordering == ORDERING_NONE)
+        return;
+    set_text(object, "role", roles[slot->ordering]);
+    set_text(object, "role_title", slot->ordering == ORDERING_PRIORITY ? "priority" : "key");
+    set_flag(object, "is_integral", slot->type.is_integral);
+    set_flag(object, "points_to_char", slot->type.element.is_char && !slot->type.element.is_row);
+}
+
 /* For the first two parameters, which a future can feed. */
 static void set_input(const struct object *object, const char *input, const char *title,
                       const struct slot *slot)
@@ -90,6 +106,7 @@ struct object *slot_object(struct m4 *m4, const struct header *header,
     set_flag(object, "is_adopted", is_future && is_result);
     set_flag(object, "is_future_argument", is_future && !is_result);
     set_count(object, slot);
+    set_ordering(object, slot);
     set_hooks(object, slot, is_future && !is_result);
     if (is_result)
         return object;

@@ -12,8 +12,20 @@ m4_define(`SLOT_PROTOTYPES', `SLOT(has_count, `COUNT_PROTOTYPE;
 ')SLOT(has_hooks, `
 ')')
 
+m4_dnl The runtime reads a key or a priority itself, so a typedef must not change what sort it is.
+m4_define(`IN_FRAME', `ASYNC_STUB_MEMBER(struct STUB`'__call, SLOT(variable))')
+m4_define(`ROLE_ASSUMPTION', `SLOT(has_role, `ASYNC_STUB_ASSUME("the SLOT(role_title) of FN(name)",
+    SLOT(is_integral, `ASYNC_STUB_IS_INTEGER(IN_FRAME) &&
+    sizeof IN_FRAME <= 8', `SLOT(points_to_char, , `ASYNC_STUB_IS_POINTER(IN_FRAME) &&
+    !')ASYNC_STUB_POINTS_TO_CHAR(IN_FRAME)'));
+
+')')
+
 m4_define(`SLOT_ENTRY', `{SLOT(is_adopted, `ASYNC_STUB_FUTURE_SLOT', `ASYNC_STUB_SLOT')(struct STUB`'__call, m4_dnl
 SLOT(variable)), .carry = ASYNC_CARRY_`'SLOT(carry)SLOT(is_future_argument, `, .is_future = true')m4_dnl
+SLOT(has_role, `,
+        .role = ASYNC_ROLE_`'SLOT(role)SLOT(is_integral, `,
+        .is_signed = ASYNC_STUB_IS_SIGNED(struct STUB`'__call, SLOT(variable))')')m4_dnl
 SLOT(has_count, `,
         .element_size = SLOT(counts_bytes, `1', `sizeof(SLOT(element))'),
         .element_align = _Alignof(SLOT(has_sized_element, `SLOT(element)', `max_align_t')),

@@ -1,6 +1,7 @@
 #include "validate/slots.h"
 
 #include "model/count.h"
+#include "validate/ordering.h"
 #include "validate/strings.h"
 #include "validate/units.h"
 
@@ -76,6 +77,9 @@ static const char *suggestion(struct subject subject, enum marker_kind kind)
     const struct element *element = &type->element;
     const char *count = subject.doubt.count ? subject.doubt.count : type->bound;
     bool is_result = subject.slot == &subject.function->result;
+    bool copies = kind == MARKER_COPY || kind == MARKER_BYTES || kind == MARKER_CLONE;
+    if (copies && subject.slot->ordering != ORDERING_NONE)
+        return NULL;
     switch (kind) {
     case MARKER_COPY:
         return copy_obstacle(type) || element->is_socket_address
@@ -122,6 +126,10 @@ static bool refuse_unmarked(struct subject subject)
 {
     if (subject.doubt.cause)
         report_error(subject.slot->place, "%s %s", title(subject), subject.doubt.cause);
+    else if (subject.slot->ordering == ORDERING_POINTER_KEY)
+        report_error(subject.slot->place,
+                     "%s is a pointer that could dangle: ASYNC_KEY does not keep its object alive",
+                     title(subject));
     else if (subject.slot->type.kind == TYPE_POINTER)
         report_error(subject.slot->place, "%s is a pointer that could dangle", title(subject));
     else
@@ -259,5 +267,6 @@ void validate_slot(struct function *function, struct slot *slot, bool is_foreign
     if (slot->marker.kind == MARKER_NONE && may_be_string(function, slot))
         subject.doubt = string_doubt(function, slot, is_foreign);
     slot->carry = carry_of(subject);
-    slot->is_sound = check_type(subject) && check_marker(subject);
+    slot->is_sound =
+        check_type(subject) && validate_ordering(function, slot) && check_marker(subject);
 }

@@ -71,6 +71,8 @@ static enum likeness likeness_to_length(const struct function *function, const s
 {
     const struct type *type = &other->type;
     bool is_value = type->kind == TYPE_INTEGER;
+    if (marker_orders(other->ordering_marker))
+        return UNLIKE;
     if (!is_value && !(type->kind == TYPE_POINTER && type->element.is_integer &&
                        !type->element.is_character && !marker_counts(other->marker)))
         return UNLIKE;
@@ -114,11 +116,18 @@ static struct doubt doubt_of_length(const struct function *function, const struc
         *length->name ? format("%s%s", star, length->name) : NULL};
 }
 
+/* Whether a marker says that it ends with a NUL. */
+static bool is_known_string(const struct slot *slot)
+{
+    return slot->marker.kind == MARKER_STRING ||
+           (slot->ordering_marker.kind == MARKER_KEY && slot->type.element.is_char);
+}
+
 static bool could_bound_range(const struct slot *slot)
 {
     const struct element *element = &slot->type.element;
     return slot->type.kind == TYPE_POINTER && (element->is_character || element->is_void) &&
-           !element->is_row && slot->marker.kind != MARKER_STRING && !marker_counts(slot->marker);
+           !element->is_row && !is_known_string(slot) && !marker_counts(slot->marker);
 }
 
 static bool could_end(const struct slot *end, const struct slot *start)
@@ -171,10 +180,12 @@ static struct doubt doubt_of_escape(const struct function *function)
 
 struct doubt string_doubt(const struct function *function, const struct slot *slot, bool is_foreign)
 {
-    struct doubt doubt = doubt_of_range(function, slot);
+    /* A key certainly ends with a NUL, but a pointer into its copy could still outlive the call. */
+    bool is_terminated = is_known_string(slot);
+    struct doubt doubt = is_terminated ? (struct doubt){0} : doubt_of_range(function, slot);
     if (!doubt.cause)
         doubt = doubt_of_escape(function);
-    if (!doubt.cause)
+    if (!doubt.cause && !is_terminated)
         doubt = doubt_of_length(function, slot);
     if (!doubt.cause && is_foreign)
         doubt = (struct doubt){"is not taken for a string under --stubs-only, since the function "

@@ -25,6 +25,14 @@
 /* Before a marked function: its stubs are name_async, name_direct and so on. */
 #define ASYNC_AS(name) ASYNC__MARK("as:" #name)
 
+/*
+ * Before a string, integer or pointer parameter: calls on one executor with equal keys run one at a
+ * time, in order. Strings are compared by their text, and other pointers by their address.
+ */
+#define ASYNC_KEY ASYNC__MARK("key")
+/* Before an integer parameter: of the calls that are queued, a higher one runs first. */
+#define ASYNC_PRIORITY ASYNC__MARK("priority")
+
 /* The rest stand before a parameter, before a function for its result, or on a type. */
 
 /* Copy `count` const, pointer-free elements. `count` may name other parameters. */

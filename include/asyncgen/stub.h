@@ -81,6 +81,10 @@ struct async_slot {
 #define ASYNC_STUB_SLOT(Frame, member) ASYNC__SLOT(Frame, member, __typeof__(((Frame *)0)->member))
 #define ASYNC_STUB_FUTURE_SLOT(Frame, member) \
     ASYNC__SLOT(Frame, member, ASYNC_VALUE_TYPE(((Frame *)0)->member))
+#define ASYNC_STUB_MEMBER(Frame, member) (((Frame *)0)->member)
+/* The compiler decides, since the sign of a char or an enum depends on the target. */
+#define ASYNC_STUB_IS_SIGNED(Frame, member) \
+    ((__typeof__(((Frame *)0)->member))-1 < (__typeof__(((Frame *)0)->member))1)
 #define ASYNC__SLOT(Frame, member, T)                                                    \
     .offset = offsetof(Frame, member), .size = sizeof(__typeof__(((Frame *)0)->member)), \
     .type = ASYNC__CODE(T)
@@ -160,6 +164,12 @@ ASYNC_API async_future *async_stub_then(struct async_function *function, void *f
 #define ASYNC_STUB_IS_NUMBER(object)         \
     (__builtin_classify_type(object) != 5 && \
      (__builtin_classify_type(object) < 12 || __builtin_classify_type(object) > 14))
+/* Those classes are integers, characters, enums and bools. */
+#define ASYNC_STUB_IS_INTEGER(object) \
+    (__builtin_classify_type(object) >= 1 && __builtin_classify_type(object) <= 4)
+#define ASYNC_STUB_IS_POINTER(object) (__builtin_classify_type(object) == 5)
+#define ASYNC_STUB_POINTS_TO_CHAR(object) \
+    _Generic(object, char * : 1, const char * : 1, const volatile char * : 1, default : 0)
 #define ASYNC_STUB_FITS(Frame) \
     (sizeof(Frame) <= ASYNC_MAX_FRAME && __alignof__(Frame) <= ASYNC_MAX_ALIGN)
 

@@ -12,3 +12,5 @@ struct point {
 };
 ASYNC ASYNC_AS(plot) void draw(ASYNC_BYTES(size) const struct point *points, size_t size);
 ASYNC_ON("forks") long fib(int n);
+ASYNC void bill(ASYNC_KEY const char *customer, int count, ASYNC_PRIORITY short urgency);
+ASYNC_ON("forks") void renew(ASYNC_KEY struct session *session);

@@ -4,15 +4,7 @@
 #include <asyncgen/hide_macros.h>
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-static struct async_module async__module = {
-    .abi = ASYNC_STUB_ABI,
-};
-
-/* Early, so that other constructors may make calls. */
-__attribute__((__constructor__(101))) static void async__register(void)
-{
-    async_stub_register(&async__module);
-}
+static struct async_module async__module;
 
 /* remove */
 
@@ -71,6 +63,22 @@ ASYNC_FUTURE(int) remove__stage1(async_future *input)
 {
     struct remove__call call = {0};
     return (ASYNC_FUTURE(int))async_stub_then(&remove__function, &call, input, NULL, 1);
+}
+
+static struct async_function *const async__functions[] = {
+    &remove__function,
+    NULL,
+};
+
+static struct async_module async__module = {
+    .abi = ASYNC_STUB_ABI,
+    .functions = async__functions,
+};
+
+/* Early, so that other constructors may make calls. */
+__attribute__((__constructor__(101))) static void async__register(void)
+{
+    async_stub_register(&async__module);
 }
 
 #include <asyncgen/restore_macros.h>

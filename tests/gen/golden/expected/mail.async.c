@@ -24,17 +24,7 @@ static const char *const async__settings[] = {
     NULL,
 };
 
-static struct async_module async__module = {
-    .abi = ASYNC_STUB_ABI,
-    .settings_name = "async.ini",
-    .settings = async__settings,
-};
-
-/* Early, so that other constructors may make calls. */
-__attribute__((__constructor__(101))) static void async__register(void)
-{
-    async_stub_register(&async__module);
-}
+static struct async_module async__module;
 
 /* send_mail */
 
@@ -319,6 +309,199 @@ ASYNC_FUTURE(long) fib__stage1(async_future *input)
     return (ASYNC_FUTURE(long))async_stub_then(&fib__function, &call, input, NULL, 1);
 }
 
+/* bill */
+
+struct bill__call {
+    const char *customer;
+    int count;
+    short urgency;
+};
+
+static void bill__run(void *frame)
+{
+    struct bill__call *call = frame;
+    bill_direct(call->customer, call->count, call->urgency);
+}
+
+ASYNC_STUB_ASSUME("the key of bill",
+    ASYNC_STUB_POINTS_TO_CHAR(ASYNC_STUB_MEMBER(struct bill__call, customer)));
+
+ASYNC_STUB_ASSUME("the priority of bill",
+    ASYNC_STUB_IS_INTEGER(ASYNC_STUB_MEMBER(struct bill__call, urgency)) &&
+    sizeof ASYNC_STUB_MEMBER(struct bill__call, urgency) <= 8);
+
+static const struct async_slot bill__parameters[] = {
+    {ASYNC_STUB_SLOT(struct bill__call, customer), .carry = ASYNC_CARRY_STRING,
+        .role = ASYNC_ROLE_STRING_KEY},
+    {ASYNC_STUB_SLOT(struct bill__call, count), .carry = ASYNC_CARRY_VALUE},
+    {ASYNC_STUB_SLOT(struct bill__call, urgency), .carry = ASYNC_CARRY_VALUE,
+        .role = ASYNC_ROLE_PRIORITY,
+        .is_signed = ASYNC_STUB_IS_SIGNED(struct bill__call, urgency)},
+};
+
+static struct async_function bill__function = {
+    .name = "bill",
+    .executor = "default",
+    .module = &async__module,
+    .run = bill__run,
+    .frame_size = sizeof(struct bill__call),
+    .frame_align = _Alignof(struct bill__call),
+    .result = {.type = ASYNC__VOID_CODE},
+    .parameters = bill__parameters,
+    .parameter_count = 3,
+};
+
+ASYNC_FUTURE(void) bill_async(const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_submit(&bill__function, &call);
+}
+
+ASYNC_FUTURE(void) bill_after(async_duration delay, const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_after(&bill__function, &call, delay);
+}
+
+ASYNC_FUTURE(void) bill_every(async_schedule schedule, const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_every(&bill__function, &call, schedule);
+}
+
+ASYNC_FUTURE(void) bill__stage0(async_future *input, const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_then(&bill__function, &call, input, NULL, 0);
+}
+
+ASYNC_FUTURE(void) bill__stage1(async_future *input, int count, short urgency)
+{
+    struct bill__call call = {.count = count, .urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_then(&bill__function, &call, input, NULL, 1);
+}
+
+ASYNC_FUTURE(void) bill__stage2(async_future *input, async_future *input2, short urgency)
+{
+    struct bill__call call = {.urgency = urgency};
+    return (ASYNC_FUTURE(void))async_stub_then(&bill__function, &call, input, input2, 2);
+}
+
+void bill_fire(const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    async_stub_fire(&bill__function, &call);
+}
+
+void bill(const char *customer, int count, short urgency)
+{
+    struct bill__call call = {.customer = customer, .count = count, .urgency = urgency};
+    async_stub_fire(&bill__function, &call);
+}
+
+/* renew */
+
+struct renew__call {
+    struct session *session;
+};
+
+static void renew__run(void *frame)
+{
+    struct renew__call *call = frame;
+    renew_direct(call->session);
+}
+
+ASYNC_STUB_ASSUME("the key of renew",
+    ASYNC_STUB_IS_POINTER(ASYNC_STUB_MEMBER(struct renew__call, session)) &&
+    !ASYNC_STUB_POINTS_TO_CHAR(ASYNC_STUB_MEMBER(struct renew__call, session)));
+
+static void renew__retain_session(void *async_address);
+static void renew__release_session(void *async_address);
+
+static const struct async_slot renew__parameters[] = {
+    {ASYNC_STUB_SLOT(struct renew__call, session), .carry = ASYNC_CARRY_SHARED,
+        .role = ASYNC_ROLE_POINTER_KEY,
+        .retain = renew__retain_session,
+        .release = renew__release_session},
+};
+
+static struct async_function renew__function = {
+    .name = "renew",
+    .executor = "forks",
+    .module = &async__module,
+    .run = renew__run,
+    .frame_size = sizeof(struct renew__call),
+    .frame_align = _Alignof(struct renew__call),
+    .result = {.type = ASYNC__VOID_CODE},
+    .parameters = renew__parameters,
+    .parameter_count = 1,
+};
+
+ASYNC_FUTURE(void) renew_async(struct session *session)
+{
+    struct renew__call call = {.session = session};
+    return (ASYNC_FUTURE(void))async_stub_submit(&renew__function, &call);
+}
+
+ASYNC_FUTURE(void) renew_after(async_duration delay, struct session *session)
+{
+    struct renew__call call = {.session = session};
+    return (ASYNC_FUTURE(void))async_stub_after(&renew__function, &call, delay);
+}
+
+ASYNC_FUTURE(void) renew_every(async_schedule schedule, struct session *session)
+{
+    struct renew__call call = {.session = session};
+    return (ASYNC_FUTURE(void))async_stub_every(&renew__function, &call, schedule);
+}
+
+ASYNC_FUTURE(void) renew__stage0(async_future *input, struct session *session)
+{
+    struct renew__call call = {.session = session};
+    return (ASYNC_FUTURE(void))async_stub_then(&renew__function, &call, input, NULL, 0);
+}
+
+ASYNC_FUTURE(void) renew__stage1(async_future *input)
+{
+    struct renew__call call = {0};
+    return (ASYNC_FUTURE(void))async_stub_then(&renew__function, &call, input, NULL, 1);
+}
+
+void renew_fire(struct session *session)
+{
+    struct renew__call call = {.session = session};
+    async_stub_fire(&renew__function, &call);
+}
+
+void renew(struct session *session)
+{
+    struct renew__call call = {.session = session};
+    async_stub_fire(&renew__function, &call);
+}
+
+static struct async_function *const async__functions[] = {
+    &send_mail__function,
+    &encode__function,
+    &plot__function,
+    &fib__function,
+    &bill__function,
+    &renew__function,
+    NULL,
+};
+
+static struct async_module async__module = {
+    .abi = ASYNC_STUB_ABI,
+    .settings_name = "async.ini",
+    .settings = async__settings,
+    .functions = async__functions,
+};
+
+/* Early, so that other constructors may make calls. */
+__attribute__((__constructor__(101))) static void async__register(void)
+{
+    async_stub_register(&async__module);
+}
+
 #include <asyncgen/restore_macros.h>
 
 static void send_mail__retain_session(void *async_address)
@@ -352,4 +535,18 @@ static bool plot__count_points(const void *async_frame, size_t *async_count)
 {
     const struct plot__call *async_call = async_frame;
     return async_stub_count(ASYNC_STUB_TERM(async_call->size), async_count);
+}
+
+static void renew__retain_session(void *async_address)
+{
+    struct session **async_value = async_address;
+    if (*async_value)
+        session_retain(*async_value);
+}
+
+static void renew__release_session(void *async_address)
+{
+    struct session **async_value = async_address;
+    if (*async_value)
+        session_release(*async_value);
 }

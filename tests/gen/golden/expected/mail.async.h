@@ -125,6 +125,47 @@ static inline long fib_join(struct fib_frame *frame)
     return frame->call.result;
 }
 
+/* bill, on "default" */
+ASYNC_STUB_ASSUME("bill", ASYNC_STUB_HAS_TYPE(bill, void (const char *customer, int count, short urgency)));
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill_async(const char *customer, int count, short urgency);
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill_after(async_duration delay, const char *customer, int count, short urgency);
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill_every(async_schedule schedule, const char *customer, int count, short urgency);
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage0(async_future *input, const char *customer, int count, short urgency);
+#define bill_then_run(input, ...) \
+    bill__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage1(async_future *input, int count, short urgency);
+#define bill_then(input, ...) \
+    bill__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: bill_then needs a future of const char * for parameter 'customer'"), __VA_ARGS__)
+ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage2(async_future *input, async_future *input2, short urgency);
+#define bill_then_both(input, input2, ...) \
+    bill__stage2(ASYNC_STUB_INPUT(input, const char *, "asyncgen: bill_then_both needs a future of const char * for parameter 'customer'"), \
+        ASYNC_STUB_INPUT(input2, int, "asyncgen: bill_then_both needs a future of int for parameter 'count'"), __VA_ARGS__)
+void bill_fire(const char *customer, int count, short urgency);
+void bill_direct(const char *customer, int count, short urgency);
+
+/* renew, on "forks" */
+ASYNC_STUB_ASSUME("renew", ASYNC_STUB_HAS_TYPE(renew, void (struct session *session)));
+ASYNC_MUST_USE ASYNC_FUTURE(void) renew_async(struct session *session);
+ASYNC_MUST_USE ASYNC_FUTURE(void) renew_after(async_duration delay, struct session *session);
+ASYNC_MUST_USE ASYNC_FUTURE(void) renew_every(async_schedule schedule, struct session *session);
+ASYNC_MUST_USE ASYNC_FUTURE(void) renew__stage0(async_future *input, struct session *session);
+#define renew_then_run(input, ...) \
+    renew__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
+ASYNC_MUST_USE ASYNC_FUTURE(void) renew__stage1(async_future *input);
+#define renew_then(input) \
+    renew__stage1(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: renew_then needs a future of struct session * for parameter 'session'"))
+#define renew_then_both(...) \
+    ASYNC_STUB_MISSING("asyncgen: there is no renew_then_both: " "renew has too few parameters to take two values; renew_then_run ignores the value")
+void renew_fire(struct session *session);
+void renew_direct(struct session *session);
+#define renew_fork(...) \
+    ASYNC_STUB_MISSING("asyncgen: there is no renew_fork: " "a fork would not wait its turn for the key, parameter 'session'; use renew_async")
+#define renew_join(...) \
+    ASYNC_STUB_MISSING("asyncgen: there is no renew_join: " "a fork would not wait its turn for the key, parameter 'session'; use renew_async")
+struct renew_frame {
+    struct async_fork fork;
+};
+
 /* Brings the proxies out of an archive, so that a body that forgot mail.impl.h cannot link. */
 __attribute__((__used__)) static __typeof__(send_mail_async) *const send_mail__anchor = send_mail_async;
 

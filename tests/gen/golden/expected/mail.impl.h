@@ -6,6 +6,8 @@
 /* The proxies own the plain symbols. In this module the plain names are the bodies. */
 #pragma redefine_extname send_mail send_mail_direct
 #pragma redefine_extname draw plot_direct
+#pragma redefine_extname bill bill_direct
+#pragma redefine_extname renew renew_direct
 
 #include "mail.async.h"
 
@@ -22,6 +24,10 @@ extern __typeof__(draw) draw ASYNC_STUB_SELF_CALL(
     "a plain call to draw from its own module runs on the caller: use plot_fire or plot_async to submit it, or plot_direct if you mean it");
 extern __typeof__(fib) fib ASYNC_STUB_SELF_CALL(
     "a plain call to fib from its own module runs on the caller: use fib_async to submit it, or fib_direct if you mean it");
+extern __typeof__(bill) bill ASYNC_STUB_SELF_CALL(
+    "a plain call to bill from its own module runs on the caller: use bill_fire or bill_async to submit it, or bill_direct if you mean it");
+extern __typeof__(renew) renew ASYNC_STUB_SELF_CALL(
+    "a plain call to renew from its own module runs on the caller: use renew_fire or renew_async to submit it, or renew_direct if you mean it");
 #pragma GCC diagnostic pop
 ASYNC_STUB_ONLY_WARN
 #endif
