@@ -174,11 +174,16 @@ static void on_exit_called(void)
     end_runtime_at_exit(INSIDE_LIBC_EXIT, EXIT_FAILURE);
 }
 
+static bool register_handler(void)
+{
+    return atexit(on_exit_called) == 0;
+}
+
 bool async__exit_prepare(void)
 {
     /* Twice, so that it also sees a body call exit while the first exit is draining. */
     static int handlers;
-    while (handlers < 2 && atexit(on_exit_called) == 0)
+    while (handlers < 2 && register_handler())
         handlers++;
     atomic_store(&process, getpid());
     return handlers == 2;
@@ -189,7 +194,7 @@ static void register_again(void *unused)
 {
     (void)unused;
     if (must_end_runtime())
-        (void)atexit(on_exit_called);
+        register_handler();
 }
 
 /* glibc runs an exiting thread's C++ thread_local destructors before any exit handler. */
