@@ -8,7 +8,7 @@ SANITIZE ?=
 VERSION := $(shell sed -n 's/^.define ASYNC_VERSION "\(.*\)"/\1/p' include/asyncgen/base.h)
 ABI := $(shell sed -n 's/^.define ASYNC_STUB_ABI //p' include/asyncgen/stub.h)
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -DASYNC__CHECK_HEADERS
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 # PART_FLAGS is for target-specific additions.
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(SANITIZE_FLAGS) $(PART_FLAGS) \

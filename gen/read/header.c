@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 enum {
-    HEADER_LINE = 2 /* of including_source */
+    HEADER_LINE = 5 /* of including_source */
 };
 
 /*
@@ -19,8 +19,11 @@ enum {
  */
 const char *including_source(const char *path)
 {
-    return format("#pragma clang attribute asyncgen.push(__attribute__((__annotate__(\"\"))), "
+    return format("#pragma push_macro(\"function\")\n"
+                  "#undef function\n"
+                  "#pragma clang attribute asyncgen.push(__attribute__((__annotate__(\"\"))), "
                   "apply_to = function)\n"
+                  "#pragma pop_macro(\"function\")\n"
                   "#include \"%s\"\n"
                   "#pragma clang attribute asyncgen.pop\n"
                   "#include <asyncgen/stub.h>\n",

@@ -80,7 +80,7 @@ FORM(has_others, `, ...')) \
         ', `ASYNC_STUB_ANY_INPUT(HEADER(input))')FORM(has_others, `, __VA_ARGS__'))
 ')
 
-m4_define(`CHECKED_INPUT', `ASYNC_STUB_INPUT(SLOT(input), SLOT(type), m4_dnl
+m4_define(`CHECKED_INPUT', `ASYNC_STUB_INPUT(ASYNC__FRESH, SLOT(input), SLOT(type), m4_dnl
 "asyncgen: FN(stub_name)_`'FORM(suffix) needs a future of SLOT(type_in_string) for SLOT(title)")')
 
 m4_define(`FIRE_DECLARATION', `FN(has_result, `static inline void STUB`'_fire(PARAMETERS)

@@ -2,6 +2,9 @@
 #ifndef ASYNCGEN_ASYNC_H
 #define ASYNCGEN_ASYNC_H
 
+/* First, so that gcc lists fewer headers above an error in a macro. */
+#include <asyncgen/typed.h>
+
 #include <asyncgen/base.h>
 #include <asyncgen/cancel.h>
 #include <asyncgen/combine.h>

@@ -4,6 +4,8 @@
 
 #include <asyncgen/future.h>
 
+#include <asyncgen/hide_macros.h>
+
 typedef struct async_scope async_scope;
 
 /*
@@ -54,5 +56,7 @@ ASYNC_API void async_off_cancel(void (*callback)(void *context), void *context);
  * It is ASYNC_FOREVER if there is none, and zero once it has been asked to stop.
  */
 ASYNC_API async_duration async_time_left(void);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -5,6 +5,8 @@
 
 #include <asyncgen/base.h>
 
+#include <asyncgen/hide_macros.h>
+
 enum async_executor_type {
     ASYNC_TYPE_POOL,
     ASYNC_TYPE_FIXED,
@@ -77,5 +79,7 @@ struct async_config {
 
 /* The defaults of a type on this machine, to be adjusted and passed to async_executor_create. */
 ASYNC_API struct async_config async_config_of(enum async_executor_type type);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

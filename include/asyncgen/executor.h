@@ -7,6 +7,8 @@
 
 #include <asyncgen/config.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* The executor of that name, or NULL. One from the settings is valid for the life of the process.
  */
 ASYNC_API async_executor *async_executor_find(const char *name);
@@ -52,5 +54,7 @@ ASYNC_API int async_executor_await_termination(async_executor *executor, async_d
 ASYNC_API async_executor *async_current_executor(void);
 /* This thread's name: a worker's in full, else the system's. Valid until the thread ends. */
 ASYNC_API const char *async_thread_name(void);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -13,6 +13,10 @@
 
 #include <asyncgen/hide_macros.h>
 
+#ifdef ASYNC__AS_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+
 /* Why a future failed. A failure passes down a chain unchanged. */
 struct async_error {
     int code;             /* never 0 */
@@ -26,10 +30,11 @@ struct async_error {
  * ASYNC_EDEADLOCK means that the wait could never end, and leaves the future pending. ASYNC_EINVAL
  * means that the future carries another type than the one that it was assigned to.
  */
-#define async_get(future, out) async_get_timed(future, out, ASYNC_FOREVER)
+#define async_get(future, out) \
+    ASYNC__READ(ASYNC__FRESH, future, out, async_future_get, ASYNC_FOREVER)
 /* As async_get, but gives ASYNC_ETIMEOUT after `limit` and leaves the future as it is. */
 #define async_get_timed(future, out, limit) \
-    ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_get, limit)
+    ASYNC__READ(ASYNC__FRESH, future, out, async_future_get, limit)
 /*
  * Waits, moves the value to `out` and releases the future, whatever the outcome. One taker gets an
  * owned result, once no stage is reading it; later readers get ASYNC_ETAKEN. With a NULL `out`
@@ -38,17 +43,17 @@ struct async_error {
  * ended.
  */
 #define async_take(future, out) \
-    ASYNC__WITH_NAME(ASYNC__READ, future, out, async_future_take, ASYNC_FOREVER)
+    ASYNC__READ(ASYNC__FRESH, future, out, async_future_take, ASYNC_FOREVER)
 
 /* Adds a reference and returns the same future. A cancel does not flow into a shared future. */
-#define async_retain(future) ASYNC__WITH_NAME(ASYNC__RETAIN, future)
+#define async_retain(future) ASYNC__RETAIN(ASYNC__FRESH, future)
 /*
  * Drops a reference; NULL is allowed. It never cancels. The last release destroys an untaken owned
  * result and sends an unread failure to the uncaught-error handler.
  */
-#define async_release(future) async_future_release(ASYNC__HANDLE(future))
+#define async_release(future) async_future_release(ASYNC__HANDLE(ASYNC__FRESH, future))
 /* The same reference as an ASYNC_FUTURE(void), to mix value types in one array. */
-#define async_ignore(future) ((ASYNC_FUTURE(void))ASYNC__HANDLE(future))
+#define async_ignore(future) ((ASYNC_FUTURE(void))ASYNC__HANDLE(ASYNC__FRESH, future))
 
 /*
  * True if the body will never start; the future then fails with ASYNC_ECANCELLED, unless it had
@@ -56,13 +61,13 @@ struct async_error {
  * that nobody else holds, and the future settles only once those that borrow have ended. Does not
  * wait or release.
  */
-#define async_cancel(future) async_future_cancel(ASYNC__HANDLE(future))
+#define async_cancel(future) async_future_cancel(ASYNC__HANDLE(ASYNC__FRESH, future))
 /* Whether the future has settled. Does not wait. */
-#define async_is_done(future) async_future_is_done(ASYNC__HANDLE(future))
+#define async_is_done(future) async_future_is_done(ASYNC__HANDLE(ASYNC__FRESH, future))
 /* The failure, or NULL while pending and after success. Valid until release. Counts as read. */
-#define async_error_of(future) async_future_error(ASYNC__HANDLE(future))
+#define async_error_of(future) async_future_error(ASYNC__HANDLE(ASYNC__FRESH, future))
 /* The failure's text, or "" while pending and after success. Valid until release. */
-#define async_error_message(future) async_future_message(ASYNC__HANDLE(future))
+#define async_error_message(future) async_future_message(ASYNC__HANDLE(ASYNC__FRESH, future))
 
 /*
  * Fails the innermost submitted call or stage on this thread, and returns; the body should return
@@ -85,7 +90,7 @@ ASYNC_API bool async_cancel_requested(void);
 ASYNC_API void async_own_result(void (*destroy)(void *pointer));
 
 /* A future that has succeeded with a value, with none, or has failed. */
-#define async_completed(T, ...) ASYNC__WITH_NAME(ASYNC__COMPLETED, T, __VA_ARGS__)
+#define async_completed(T, ...) ASYNC__COMPLETED(ASYNC__FRESH, T, __VA_ARGS__)
 #define async_done() ((ASYNC_FUTURE(void))async_future_completed(NULL, ASYNC__TYPE(void)))
 #define async_failed(T, code, ...) ((ASYNC_FUTURE(T))async_future_failed(code, __VA_ARGS__))
 
@@ -99,21 +104,22 @@ ASYNC_API void async_own_result(void (*destroy)(void *pointer));
  * These settle a promise and run its inline stages. They return false if it had settled or is not
  * a promise, and do not release it.
  */
-#define async_complete(promise, ...) ASYNC__WITH_NAME(ASYNC__COMPLETE, promise, NULL, __VA_ARGS__)
-#define async_complete_void(promise) ASYNC__WITH_NAME(ASYNC__COMPLETE_VOID, promise)
+#define async_complete(promise, ...) ASYNC__COMPLETE(ASYNC__FRESH, promise, NULL, __VA_ARGS__)
+#define async_complete_void(promise) ASYNC__COMPLETE_VOID(ASYNC__FRESH, promise)
 #define async_complete_error(promise, code, ...) \
-    async_future_complete_error(ASYNC__HANDLE(promise), code, __VA_ARGS__)
+    async_future_complete_error(ASYNC__HANDLE(ASYNC__FRESH, promise), code, __VA_ARGS__)
 /* The promise owns `pointer`. If this returns false, `destroy` has run on it. */
 #define async_complete_owned(promise, pointer, destroy) \
-    ASYNC__WITH_NAME(ASYNC__COMPLETE_OWNED, promise, destroy, pointer)
+    ASYNC__COMPLETE_OWNED(ASYNC__FRESH, promise, destroy, pointer)
 
 /*
  * A promise of void that succeeds when its count falls to zero: the JDK's CountedCompleter. Work
  * that spawns more work counts up first. async_complete_error fails it early.
  */
 #define async_countdown(count) ((ASYNC_FUTURE(void))async_future_countdown(count))
-#define async_count_up(countdown, more) async_future_count_up(ASYNC__HANDLE(countdown), more)
-#define async_count_down(countdown) async_future_count_down(ASYNC__HANDLE(countdown))
+#define async_count_up(countdown, more) \
+    async_future_count_up(ASYNC__HANDLE(ASYNC__FRESH, countdown), more)
+#define async_count_down(countdown) async_future_count_down(ASYNC__HANDLE(ASYNC__FRESH, countdown))
 
 ASYNC_API int async_future_get(async_future *future, void *out, async__type type,
                                async_duration limit);
@@ -136,44 +142,51 @@ ASYNC_API async_future *async_future_countdown(size_t count);
 ASYNC_API void async_future_count_up(async_future *countdown, size_t more);
 ASYNC_API void async_future_count_down(async_future *countdown);
 
-#define ASYNC__READ(v, future, out, reader, limit)                                              \
-    __extension__({                                                                             \
-        ASYNC__BIND(v, future);                                                                 \
-        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                                              \
-        ASYNC__ASSERT(ASYNC__RECEIVES(v##_t, v##_out),                                          \
-                      "asyncgen: out must point to the type of value that the future carries"); \
-        reader((async_future *)v, (void *)v##_out, ASYNC__TYPE(v##_t), limit);                  \
+#define ASYNC__READ(v, future, out, reader, limit)                                               \
+    __extension__({                                                                              \
+        ASYNC__AUTO v = (future);                                                                \
+        ASYNC__EXPECT_FUTURE(v);                                                                 \
+        ASYNC__AUTO ASYNC__B(v) = ASYNC__POINTER(out);                                           \
+        ASYNC__REQUIRE(v, ASYNC__RECEIVES(ASYNC__T(v), ASYNC__B(v)),                             \
+                       "asyncgen: out must point to the type of value that the future carries"); \
+        reader(ASYNC__UNTYPED(v), (void *)ASYNC__OR_POINTER(ASYNC__B(v)),                        \
+               ASYNC__TYPE(ASYNC__T(v)), limit);                                                 \
     })
-#define ASYNC__RETAIN(v, future)                               \
-    __extension__({                                            \
-        ASYNC__BIND(v, future);                                \
-        (__typeof__(v))async_future_retain((async_future *)v); \
+#define ASYNC__RETAIN(v, future)                              \
+    __extension__({                                           \
+        ASYNC__AUTO v = (future);                             \
+        ASYNC__EXPECT_FUTURE(v);                              \
+        (ASYNC__F(v)) async_future_retain(ASYNC__UNTYPED(v)); \
     })
-#define ASYNC__COMPLETED(v, T, ...)                                   \
-    __extension__({                                                   \
-        __typeof__(T) v = __VA_ARGS__;                                \
-        (ASYNC_FUTURE(T)) async_future_completed(&v, ASYNC__TYPE(T)); \
+#define ASYNC__COMPLETED(v, T, ...)                                                       \
+    __extension__({                                                                       \
+        typedef __typeof__(T) ASYNC__T(v);                                                \
+        ASYNC__T(v) v = __VA_ARGS__;                                                      \
+        (ASYNC_FUTURE(ASYNC__T(v))) async_future_completed(&v, ASYNC__TYPE(ASYNC__T(v))); \
     })
-#define ASYNC__COMPLETE(v, promise, destroy, ...)                                          \
-    __extension__({                                                                        \
-        ASYNC__BIND(v, promise);                                                           \
-        v##_t v##_value = __VA_ARGS__;                                                     \
-        async_future_complete((async_future *)v, &v##_value, ASYNC__TYPE(v##_t), destroy); \
+#define ASYNC__COMPLETE(v, promise, destroy, ...)                                                  \
+    __extension__({                                                                                \
+        ASYNC__AUTO v = (promise);                                                                 \
+        ASYNC__EXPECT_FUTURE(v);                                                                   \
+        ASYNC__T(v) ASYNC__B(v) = __VA_ARGS__;                                                     \
+        async_future_complete(ASYNC__UNTYPED(v), &ASYNC__B(v), ASYNC__TYPE(ASYNC__T(v)), destroy); \
     })
-#define ASYNC__COMPLETE_VOID(v, promise)                                           \
-    __extension__({                                                                \
-        ASYNC__BIND(v, promise);                                                   \
-        ASYNC__ASSERT(ASYNC__SAME(v##_t, void),                                    \
-                      "asyncgen: this promise needs a value: use async_complete"); \
-        async_future_complete((async_future *)v, NULL, ASYNC__TYPE(void), NULL);   \
+#define ASYNC__COMPLETE_VOID(v, promise)                                            \
+    __extension__({                                                                 \
+        ASYNC__AUTO v = (promise);                                                  \
+        ASYNC__EXPECT_FUTURE(v);                                                    \
+        ASYNC__REQUIRE(v, ASYNC__SAME(ASYNC__T(v), void),                           \
+                       "asyncgen: this promise needs a value: use async_complete"); \
+        async_future_complete(ASYNC__UNTYPED(v), NULL, ASYNC__TYPE(void), NULL);    \
     })
-#define ASYNC__COMPLETE_OWNED(v, promise, destroy, pointer)                                \
-    __extension__({                                                                        \
-        ASYNC__BIND(v, promise);                                                           \
-        ASYNC__ASSERT(ASYNC__IS_POINTER(v##_t),                                            \
-                      "asyncgen: only a promise of a pointer can own its value");          \
-        v##_t v##_value = (pointer);                                                       \
-        async_future_complete((async_future *)v, &v##_value, ASYNC__TYPE(v##_t), destroy); \
+#define ASYNC__COMPLETE_OWNED(v, promise, destroy, pointer)                                        \
+    __extension__({                                                                                \
+        ASYNC__AUTO v = (promise);                                                                 \
+        ASYNC__EXPECT_FUTURE(v);                                                                   \
+        ASYNC__REQUIRE(v, ASYNC__IS_POINTER(ASYNC__T(v)),                                          \
+                       "asyncgen: only a promise of a pointer can own its value");                 \
+        ASYNC__T(v) ASYNC__B(v) = (pointer);                                                       \
+        async_future_complete(ASYNC__UNTYPED(v), &ASYNC__B(v), ASYNC__TYPE(ASYNC__T(v)), destroy); \
     })
 
 #include <asyncgen/restore_macros.h>

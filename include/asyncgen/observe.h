@@ -7,6 +7,8 @@
 
 #include <stdio.h>
 
+#include <asyncgen/hide_macros.h>
+
 /* Under load the fields are read one after another. They agree once the executor is idle. */
 struct async_stats {
     size_t threads;
@@ -44,5 +46,7 @@ ASYNC_API size_t async_timings(struct async_timing *timings, size_t capacity);
 ASYNC_API int async_write_metrics(FILE *out);
 /* What each worker is running and for how long, and what is queued. */
 ASYNC_API int async_dump(FILE *out);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

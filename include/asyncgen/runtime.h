@@ -4,6 +4,8 @@
 
 #include <asyncgen/future.h>
 
+#include <asyncgen/hide_macros.h>
+
 /*
  * Starts the runtime, which otherwise starts on first use. If a layer of settings is bad, returns
  * ASYNC_ESETTINGS and starts nothing. If the runtime is running, returns what its start found.
@@ -112,5 +114,7 @@ struct async_resource {
  * known by its address, and must last until then.
  */
 ASYNC_API void *async_resource_get(const struct async_resource *resource);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -11,6 +11,10 @@
 
 #include <asyncgen/hide_macros.h>
 
+#ifdef ASYNC__AS_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+
 /* Changes, along with the library's soname, whenever a public header's layouts or meanings do. */
 #define ASYNC_STUB_ABI 2
 
@@ -125,16 +129,19 @@ ASYNC_API async_future *async_stub_every(struct async_function *function, void *
 ASYNC_API async_future *async_stub_then(struct async_function *function, void *frame,
                                         async_future *first, async_future *second, unsigned fed);
 
-/* The handle of a future whose value fits a parameter of type T; else `message` at compile time. */
-#define ASYNC_STUB_INPUT(future, T, message) ASYNC__WITH_NAME(ASYNC__STUB_INPUT, future, T, message)
-#define ASYNC__STUB_INPUT(v, future, T, message)                   \
-    __extension__({                                                \
-        ASYNC__BIND(v, future);                                    \
-        ASYNC__ASSERT(ASYNC__FITS(v##_t, __typeof__(T)), message); \
-        (async_future *)v;                                         \
+/*
+ * The handle of a future whose value fits a parameter of type T; else `message` at compile time.
+ * Give ASYNC__FRESH as `v`.
+ */
+#define ASYNC_STUB_INPUT(v, future, T, message)                              \
+    __extension__({                                                          \
+        ASYNC__AUTO v = (future);                                            \
+        ASYNC__EXPECT_FUTURE(v);                                             \
+        ASYNC__REQUIRE(v, ASYNC__FITS(ASYNC__T(v), __typeof__(T)), message); \
+        ASYNC__UNTYPED(v);                                                   \
     })
 /* The handle of a future of any type. */
-#define ASYNC_STUB_ANY_INPUT(future) ASYNC__HANDLE(future)
+#define ASYNC_STUB_ANY_INPUT(future) ASYNC__HANDLE(ASYNC__FRESH, future)
 
 /* In place of a form that a function cannot have. */
 #define ASYNC_STUB_MISSING(message) \

@@ -10,19 +10,23 @@
 
 #include <asyncgen/hide_macros.h>
 
+#ifdef ASYNC__AS_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+
 /* Runs `callback` with no future. A refusal or a failure goes to the uncaught-error handler. */
 ASYNC_API void async_execute(async_executor *executor, void (*callback)(void *context),
                              void *context);
 
 /* ASYNC_FUTURE(R), from: void callback(R *result, void *context). R may be void. */
 #define async_submit(executor, R, callback, context) \
-    async_submit_after(executor, async_millis(0), R, callback, context)
+    ASYNC__SUBMIT(ASYNC__FRESH, executor, async_millis(0), R, callback, context)
 /*
  * As async_submit, after `delay`. It meets the rejection policy now if the queue is full. When it
  * is due the call is queued, even past capacity.
  */
 #define async_submit_after(executor, delay, R, callback, context) \
-    ASYNC__WITH_NAME(ASYNC__SUBMIT, executor, delay, R, callback, context)
+    ASYNC__SUBMIT(ASYNC__FRESH, executor, delay, R, callback, context)
 
 /* When a repeated call runs. */
 typedef struct async_schedule {
@@ -55,16 +59,16 @@ ASYNC_API ASYNC_FUTURE(void) async_repeat(async_executor *executor, async_schedu
  * Runs void callback(R *result, void *context) once for each of `count` contexts, and waits for
  * all. Returns 0 and fills the array `results`, or returns the first failure's code.
  */
-#define async_invoke_all(executor, R, callback, contexts, count, results)                     \
-    ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_all, executor, R, callback, contexts, \
-                     count, results)
+#define async_invoke_all(executor, R, callback, contexts, count, results)                        \
+    ASYNC__INVOKE(ASYNC__FRESH, async_future_invoke_all, executor, R, callback, contexts, count, \
+                  results)
 /*
  * As async_invoke_all, but stores the first success in `*result` and cancels the rest. It returns
  * once no callback is using its context. If all fail, returns the last failure's code.
  */
-#define async_invoke_any(executor, R, callback, contexts, count, result)                      \
-    ASYNC__WITH_NAME(ASYNC__INVOKE, async_future_invoke_any, executor, R, callback, contexts, \
-                     count, result)
+#define async_invoke_any(executor, R, callback, contexts, count, result)                         \
+    ASYNC__INVOKE(ASYNC__FRESH, async_future_invoke_any, executor, R, callback, contexts, count, \
+                  result)
 
 ASYNC_API async_future *async_future_submit(async_executor *executor, async_duration delay,
                                             async__callback callback, void *context,
@@ -76,22 +80,31 @@ ASYNC_API int async_future_invoke_any(async_executor *executor, async__callback 
                                       void *const *contexts, size_t count, void *result,
                                       async__type type);
 
-#define ASYNC__JOB(name, callback, R)                                \
-    ASYNC__CALLBACK(name, callback, void, (__typeof__(R) *, void *), \
-                    "this needs void callback(R *result, void *context)")
-#define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                                \
-    __extension__({                                                                            \
-        ASYNC__JOB(v, callback, R);                                                            \
-        (ASYNC_FUTURE(R))                                                                      \
-            async_future_submit(executor, delay, (async__callback)v, context, ASYNC__TYPE(R)); \
+/* A job has no input, so no input is wrong. */
+#define ASYNC__JOB(v, callback, R) \
+    enum {                         \
+        v##_bad                    \
+    };                             \
+    typedef __typeof__(R) v##_r;   \
+    ASYNC__CALLBACK(v, callback, void, (v##_r *, void *))
+#define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                                    \
+    __extension__({                                                                                \
+        ASYNC__JOB(v, callback, R);                                                                \
+        ASYNC__REQUIRE(v, ASYNC__CALLBACK_FITS(v),                                                 \
+                       "asyncgen: this needs void callback(R *result, void *context)");            \
+        async_future *ASYNC__MADE(v) =                                                             \
+            async_future_submit(executor, delay, ASYNC__FN(v), context, ASYNC__TYPE(ASYNC__R(v))); \
+        (ASYNC_FUTURE(ASYNC__R(v))) ASYNC__MADE(v);                                                \
     })
 #define ASYNC__INVOKE(v, invoke, executor, R, callback, contexts, count, out)                   \
     __extension__({                                                                             \
         ASYNC__JOB(v, callback, R);                                                             \
-        ASYNC__AUTO v##_out = ASYNC__POINTER(out);                                              \
-        ASYNC__ASSERT(ASYNC__RECEIVES(R, v##_out),                                              \
-                      "asyncgen: the results must be of the callback's type");                  \
-        invoke(executor, (async__callback)v, contexts, count, (void *)v##_out, ASYNC__TYPE(R)); \
+        ASYNC__AUTO v = ASYNC__POINTER(out);                                                    \
+        ASYNC__REQUIRE(v, ASYNC__CALLBACK_FITS(v) & ASYNC__RECEIVES(ASYNC__R(v), v),            \
+                       "asyncgen: this needs void callback(R *result, void *context), and the " \
+                       "results must be of the callback's type");                               \
+        invoke(executor, ASYNC__FN(v), contexts, count, (void *)ASYNC__OR_POINTER(v),           \
+               ASYNC__TYPE(ASYNC__R(v)));                                                       \
     })
 
 #include <asyncgen/restore_macros.h>

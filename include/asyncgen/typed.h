@@ -4,6 +4,10 @@
  *
  * Each typed macro binds its future to a uniquely named variable, so an argument is expanded and
  * evaluated once however deeply the calls nest.
+ *
+ * A mistake should give one short error. clang prints three lines for each macro around an error,
+ * so a public macro expands straight to its body, and the body makes its own checks. Once a check
+ * has failed, a stand-in replaces the wrong argument, so that no other errors follow from it.
  */
 #ifndef ASYNCGEN_TYPED_H
 #define ASYNCGEN_TYPED_H
@@ -12,12 +16,23 @@
 
 #include <asyncgen/hide_macros.h>
 
+/*
+ * gcc reports an error in a system header's macro at the program's own line, and does not list the
+ * expansions. The project's own builds define ASYNC__CHECK_HEADERS, to see every warning.
+ */
+#if !defined __clang__ && !defined ASYNC__CHECK_HEADERS
+#define ASYNC__AS_SYSTEM_HEADER
+#pragma GCC system_header
+#endif
+
 struct async_tag;
 
 /* A future of T: a distinct pointer type for each T, which needs no declaration. */
 #define ASYNC_FUTURE(T) __typeof__(__typeof__(T)(**)(struct async_tag *))
 /* The T of a future. The argument is not evaluated. */
 #define ASYNC_VALUE_TYPE(future) __typeof__((*(future))((struct async_tag *)0))
+
+typedef ASYNC_FUTURE(int) async__stand_in;
 
 /* Sorts of value type. Two types of one sort and size are alike enough to read one as the other. */
 #define ASYNC__VOID_SORT 1U
@@ -36,6 +51,7 @@ template <class T> struct async__sized {
 template <> struct async__sized<void> {
     typedef char type;
 };
+template <class T> using async__sized_t = typename async__sized<T>::type;
 template <class From, class To> struct async__fits : std::is_same<From, To> {
 };
 template <class From, class To>
@@ -71,16 +87,30 @@ inline void *async__pointer(decltype(nullptr))
 {
     return nullptr;
 }
+template <class T> char async__test_future(T (**)(async_tag *));
+long async__test_future(...);
+template <class T> auto async__or_stand_in(T (**future)(async_tag *)) -> decltype(future)
+{
+    return future;
 }
+template <class T> async__stand_in async__or_stand_in(const T &)
+{
+    return nullptr;
+}
+}
+/* These name no member, since the program may have a macro called `type` or `value`. */
 #define ASYNC__AUTO auto
 #define ASYNC__POINTER(pointer) async__pointer(pointer)
 #define ASYNC__ASSERT(condition, message) static_assert(condition, message)
-#define ASYNC__SAME(A, B) (std::is_same<A, B>::value)
-#define ASYNC__SIZED(T) typename async__sized<T>::type
-#define ASYNC__IS_POINTER(T) (std::is_pointer<T>::value)
-#define ASYNC__SORT(T) (async__sort<ASYNC__SIZED(T)>::value)
-#define ASYNC__FITS(From, To) (async__fits<From, To>::value)
-#define ASYNC__RECEIVES(T, out) (async__receives<T, decltype(out)>::value)
+#define ASYNC__SAME(A, B) static_cast<bool>(std::is_same<A, B>())
+#define ASYNC__SIZED(T) async__sized_t<T>
+#define ASYNC__IS_POINTER(T) static_cast<bool>(std::is_pointer<T>())
+#define ASYNC__SORT(T) static_cast<unsigned>(async__sort<ASYNC__SIZED(T)>())
+#define ASYNC__FITS(From, To) static_cast<bool>(async__fits<From, To>())
+#define ASYNC__RECEIVES(T, out) static_cast<bool>(async__receives<T, decltype(out)>())
+#define ASYNC__OR_POINTER(object) (object)
+#define ASYNC__IS_FUTURE(object) (sizeof(async__test_future(object)) == 1)
+#define ASYNC__OR_STAND_IN(v, object) async__or_stand_in(object)
 #else
 #define ASYNC__AUTO __auto_type
 #define ASYNC__POINTER(pointer) (pointer)
@@ -103,36 +133,91 @@ inline void *async__pointer(decltype(nullptr))
         float: ASYNC__FLOAT_SORT, double: ASYNC__FLOAT_SORT,                               \
         default: ASYNC__IS_POINTER(T) ? ASYNC__POINTER_SORT : ASYNC__OTHER_SORT)
 /* clang-format on */
+/* Unlike __builtin_choose_expr, it adds no error to one that is already in `condition`. */
+#define ASYNC__IF(condition, a, b) \
+    _Generic((char(*)[1 + (condition)])0, char(*)[2] : a, default : b)
 #define ASYNC__IF_BOTH_POINTERS(A, B) \
-    __builtin_choose_expr(ASYNC__IS_POINTER(A) & ASYNC__IS_POINTER(B), ASYNC__OBJECT(A), (char *)0)
+    ASYNC__IF(ASYNC__IS_POINTER(A) & ASYNC__IS_POINTER(B), ASYNC__OBJECT(A), (char *)0)
 /* The same type, or a pointer that only gains qualifiers or becomes a pointer to void. */
 #define ASYNC__FITS(From, To)                                                                  \
     (ASYNC__SAME(From, To) | (ASYNC__IS_POINTER(From) &                                        \
                               ASYNC__SAME(To, __typeof__(1 ? ASYNC__IF_BOTH_POINTERS(From, To) \
                                                            : ASYNC__IF_BOTH_POINTERS(To, From)))))
-#define ASYNC__RECEIVES(T, out)             \
-    (ASYNC__SAME(__typeof__(out), void *) | \
-     (ASYNC__FITS(T, __typeof__(*(out))) &  \
-      !ASYNC__SAME(__typeof__(out), __typeof__(*(out)) const *)))
+#define ASYNC__OR_POINTER(object) ASYNC__IF(__builtin_classify_type(object) == 5, object, (char *)0)
+#define ASYNC__TARGET(object) __typeof__(*ASYNC__OR_POINTER(object))
+#define ASYNC__RECEIVES(T, out)                                                  \
+    (ASYNC__SAME(__typeof__(out), void *) |                                      \
+     ((__builtin_classify_type(out) == 5) & ASYNC__FITS(T, ASYNC__TARGET(out)) & \
+      !ASYNC__SAME(__typeof__(out), ASYNC__TARGET(out) const *)))
+/* A pointer to a pointer. A function decays to a pointer too, so that is ruled out. */
+#define ASYNC__IS_FUTURE(object)                \
+    (ASYNC__IS_POINTER(ASYNC__TARGET(object)) & \
+     !ASYNC__SAME(__typeof__(object),           \
+                  __typeof__(((void)0, ASYNC__OBJECT(ASYNC__TARGET(object))))))
+#define ASYNC__OR_STAND_IN(v, object) ASYNC__IF(v##_bad, (async__stand_in)0, object)
 #endif
 
-#define ASYNC__PASTE(a, b) a##b
+/* A new name for a variable. A macro that takes it must leave ## to the macros that it calls. */
+#define ASYNC__FRESH ASYNC__NAME(__COUNTER__)
 #define ASYNC__NAME(counter) ASYNC__PASTE(async__v, counter)
-/* Calls `macro` with a fresh variable name in front of the other arguments. */
-#define ASYNC__WITH_NAME(macro, ...) ASYNC__WITH_NAME_(macro, ASYNC__NAME(__COUNTER__), __VA_ARGS__)
-#define ASYNC__WITH_NAME_(macro, ...) macro(__VA_ARGS__)
+#define ASYNC__PASTE(a, b) a##b
+/*
+ * Names made from `v`: its value's type, a result's type, a second variable, and the future that is
+ * made. That has a variable so that an error in making it does not spread to an enclosing macro.
+ */
+#define ASYNC__T(v) v##_t
+#define ASYNC__R(v) v##_r
+#define ASYNC__B(v) v##_b
+#define ASYNC__MADE(v) v##_made
 
-/* Declares `name` as the future's value and `name_t` as the type that it carries. */
-#define ASYNC__BIND(name, future) \
-    ASYNC__AUTO name = (future);  \
-    typedef ASYNC_VALUE_TYPE(name) name##_t __attribute__((__unused__))
+/* Declares ASYNC__T(v) for a future, which is not evaluated. */
+#define ASYNC__INSPECT(v, future)           \
+    enum {                                  \
+        v##_bad = !ASYNC__IS_FUTURE(future) \
+    };                                      \
+    typedef ASYNC_VALUE_TYPE(ASYNC__OR_STAND_IN(v, future)) v##_t __attribute__((__unused__))
+#define ASYNC__F(v) __typeof__(ASYNC__OR_STAND_IN(v, v))
+#define ASYNC__UNTYPED(v) ((async_future *)ASYNC__OR_STAND_IN(v, v))
+
+/*
+ * The checks. EXPECT inspects the variable `v`, and REQUIRE may follow it once. Each spells out the
+ * assertion's keyword, because a macro for that would lengthen the error.
+ */
+#define ASYNC__NO_FUTURE "asyncgen: this needs a future, such as f_async() returns"
+#define ASYNC__NO_FUTURES "asyncgen: this needs an array of futures"
+#ifdef __cplusplus
+#define ASYNC__EXPECT_FUTURE(v) \
+    ASYNC__INSPECT(v, v);       \
+    static_assert(!v##_bad, ASYNC__NO_FUTURE)
+#define ASYNC__EXPECT_FUTURES(v) \
+    ASYNC__INSPECT(v, *v);       \
+    static_assert(!v##_bad, ASYNC__NO_FUTURES)
+#define ASYNC__REQUIRE(v, condition, message)  \
+    enum {                                     \
+        v##_wrong = v##_bad ? 0 : !(condition) \
+    };                                         \
+    static_assert(!v##_wrong, message)
+#else
+#define ASYNC__EXPECT_FUTURE(v) \
+    ASYNC__INSPECT(v, v);       \
+    _Static_assert(!v##_bad, ASYNC__NO_FUTURE)
+#define ASYNC__EXPECT_FUTURES(v) \
+    ASYNC__INSPECT(v, *v);       \
+    _Static_assert(!v##_bad, ASYNC__NO_FUTURES)
+#define ASYNC__REQUIRE(v, condition, message)  \
+    enum {                                     \
+        v##_wrong = v##_bad ? 0 : !(condition) \
+    };                                         \
+    _Static_assert(!v##_wrong, message)
+#endif
 
 /* The handle of any future. Anything else does not compile. */
-#define ASYNC__HANDLE(future) ASYNC__WITH_NAME(ASYNC__HANDLE_, future)
-#define ASYNC__HANDLE_(v, future) \
-    __extension__({               \
-        ASYNC__BIND(v, future);   \
-        (async_future *)v;        \
+#define ASYNC__HANDLE(v, future)                          \
+    __extension__({                                       \
+        ASYNC__AUTO v = (future);                         \
+        ASYNC__EXPECT_FUTURE(v);                          \
+        async_future *ASYNC__MADE(v) = ASYNC__UNTYPED(v); \
+        ASYNC__MADE(v);                                   \
     })
 
 #define ASYNC__SIZE(T) sizeof(ASYNC__SIZED(T))

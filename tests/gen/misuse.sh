@@ -49,12 +49,19 @@ build() {
     compile "$compiler" -x "$language" -fsyntax-only "$@" use.c
 }
 
+# refuses_briefly MESSAGE COMPILER:LANGUAGE STATEMENTS: with one error. clang takes three lines for
+# each macro around it, and the cases have up to five.
+refuses_briefly() {
+    says 1 "$1" build "$2" "$3" -Wall && [ "$(printf '%s\n' "$said" | grep -c ' error: ')" = 1 ] &&
+        [ "$(printf '%s\n' "$said" | wc -l)" -le "$(case $2 in *clang*) echo 22 ;; *) echo 14 ;; esac)" ]
+}
+
 sound=
 # wrong MESSAGE WRONG RIGHT
 wrong() {
     sound="$sound $3;"
     for each in $languages; do
-        check "$each: $2" says 1 "$1" build "$each" "$2"
+        check "$each: $2" refuses_briefly "$1" "$each" "$2"
     done
 }
 
@@ -83,12 +90,19 @@ wrong "the first run would use up" \
     'async_release(consume_after(async_millis(1), s))'
 wrong "when the loan of parameter" 'borrower_fire(&i)' 'twice_fire(i); effect_fire()'
 wrong "a fork cannot copy" 'walk_fork(&frame, c)' 'leaf_fork(&frame, 1); i = leaf_join(&frame)'
-wrong "error" 'async_release(twice_then_run(&i, 1))' 'effect(); i = number_direct()'
+wrong "needs a future" 'async_release(twice_then_run(&i, 1))' 'effect(); i = number_direct()'
+wrong "needs a future" 'async_get(number_direct(), &l)' 'async_cancel(async_retain(number_async()))'
+wrong "needs a future" 'async_release(async_timeout(i, async_millis(1)))' \
+    'async_release(async_timeout(number_async(), async_millis(1)))'
+wrong "needs an array of futures" 'async_release(async_all(number_async(), 1))' \
+    'ASYNC_FUTURE(int) const one[] = {number_async()}; async_release(async_all(one, 1))'
 
 for each in $languages; do
     check "$each: the twins compile" build "$each" "$sound" $STRICT
     check "$each: a plain call with a result" says 0 "use number_async, or number_direct" \
         build "$each" 'i = number()'
+    check "$each: inside a macro" says 0 "use number_async" build "$each" 'async_completed(int, number())'
+    check "$each: a wrong format" says 0 "-Wformat" build "$each" 'async_failed(int, 1, "%s", i)' -Wall
     check "$each: a plain call that borrows" says 0 "use borrower_async" build "$each" 'borrower(&i)'
     check "$each: in the module, only a warning" says 0 "from its own module" \
         build "$each" 'i = number()' $STRICT -include work.impl.h

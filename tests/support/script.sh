@@ -4,7 +4,7 @@ set -u
 ROOT=$PWD
 HERE=$ROOT/$(dirname "$0")
 COMPILERS=${COMPILERS:-gcc clang}
-STRICT="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror"
+STRICT="-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror -DASYNC__CHECK_HEADERS"
 STRICT_C="$STRICT -Wstrict-prototypes -Wmissing-prototypes"
 LC_ALL=C
 export LC_ALL

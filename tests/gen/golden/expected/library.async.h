@@ -34,7 +34,7 @@ ASYNC_MUST_USE ASYNC_FUTURE(int) remove__stage0(async_future *input, const char 
     remove__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(int) remove__stage1(async_future *input);
 #define remove_then(input) \
-    remove__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: remove_then needs a future of const char * for parameter 'path'"))
+    remove__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, const char *, "asyncgen: remove_then needs a future of const char * for parameter 'path'"))
 #define remove_then_both(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no remove_then_both: " "remove has too few parameters to take two values; remove_then_run ignores the value")
 static inline void remove_fire(const char *path)

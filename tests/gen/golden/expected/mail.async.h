@@ -34,11 +34,11 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage0(async_future *input, struct 
     send_mail__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage1(async_future *input, const char *to);
 #define send_mail_then(input, ...) \
-    send_mail__stage1(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: send_mail_then needs a future of struct session * for parameter 'session'"), __VA_ARGS__)
+    send_mail__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, struct session *, "asyncgen: send_mail_then needs a future of struct session * for parameter 'session'"), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage2(async_future *input, async_future *input2);
 #define send_mail_then_both(input, input2) \
-    send_mail__stage2(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: send_mail_then_both needs a future of struct session * for parameter 'session'"), \
-        ASYNC_STUB_INPUT(input2, const char *, "asyncgen: send_mail_then_both needs a future of const char * for parameter 'to'"))
+    send_mail__stage2(ASYNC_STUB_INPUT(ASYNC__FRESH, input, struct session *, "asyncgen: send_mail_then_both needs a future of struct session * for parameter 'session'"), \
+        ASYNC_STUB_INPUT(ASYNC__FRESH, input2, const char *, "asyncgen: send_mail_then_both needs a future of const char * for parameter 'to'"))
 void send_mail_fire(struct session *session, const char *to);
 void send_mail_direct(struct session *session, const char *to);
 
@@ -52,7 +52,7 @@ ASYNC_MUST_USE ASYNC_FUTURE(char *) encode__stage0(async_future *input, const ch
     encode__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(char *) encode__stage1(async_future *input, int lines);
 #define encode_then(input, ...) \
-    encode__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: encode_then needs a future of const char * for parameter 'text'"), __VA_ARGS__)
+    encode__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, const char *, "asyncgen: encode_then needs a future of const char * for parameter 'text'"), __VA_ARGS__)
 #define encode_then_both(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no encode_then_both: " "parameter 'lines' sizes another parameter, so it must be known at the call")
 static inline void encode_fire(const char *text, int lines)
@@ -74,7 +74,7 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) plot__stage0(async_future *input, const struct
     plot__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) plot__stage1(async_future *input, size_t size);
 #define plot_then(input, ...) \
-    plot__stage1(ASYNC_STUB_INPUT(input, const struct point *, "asyncgen: plot_then needs a future of const struct point * for parameter 'points'"), __VA_ARGS__)
+    plot__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, const struct point *, "asyncgen: plot_then needs a future of const struct point * for parameter 'points'"), __VA_ARGS__)
 #define plot_then_both(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no plot_then_both: " "parameter 'size' sizes another parameter, so it must be known at the call")
 void plot_fire(const struct point *points, size_t size);
@@ -90,7 +90,7 @@ ASYNC_MUST_USE ASYNC_FUTURE(long) fib__stage0(async_future *input, int n);
     fib__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(long) fib__stage1(async_future *input);
 #define fib_then(input) \
-    fib__stage1(ASYNC_STUB_INPUT(input, int, "asyncgen: fib_then needs a future of int for parameter 'n'"))
+    fib__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, int, "asyncgen: fib_then needs a future of int for parameter 'n'"))
 #define fib_then_both(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no fib_then_both: " "fib has too few parameters to take two values; fib_then_run ignores the value")
 static inline void fib_fire(int n)
