@@ -14,12 +14,10 @@ static bool refuse(const struct settings_errors *errors)
     return false;
 }
 
-/* Moves memory from malloc to where the rest of ours is. */
-static void *adopt(void *bytes, size_t size)
+/* Copies memory from malloc to where the rest of ours is. */
+static void *copy_array(const void *items, size_t count, size_t size)
 {
-    void *kept = copy_text(bytes, size);
-    free(bytes);
-    return kept;
+    return count ? copy_text(items, count * size) : NULL;
 }
 
 bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings)
@@ -31,12 +29,21 @@ bool load_settings(const char *path, char *const *environment, struct loaded_set
     if (path) {
         if (async__settings_read(path, source, &errors) != 0)
             return refuse(&errors);
-        source->text = adopt((void *)source->text, source->length);
+        char *text = (char *)source->text;
+        source->text = copy_text(text, source->length);
+        free(text);
     }
-    struct settings_layers layers = {source, path != NULL, NULL, environment, async__usable_cpus()};
-    if (async__settings_resolve(&layers, values, &errors) != 0)
+    struct settings_layers layers = {.built_in = source,
+                                     .built_in_count = path != NULL,
+                                     .environment = environment,
+                                     .cpus = async__usable_cpus()};
+    struct settings own;
+    if (async__settings_resolve(&layers, &own, &errors) != 0)
         return refuse(&errors);
-    values->executors = adopt(values->executors, values->count * sizeof *values->executors);
+    *values = (struct settings){.count = own.count, .function_count = own.function_count};
+    values->executors = copy_array(own.executors, own.count, sizeof *own.executors);
+    values->functions = copy_array(own.functions, own.function_count, sizeof *own.functions);
+    async__settings_free(&own);
     return true;
 }
 

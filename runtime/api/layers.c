@@ -76,7 +76,7 @@ static int attempt(struct reading *reading, struct settings_layers layers, bool 
     struct settings_errors errors;
     int code = async__settings_resolve(&layers, &settings, &errors);
     if (!code) {
-        free(reading->settings.executors);
+        async__settings_free(&reading->settings);
         reading->settings = settings;
     } else if (noted && code == ASYNC_ESETTINGS) {
         note(reading, errors.text);
@@ -84,35 +84,27 @@ static int attempt(struct reading *reading, struct settings_layers layers, bool 
     return code;
 }
 
-/* A text that conflicts with the earlier ones still declares the executors that they do not. */
-static int add_unknown_executors(struct reading *reading, const struct settings_source *source,
-                                 unsigned cpus)
+/* A text that conflicts with the earlier ones still declares what they do not. */
+static int add_undeclared(struct reading *reading, const struct settings_source *source,
+                          struct settings_layers layers)
 {
-    struct settings own, *all = &reading->settings;
+    struct settings own;
     struct settings_errors errors;
-    int code = async__settings_resolve(&(struct settings_layers){source, 1, NULL, NULL, cpus}, &own,
-                                       &errors);
-    if (code)
-        return code == ASYNC_ENOMEM ? code : 0;
-    struct settings_executor *grown =
-        realloc(all->executors, (all->count + own.count) * sizeof *grown);
-    all->executors = grown ? grown : all->executors;
-    for (size_t i = 0, known = all->count; i < own.count && grown; i++) {
-        size_t match = 0;
-        while (match < known && strcasecmp(grown[match].name, own.executors[i].name) != 0)
-            match++;
-        if (match == known)
-            grown[all->count++] = own.executors[i];
-    }
-    free(own.executors);
-    return grown ? 0 : ASYNC_ENOMEM;
+    layers.built_in = source;
+    layers.built_in_count = 1;
+    int code = async__settings_resolve(&layers, &own, &errors);
+    if (!code)
+        code = async__settings_supplement(&reading->settings, &own);
+    async__settings_free(&own);
+    return code == ASYNC_ENOMEM ? code : 0;
 }
 
 /* Leaves out as few layers as it can. Moves the built-in texts that agree to the front. */
 static int salvage(struct reading *reading, struct settings_layers all,
                    struct settings_source *texts)
 {
-    struct settings_layers good = {texts, 0, NULL, NULL, all.cpus};
+    struct settings_layers good = {
+        texts, 0, NULL, NULL, all.cpus, all.functions, all.function_count};
     int code = attempt(reading, good, true);
     for (size_t i = 0; i < all.built_in_count && code != ASYNC_ENOMEM; i++) {
         struct settings_source candidate = texts[i];
@@ -121,17 +113,15 @@ static int salvage(struct reading *reading, struct settings_layers all,
         code = attempt(reading, good, true);
         good.built_in_count -= code != 0;
     }
-    const struct settings_layers choices[] = {
-        {texts, good.built_in_count, all.file, all.environment, all.cpus},
-        {texts, good.built_in_count, all.file, NULL, all.cpus},
-        {texts, good.built_in_count, NULL, all.environment, all.cpus},
-        good};
+    struct settings_layers choices[] = {good, good, good, good};
+    choices[0].file = choices[1].file = all.file;
+    choices[0].environment = choices[2].environment = all.environment;
     for (size_t i = 0; code != ASYNC_ENOMEM &&
                        (code = attempt(reading, choices[i], true)) == ASYNC_ESETTINGS && i < 3;
          i++) {
     }
     for (size_t i = good.built_in_count; i < all.built_in_count && !code; i++)
-        code = add_unknown_executors(reading, &texts[i], all.cpus);
+        code = add_undeclared(reading, &texts[i], good);
     return code;
 }
 
@@ -204,8 +194,11 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
     }
 
     const struct settings_source *file = how & LAYERS_SAME_FILE ? &kept_file : &reading->file;
-    struct settings_layers all = {texts.items, texts.count, file->text ? file : NULL,
-                                  getauxval(AT_SECURE) ? NULL : environ, async__usable_cpus()};
+    struct settings_layers all = {.built_in = texts.items,
+                                  .built_in_count = texts.count,
+                                  .file = file->text ? file : NULL,
+                                  .environment = getauxval(AT_SECURE) ? NULL : environ,
+                                  .cpus = async__usable_cpus()};
     async__spin_set_cpus(all.cpus);
     if (!code)
         code = attempt(reading, all, how & LAYERS_STRICT);
@@ -232,7 +225,7 @@ void async__layers_reset(void)
 
 void async__layers_finish(struct reading *reading, bool keep)
 {
-    free(reading->settings.executors);
+    async__settings_free(&reading->settings);
     if (keep) {
         async__layers_reset();
         kept_file = reading->file;

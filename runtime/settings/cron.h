@@ -6,9 +6,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A parsed expression. It holds no pointer, so it can be copied. */
+/*
+ * A parsed expression. It holds no pointer, so it can be copied. Most members are sets, in which
+ * bit n stands for the number n.
+ */
 struct cron {
-    uint64_t seconds, minutes;
+    uint64_t seconds, minutes, hours, months;
+    uint64_t days;             /* of the month */
+    uint64_t days_before_last; /* "L" is 0, and "L-3" is 3 */
+    uint64_t nearest_weekdays; /* "15W" is 15, and "LW" is 0 */
+    uint64_t weekdays[6];      /* Sunday is 0. [0] is for "5L", and [n] for the month's nth week. */
+    uint64_t either_day;       /* 1 if a day need match only one of the two day fields */
 };
 
 struct cron_error {

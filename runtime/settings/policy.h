@@ -5,7 +5,9 @@
 #include "settings/cron.h"
 
 enum {
-    POLICY_MAX_CODES = 32
+    POLICY_MAX_CODES = 32,
+    POLICY_MAX_NAME = 255, /* bytes in the name of a function that has a section */
+    POLICY_MAX_TEXT = 170  /* bytes in a value, so that it can be printed on one line */
 };
 
 struct code_list {
@@ -32,6 +34,18 @@ struct settings_policy {
     struct rate shared_rate;      /* its executor's */
     bool has_cron;
     struct cron cron;
+};
+
+/* The policy keys that the layers gave to one function or executor. */
+struct policy_section {
+    unsigned given;                /* a bit for each enum policy_field */
+    struct settings_policy values; /* only the given members mean anything */
+    bool optional;                 /* it is no mistake if nothing marks the function */
+    /* These values are printed as they were written, because their meaning has many spellings. */
+    struct {
+        char retry_on[POLICY_MAX_TEXT + 1], no_retry_on[POLICY_MAX_TEXT + 1];
+        char rate[POLICY_MAX_TEXT + 1], cron[POLICY_MAX_TEXT + 1];
+    } written;
 };
 
 /* What the checks of a policy need to know about a marked function. */

@@ -46,7 +46,7 @@ static void finish(struct drafts *drafts, unsigned cpus, struct settings *settin
     if (drafts->report->status)
         free(executors);
     else
-        *settings = (struct settings){executors, drafts->count};
+        *settings = (struct settings){.executors = executors, .count = drafts->count};
 }
 
 int async__settings_resolve(const struct settings_layers *layers, struct settings *settings,

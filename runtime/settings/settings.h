@@ -5,6 +5,8 @@
 #ifndef ASYNCGEN_SETTINGS_H
 #define ASYNCGEN_SETTINGS_H
 
+#include "policy.h"
+
 #include <asyncgen/config.h>
 
 #include <stdio.h>
@@ -23,16 +25,32 @@ struct settings_layers {
     const struct settings_source *file; /* or NULL */
     char *const *environment;           /* "NAME=value" strings ending with NULL; or NULL */
     unsigned cpus;
+    const struct marked_function *functions; /* those that the caller knows of; there may be none */
+    size_t function_count;
 };
 
 struct settings_executor {
     char name[ASYNC_MAX_NAME + 1]; /* as first spelt; letter case does not tell names apart */
     struct async_config config;    /* complete and valid; the callbacks are NULL */
+    struct policy_section policy;
+};
+
+struct settings_function {
+    char name[POLICY_MAX_NAME + 1];
+    bool is_marked; /* a known function has exactly this name */
+    struct policy_section policy;
 };
 
 struct settings {
-    struct settings_executor *executors; /* "default" is always first; the caller frees the array */
+    struct settings_executor *executors; /* "default" is always first */
     size_t count;
+    struct settings_function *functions;
+    size_t function_count;
+    /*
+     * NULL, or lines of "place: warning: cause" for the caller to show. They tell of sections for
+     * functions that it does not know, and of built-in policies that had to be turned off.
+     */
+    char *warnings;
 };
 
 /* Lines of "place: error: cause", with no newline at the end. Too many are cut short, saying so. */
@@ -40,9 +58,19 @@ struct settings_errors {
     char text[4096];
 };
 
-/* These return 0, or ASYNC_ESETTINGS or ASYNC_ENOMEM with `errors` filled and nothing to free. */
+/* Returns 0, or ASYNC_ESETTINGS or ASYNC_ENOMEM with `errors` filled and nothing to free. */
 int async__settings_resolve(const struct settings_layers *layers, struct settings *settings,
                             struct settings_errors *errors);
+/* Frees what the settings hold, and zeroes them. */
+void async__settings_free(struct settings *settings);
+/* Adds the executors and function policies that only `more` has. Returns 0 or ASYNC_ENOMEM. */
+int async__settings_supplement(struct settings *settings, const struct settings *more);
+/*
+ * The function's section, over its executor's defaults, over the built-in defaults. It allocates
+ * nothing. Either name may be unknown or NULL, and zeroed settings give the defaults.
+ */
+struct settings_policy async__settings_policy(const struct settings *settings, const char *function,
+                                              const char *executor);
 /* Reads a file whole. `source->name` is `path`; the caller frees `source->text`. */
 int async__settings_read(const char *path, struct settings_source *source,
                          struct settings_errors *errors);

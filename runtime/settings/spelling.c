@@ -49,6 +49,24 @@ struct span async__span_trim(struct span span)
     return span;
 }
 
+bool async__span_split(struct span *text, char separator, struct span *before)
+{
+    const char *found = text->length ? memchr(text->at, separator, text->length) : NULL;
+    *before = (struct span){text->at, found ? (size_t)(found - text->at) : text->length};
+    *text = async__span_from(*text, before->length + (found != NULL));
+    return found != NULL;
+}
+
+struct span async__take_word(struct span *text)
+{
+    *text = async__span_trim(*text);
+    struct span word = {text->at, 0};
+    while (word.length < text->length && !first_blank(async__span_from(*text, word.length)))
+        word.length++;
+    *text = async__span_from(*text, word.length);
+    return word;
+}
+
 size_t async__comment_start(struct span line)
 {
     for (size_t i = 0; i < line.length; i++)

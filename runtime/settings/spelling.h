@@ -16,6 +16,13 @@ struct span {
 struct span async__span(const char *text);
 struct span async__span_from(struct span span, size_t offset);
 struct span async__span_trim(struct span span);
+/*
+ * Moves what is before the first `separator` from `text` to `before`, and drops the separator. If
+ * there is none, it moves everything and returns false.
+ */
+bool async__span_split(struct span *text, char separator, struct span *before);
+/* Takes the next word off a text whose words have blanks between them. It is empty at the end. */
+struct span async__take_word(struct span *text);
 bool async__is_blank(char c);
 /* Where a comment starts in a line, or its length: at '#' or ';', first or after a blank. */
 size_t async__comment_start(struct span line);

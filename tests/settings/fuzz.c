@@ -29,7 +29,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         size -= length + (end != NULL);
     }
     const char *fault =
-        broken_invariant(&(struct settings_layers){files, 2, &files[2], variables, 2});
+        broken_invariant(&(struct settings_layers){files, 2, &files[2], variables, 2, NULL, 0});
     if (fault) {
         fprintf(stderr, "%s\n", fault);
         abort();

@@ -38,7 +38,7 @@ static bool reads_back(const struct settings *settings, unsigned cpus)
     bool same = !async__settings_resolve(&(struct settings_layers){.file = &printed, .cpus = cpus},
                                          &again, &errors) &&
                 same_settings(settings, &again);
-    free(again.executors);
+    async__settings_free(&again);
     free(text);
     return same;
 }
@@ -82,7 +82,7 @@ const char *broken_invariant(const struct settings_layers *layers)
                        : fault_of_accepted(&here, elsewhere.cpus);
     if (!fault && !status)
         fault = fault_of_accepted(&there, layers->cpus);
-    free(here.executors);
-    free(there.executors);
+    async__settings_free(&here);
+    async__settings_free(&there);
     return fault;
 }

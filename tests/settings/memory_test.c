@@ -48,7 +48,7 @@ TEST(resolving_survives_the_failure_of_any_allocation)
         CU_ASSERT_EQUAL(status, failed ? ASYNC_ENOMEM : 0);
         CU_ASSERT_EQUAL(settings.count, failed ? 0 : 10);
         CU_ASSERT_EQUAL(strstr(errors.text, "error: out of memory") != NULL, failed);
-        free(settings.executors);
+        async__settings_free(&settings);
     }
     until_failure = 0;
     CU_ASSERT(nth > 3);

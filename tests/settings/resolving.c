@@ -16,9 +16,9 @@ const struct outcome *resolve(struct input input)
 {
     struct settings_source peers[] = {source_of("a.ini", input.a), source_of("b.ini", input.b)};
     struct settings_source run = source_of("run.ini", input.run);
-    struct settings_layers layers = {peers, 2, input.run ? &run : NULL, input.variables,
-                                     input.cpus ? input.cpus : 2};
-    free(latest.settings.executors);
+    struct settings_layers layers = {
+        peers, 2, input.run ? &run : NULL, input.variables, input.cpus ? input.cpus : 2, NULL, 0};
+    async__settings_free(&latest.settings);
     latest.status = async__settings_resolve(&layers, &latest.settings, &latest.errors);
     const char *fault = broken_invariant(&layers);
     if (fault)
@@ -57,8 +57,8 @@ bool read_alike(struct input first, struct input second)
     if (!is_accepted(first))
         return false;
     struct settings expected = latest.settings;
-    latest.settings.executors = NULL;
+    latest.settings = (struct settings){0};
     bool alike = is_accepted(second) && same_settings(&expected, &latest.settings);
-    free(expected.executors);
+    async__settings_free(&expected);
     return alike;
 }
