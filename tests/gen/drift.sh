@@ -55,6 +55,16 @@ check "a copied element gains one" drifts 'struct s { int a; }; ASYNC void f(ASY
 check "a result does" drifts 'struct s { int a; }; ASYNC struct s f(void);' 's/int a;/int a, *p;/'
 check "a frame outgrows the limit" drifts "struct s { char a[8]; }; $by_value" 's/8/70000/'
 
+key='ASYNC void f(ASYNC_KEY t x);'
+lent_key='ASYNC void f(ASYNC_KEY ASYNC_BORROW t x);'
+check "a key becomes a float" drifts "typedef long t; $key" 's/long/double/'
+check "a key outgrows 64 bits" drifts "typedef long t; $key" 's/long/__int128/'
+check "a priority becomes a float" drifts 'typedef int t; ASYNC void f(ASYNC_PRIORITY t x);' 's/int/float/'
+check "a borrowed key stops being text" drifts "typedef const char *t; $lent_key" 's/char/void/'
+check "an address becomes text" drifts "typedef const void *t; $lent_key" 's/const void/const char/'
+check "an address becomes a number" drifts "typedef long *t; $lent_key" 's/long \*/short /'
+
+check "a key may change its size and sign" holds "typedef int t; $key" 's/int/unsigned long/'
 check "a typedef may widen" holds 'typedef int id; ASYNC id f(id x);' 's/int/long/'
 check "so may a member" holds "struct s { int a; char b[4]; }; $by_value" 's/int/long/; s/4/8/'
 check "a borrowed struct may change" holds 'struct s { int a; }; ASYNC void f(ASYNC_BORROW struct s *x);' \

@@ -40,6 +40,8 @@ static void try_marker(const char *tag, const char *argument)
     struct marker marker = marker_parse(format("asyncgen:%s%s", tag, argument), NOWHERE);
     require(marker.kind != MARKER_NONE && strcmp(marker.argument, argument) == 0);
     require(strncmp(marker_spelling(marker), "ASYNC", 5) == 0);
+    require(marker_orders(marker) == (strcmp(tag, "key") == 0 || strcmp(tag, "priority") == 0));
+    require(!marker_orders(marker) || !marker_is_lifetime(marker));
     const char *release = marker_handler(marker, ROLE_RELEASE);
     require(!release || !is_identifier(release) || !strpbrk(release, " (),;\n"));
 }
@@ -54,6 +56,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     try_marker("clone:", text);
     try_marker("bytes:", text);
     try_marker("as:", text);
+    try_marker("key", text);
+    try_marker("priority", text);
 
     const char *literal = literal_of_bytes(text, size);
     require(!strstr(literal, "??") && !strpbrk(literal, "\n\001\002\003"));
