@@ -58,18 +58,44 @@ FN(stages, `FORM(is_possible, `STAGE_DEFINITION')')m4_dnl
 FN(has_result, , `FN(fire, `FORM(is_possible, `
 void STUB`'_fire(PARAMETERS)
 FIRE_BODY')')')m4_dnl
-FN(has_proxy, `PROXY_DEFINITION')')
+FN(has_proxy, `PROXY_DEFINITION')m4_dnl
+REPLACE_DEFINITION')
 
-m4_dnl A struct may have const members, which forbid assignment.
 m4_define(`RUN_FUNCTION', `static void STUB`'__run(void *FRAME)
 {
-    FN(has_frame, `struct STUB`'__call *CALL = FRAME;', `(void)FRAME;')
-    FN(result, `SLOT(is_record, `FN(returns)RESULT = RUN_BODY;
-    __builtin_memcpy((void *)&CALL->RESULT, &RESULT, sizeof RESULT);',
-    `CALL->RESULT = RUN_BODY;')', , `RUN_BODY;')
+RUN_STATEMENTS(`BODY')}
+')
+
+m4_dnl RUN_STATEMENTS(callee, indentation). A struct may have const members, which forbid assignment.
+m4_define(`RUN_STATEMENTS', `$2    FN(has_frame, `struct STUB`'__call *CALL = FRAME;', `(void)FRAME;')
+$2    FN(result, `SLOT(is_record, `FN(returns)RESULT = RUN_CALL(`$1');
+$2    __builtin_memcpy((void *)&CALL->RESULT, &RESULT, sizeof RESULT);',
+    `CALL->RESULT = RUN_CALL(`$1');')', , `RUN_CALL(`$1');')
+')
+m4_define(`RUN_CALL', `$1`'(ARGUMENTS(`CALL->'))')
+
+m4_dnl The second runner stays once it is in, so that two threads that replace at once cannot leave
+m4_dnl the first runner with a double. A program that replaces nothing never runs it.
+m4_define(`REPLACE_DEFINITION', `
+static STUB`'__body *STUB`'__double;
+
+static void STUB`'__run_double(void *FRAME)
+{
+    STUB`'__body *async_body = __atomic_load_n(&STUB`'__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+RUN_STATEMENTS(`async_body', `    ')    } else {
+        STUB`'__run(FRAME);
+    }
+}
+
+STUB`'__body *STUB`'__replace(STUB`'__body *async_body)
+{
+    STUB`'__body *async_previous = __atomic_exchange_n(&STUB`'__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&STUB`'__function.run, &STUB`'__run_double, __ATOMIC_SEQ_CST);
+FN(forks, `    async_stub_count_fork_doubles((async_body != NULL) - (async_previous != NULL));
+')    return async_previous;
 }
 ')
-m4_define(`RUN_BODY', `BODY`'(ARGUMENTS(`CALL->'))')
 
 m4_define(`DESCRIPTION', `FN(parameters, `ROLE_ASSUMPTION')FN(members, `SLOT_PROTOTYPES')m4_dnl
 FN(has_parameters, `static const struct async_slot STUB`'__parameters[] = {

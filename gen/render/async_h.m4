@@ -71,6 +71,7 @@ async_schedule HEADER(schedule)MORE_PARAMETERS);
 FN(stages, `IF_POSSIBLE(`STAGE_DECLARATION')')m4_dnl
 FN(fire, `IF_POSSIBLE(`FIRE_DECLARATION')')m4_dnl
 DIRECT_DECLARATION`'m4_dnl
+REPLACE_DECLARATION`'m4_dnl
 FN(fork, `IF_POSSIBLE(`FORK_AND_JOIN')FORM(is_possible, , `MISSING_JOIN')')')
 
 m4_define(`STAGE_DECLARATION', `EXPORT`'ASYNC_MUST_USE STAGE_PROTOTYPE;
@@ -97,6 +98,11 @@ m4_define(`DIRECT_DECLARATION', `FN(has_proxy, `EXPORT`'PROTOTYPE(`STUB`'_direct
     RETURN`'BODY`'(ARGUMENTS);
 }
 ')')
+
+m4_dnl What async_replace calls.
+m4_define(`REPLACE_DECLARATION', `typedef PROTOTYPE(`STUB`'__body', `PARAMETERS');
+EXPORT`'STUB`'__body *STUB`'__replace(STUB`'__body *);
+')
 
 m4_dnl A struct may have const members, which forbid assignment.
 m4_define(`STORE_IN_FORK', `SLOT(is_record,

@@ -17,6 +17,7 @@ static void set_names(const struct object *object, const struct function *functi
     struct list aliases = {0};
     if (strcmp(function->stub_name, function->link_name) != 0) {
         struct list suffixes = stub_suffixes(function);
+        list_add(&suffixes, "_replace"); /* async_replace pastes this name together */
         for (size_t i = 0; i < suffixes.count; i++) {
             struct object *alias = m4_object(object->m4);
             set_text(alias, "suffix", suffixes.items[i]);

@@ -18,5 +18,6 @@
 #include <asyncgen/runtime.h>
 #include <asyncgen/stage.h>
 #include <asyncgen/submit.h>
+#include <asyncgen/testing.h>
 
 #endif

@@ -98,7 +98,8 @@ struct async_function {
     const char *name;
     const char *executor;
     struct async_module *module;
-    void (*run)(void *frame); /* calls the body and stores its result */
+    /* Calls the body and stores its result. Read it atomically: async_replace may change it. */
+    void (*run)(void *frame);
     size_t frame_size, frame_align;
     struct async_slot result; /* always at offset 0 */
     const struct async_slot *parameters;
@@ -276,6 +277,9 @@ ASYNC_API __thread struct async_forks async_stub_forks;
 
 ASYNC_API void async_stub_fork_slowly(void);
 ASYNC_API bool async_stub_join_slowly(struct async_fork *record, bool unlinked);
+
+/* From async_replace: a function that has forks has gained a double (1) or lost it (-1). */
+ASYNC_API void async_stub_count_fork_doubles(int change);
 
 /* Call with the frame filled in. */
 static inline void async_stub_fork(struct async_fork *record, struct async_function *function)

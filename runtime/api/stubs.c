@@ -98,6 +98,11 @@ async_future *async_stub_then(struct async_function *function, void *frame, asyn
     return async__job_abandon(&job, failure);
 }
 
+void async_stub_count_fork_doubles(int change)
+{
+    atomic_fetch_add(&async__fork_doubles, change);
+}
+
 static bool keeps_records(void)
 {
     return !(__atomic_load_n(&async_stub_forks.attention, __ATOMIC_RELAXED) & ATTEND_SUBMIT);
@@ -134,8 +139,12 @@ bool async_stub_join_slowly(struct async_fork *record, bool unlinked)
         (unlinked || __atomic_load_n(&async_stub_forks.newest, __ATOMIC_RELAXED)))
         async__fork_join_publish(unlinked ? record : NULL);
     async_future *task = record->task;
-    if (!task)
+    if (!task && !atomic_load(&async__fork_doubles))
         return true;
+    if (!task) {
+        runner_of(record->function)(fork_frame(record));
+        return false;
+    }
 
     /* A join asks for its fork to be run here, on any type of pool. */
     async__run_if_queued_here(task);

@@ -101,7 +101,7 @@ static void cancel_scope(struct walk *walk, struct scope *scope)
 static bool stands_for_input(async_future *future)
 {
     const struct node *node = future->traits & IS_NODE ? (struct node *)future : NULL;
-    return node && !future->function->run && node->kind->needs == NEEDS_ONE_OR_TIME;
+    return node && !runner_of(future->function) && node->kind->needs == NEEDS_ONE_OR_TIME;
 }
 
 /* Consumes the step's reference. */
@@ -121,7 +121,7 @@ static void cancel(struct walk *walk, struct step step)
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
     if (step.answers && (state & STARTED || (pending && future->traits & ALWAYS_RUNS)))
         walk->never_starts = false;
-    if (pending && future->function->run &&
+    if (pending && runner_of(future->function) &&
         (state & (STARTED | ADOPTING | CANCEL_REQUESTED)) == STARTED)
         async__stragglers_add(future);
     if (pending && state & HAS_HOOKS)

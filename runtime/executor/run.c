@@ -162,7 +162,7 @@ void async__task_run(async_future *task)
     if (task->traits & IS_INSTRUMENTED)
         async__instrumentation_run(instrumentation_of(task), &call);
     else
-        task->function->run(future_frame(task));
+        runner_of(task->function)(future_frame(task));
     call_end(&call, deferring);
     finish_call(&call, &readers);
 }

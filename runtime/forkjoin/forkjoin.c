@@ -8,6 +8,8 @@ enum {
     LEAST_DEQUE_CAPACITY = 1024
 };
 
+atomic_int async__fork_doubles;
+
 static struct deque *deques_of(const struct side_queue *side)
 {
     return atomic_load(&CONTAINER_OF(side, struct fork_join, side)->deques);
@@ -129,8 +131,10 @@ static bool has_any(struct pool *pool, bool others_are_busy)
 
 static void run(struct worker *worker, async_future *task)
 {
-    async__deque_allow_records(worker->side, async__barrier_state() != BARRIER_UNAVAILABLE &&
-                                                 !(instruments_enabled() & INSTRUMENT_DECORATOR));
+    bool needs_tasks =
+        instruments_enabled() & INSTRUMENT_DECORATOR || atomic_load(&async__fork_doubles);
+    async__deque_allow_records(worker->side,
+                               async__barrier_state() != BARRIER_UNAVAILABLE && !needs_tasks);
     async__deque_run_outermost(worker->side, task);
 }
 

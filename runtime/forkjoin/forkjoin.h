@@ -4,6 +4,12 @@
 
 #include "forkjoin/state.h"
 
+/*
+ * How many functions that have forks also have a test's double. An inline join would call the real
+ * body, so while there are any, each call that a worker starts makes ordinary calls of its forks.
+ */
+extern atomic_int async__fork_doubles;
+
 async_executor *async__fork_join_new(const char *name, const struct async_config *config);
 /* Makes tasks of this thread's forks, except `joining`, and wakes a worker for them. */
 void async__fork_join_publish(struct async_fork *joining);

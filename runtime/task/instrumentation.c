@@ -34,7 +34,7 @@ static void run_body(void *subject)
 {
     struct run *run = subject;
     run->start = run->timed ? clock_now() : 0;
-    run->task->function->run(future_frame(run->task));
+    runner_of(run->task->function)(future_frame(run->task));
     run->end = run->timed ? clock_now() : 0;
 }
 

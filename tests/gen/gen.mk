@@ -3,17 +3,17 @@ include tests/support/support.mk
 TEST_PACKAGES += gcc g++ clang libsqlite3-dev zlib1g-dev libcurl4-openssl-dev
 LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/%
 
-GEN_SCRIPTS := refusals command golden misuse libraries proxy drift names markers macros
+GEN_SCRIPTS := refusals command golden misuse libraries proxy drift names markers ordering replace macros
 GEN_ENVIRONMENT = ASYNCGEN="$(abspath $(ASYNCGEN))" LIBRARY_DIR="$(abspath $(BUILD)/lib)" \
 	VERSION=$(VERSION) INIH_LIBS="$(INIH_LIBS)"
 
 TESTS += test-gen
-.PHONY: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry update-golden
-test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry
+.PHONY: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry test-gen-doubles update-golden
+test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry test-gen-doubles
 
 $(GEN_SCRIPTS:%=test-gen-%): test-gen-%: $(ASYNCGEN)
 	@$(GEN_ENVIRONMENT) sh tests/gen/$*.sh
-test-gen-proxy test-gen-names: $(SHARED_LIB)
+test-gen-proxy test-gen-names test-gen-replace: $(SHARED_LIB)
 test-gen-libraries: $(STATIC_LIB)
 
 update-golden: $(ASYNCGEN)
@@ -39,6 +39,18 @@ $(BUILD)/tests/carry: $(call objects,$(CARRY_SOURCES) tests/gen/carry/copies.c) 
 
 SANITIZED_TESTS += test-gen-carry
 test-gen-carry: $(BUILD)/tests/carry
+	$(RUN) $<
+
+DOUBLES_SOURCES := $(wildcard tests/gen/doubles/*.c)
+$(call stubs,tests/gen/doubles/shop.h,tests/gen/doubles/async.ini,$(DOUBLES_SOURCES))
+
+$(BUILD)/tests/doubles: $(call objects,$(DOUBLES_SOURCES)) \
+		$(call stub_objects,tests/gen/doubles/shop.h) $(HARNESS) $(SUPPORT) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+
+SANITIZED_TESTS += test-gen-doubles
+test-gen-doubles: $(BUILD)/tests/doubles
 	$(RUN) $<
 
 $(BUILD)/fuzz/markers: tests/gen/fuzz/markers.c gen/render/literal.c \

@@ -65,6 +65,26 @@ ASYNC_FUTURE(int) remove__stage1(async_future *input)
     return (ASYNC_FUTURE(int))async_stub_then(&remove__function, &call, input, NULL, 1);
 }
 
+static remove__body *remove__double;
+
+static void remove__run_double(void *frame)
+{
+    remove__body *async_body = __atomic_load_n(&remove__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct remove__call *call = frame;
+        call->result = async_body(call->path);
+    } else {
+        remove__run(frame);
+    }
+}
+
+remove__body *remove__replace(remove__body *async_body)
+{
+    remove__body *async_previous = __atomic_exchange_n(&remove__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&remove__function.run, &remove__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
+}
+
 static struct async_function *const async__functions[] = {
     &remove__function,
     NULL,

@@ -45,6 +45,8 @@ static inline int remove_direct(const char *path)
 {
     return remove(path);
 }
+typedef int remove__body(const char *path);
+remove__body *remove__replace(remove__body *);
 
 #pragma GCC diagnostic pop
 #ifdef __cplusplus

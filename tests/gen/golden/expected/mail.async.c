@@ -109,6 +109,26 @@ void send_mail(struct session *session, const char *to)
     async_stub_fire(&send_mail__function, &call);
 }
 
+static send_mail__body *send_mail__double;
+
+static void send_mail__run_double(void *frame)
+{
+    send_mail__body *async_body = __atomic_load_n(&send_mail__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct send_mail__call *call = frame;
+        async_body(call->session, call->to);
+    } else {
+        send_mail__run(frame);
+    }
+}
+
+send_mail__body *send_mail__replace(send_mail__body *async_body)
+{
+    send_mail__body *async_previous = __atomic_exchange_n(&send_mail__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&send_mail__function.run, &send_mail__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
+}
+
 /* encode */
 
 struct encode__call {
@@ -176,6 +196,26 @@ ASYNC_FUTURE(char *) encode__stage1(async_future *input, int lines)
 {
     struct encode__call call = {.lines = lines};
     return (ASYNC_FUTURE(char *))async_stub_then(&encode__function, &call, input, NULL, 1);
+}
+
+static encode__body *encode__double;
+
+static void encode__run_double(void *frame)
+{
+    encode__body *async_body = __atomic_load_n(&encode__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct encode__call *call = frame;
+        call->result = async_body(call->text, call->lines);
+    } else {
+        encode__run(frame);
+    }
+}
+
+encode__body *encode__replace(encode__body *async_body)
+{
+    encode__body *async_previous = __atomic_exchange_n(&encode__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&encode__function.run, &encode__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
 }
 
 /* draw */
@@ -255,6 +295,26 @@ void draw(const struct point *points, size_t size)
     async_stub_fire(&plot__function, &call);
 }
 
+static plot__body *plot__double;
+
+static void plot__run_double(void *frame)
+{
+    plot__body *async_body = __atomic_load_n(&plot__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct plot__call *call = frame;
+        async_body(call->points, call->size);
+    } else {
+        plot__run(frame);
+    }
+}
+
+plot__body *plot__replace(plot__body *async_body)
+{
+    plot__body *async_previous = __atomic_exchange_n(&plot__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&plot__function.run, &plot__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
+}
+
 /* fib */
 
 static void fib__run(void *frame)
@@ -307,6 +367,27 @@ ASYNC_FUTURE(long) fib__stage1(async_future *input)
 {
     struct fib__call call = {0};
     return (ASYNC_FUTURE(long))async_stub_then(&fib__function, &call, input, NULL, 1);
+}
+
+static fib__body *fib__double;
+
+static void fib__run_double(void *frame)
+{
+    fib__body *async_body = __atomic_load_n(&fib__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct fib__call *call = frame;
+        call->result = async_body(call->n);
+    } else {
+        fib__run(frame);
+    }
+}
+
+fib__body *fib__replace(fib__body *async_body)
+{
+    fib__body *async_previous = __atomic_exchange_n(&fib__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&fib__function.run, &fib__run_double, __ATOMIC_SEQ_CST);
+    async_stub_count_fork_doubles((async_body != NULL) - (async_previous != NULL));
+    return async_previous;
 }
 
 /* bill */
@@ -399,6 +480,26 @@ void bill(const char *customer, int count, short urgency)
     async_stub_fire(&bill__function, &call);
 }
 
+static bill__body *bill__double;
+
+static void bill__run_double(void *frame)
+{
+    bill__body *async_body = __atomic_load_n(&bill__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct bill__call *call = frame;
+        async_body(call->customer, call->count, call->urgency);
+    } else {
+        bill__run(frame);
+    }
+}
+
+bill__body *bill__replace(bill__body *async_body)
+{
+    bill__body *async_previous = __atomic_exchange_n(&bill__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&bill__function.run, &bill__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
+}
+
 /* renew */
 
 struct renew__call {
@@ -477,6 +578,26 @@ void renew(struct session *session)
 {
     struct renew__call call = {.session = session};
     async_stub_fire(&renew__function, &call);
+}
+
+static renew__body *renew__double;
+
+static void renew__run_double(void *frame)
+{
+    renew__body *async_body = __atomic_load_n(&renew__double, __ATOMIC_SEQ_CST);
+    if (async_body) {
+        struct renew__call *call = frame;
+        async_body(call->session);
+    } else {
+        renew__run(frame);
+    }
+}
+
+renew__body *renew__replace(renew__body *async_body)
+{
+    renew__body *async_previous = __atomic_exchange_n(&renew__double, async_body, __ATOMIC_SEQ_CST);
+    __atomic_store_n(&renew__function.run, &renew__run_double, __ATOMIC_SEQ_CST);
+    return async_previous;
 }
 
 static struct async_function *const async__functions[] = {

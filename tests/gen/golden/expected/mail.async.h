@@ -41,6 +41,8 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) send_mail__stage2(async_future *input, async_f
         ASYNC_STUB_INPUT(ASYNC__FRESH, input2, const char *, "asyncgen: send_mail_then_both needs a future of const char * for parameter 'to'"))
 void send_mail_fire(struct session *session, const char *to);
 void send_mail_direct(struct session *session, const char *to);
+typedef void send_mail__body(struct session *session, const char *to);
+send_mail__body *send_mail__replace(send_mail__body *);
 
 /* encode, on "default" */
 ASYNC_STUB_ASSUME("encode", ASYNC_STUB_HAS_TYPE(encode, char *(const char *text, int lines)));
@@ -63,6 +65,8 @@ static inline char *encode_direct(const char *text, int lines)
 {
     return encode(text, lines);
 }
+typedef char *encode__body(const char *text, int lines);
+encode__body *encode__replace(encode__body *);
 
 /* draw, on "default" */
 ASYNC_STUB_ASSUME("draw", ASYNC_STUB_HAS_TYPE(draw, void (const struct point *points, size_t size)));
@@ -79,6 +83,8 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) plot__stage1(async_future *input, size_t size)
     ASYNC_STUB_MISSING("asyncgen: there is no plot_then_both: " "parameter 'size' sizes another parameter, so it must be known at the call")
 void plot_fire(const struct point *points, size_t size);
 void plot_direct(const struct point *points, size_t size);
+typedef void plot__body(const struct point *points, size_t size);
+plot__body *plot__replace(plot__body *);
 
 /* fib, on "forks" */
 ASYNC_STUB_ASSUME("fib", ASYNC_STUB_HAS_TYPE(fib, long (int n)));
@@ -101,6 +107,8 @@ static inline long fib_direct(int n)
 {
     return fib(n);
 }
+typedef long fib__body(int n);
+fib__body *fib__replace(fib__body *);
 
 struct fib__call {
     long result;
@@ -135,13 +143,15 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage0(async_future *input, const char *
     bill__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage1(async_future *input, int count, short urgency);
 #define bill_then(input, ...) \
-    bill__stage1(ASYNC_STUB_INPUT(input, const char *, "asyncgen: bill_then needs a future of const char * for parameter 'customer'"), __VA_ARGS__)
+    bill__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, const char *, "asyncgen: bill_then needs a future of const char * for parameter 'customer'"), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) bill__stage2(async_future *input, async_future *input2, short urgency);
 #define bill_then_both(input, input2, ...) \
-    bill__stage2(ASYNC_STUB_INPUT(input, const char *, "asyncgen: bill_then_both needs a future of const char * for parameter 'customer'"), \
-        ASYNC_STUB_INPUT(input2, int, "asyncgen: bill_then_both needs a future of int for parameter 'count'"), __VA_ARGS__)
+    bill__stage2(ASYNC_STUB_INPUT(ASYNC__FRESH, input, const char *, "asyncgen: bill_then_both needs a future of const char * for parameter 'customer'"), \
+        ASYNC_STUB_INPUT(ASYNC__FRESH, input2, int, "asyncgen: bill_then_both needs a future of int for parameter 'count'"), __VA_ARGS__)
 void bill_fire(const char *customer, int count, short urgency);
 void bill_direct(const char *customer, int count, short urgency);
+typedef void bill__body(const char *customer, int count, short urgency);
+bill__body *bill__replace(bill__body *);
 
 /* renew, on "forks" */
 ASYNC_STUB_ASSUME("renew", ASYNC_STUB_HAS_TYPE(renew, void (struct session *session)));
@@ -153,11 +163,13 @@ ASYNC_MUST_USE ASYNC_FUTURE(void) renew__stage0(async_future *input, struct sess
     renew__stage0(ASYNC_STUB_ANY_INPUT(input), __VA_ARGS__)
 ASYNC_MUST_USE ASYNC_FUTURE(void) renew__stage1(async_future *input);
 #define renew_then(input) \
-    renew__stage1(ASYNC_STUB_INPUT(input, struct session *, "asyncgen: renew_then needs a future of struct session * for parameter 'session'"))
+    renew__stage1(ASYNC_STUB_INPUT(ASYNC__FRESH, input, struct session *, "asyncgen: renew_then needs a future of struct session * for parameter 'session'"))
 #define renew_then_both(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no renew_then_both: " "renew has too few parameters to take two values; renew_then_run ignores the value")
 void renew_fire(struct session *session);
 void renew_direct(struct session *session);
+typedef void renew__body(struct session *session);
+renew__body *renew__replace(renew__body *);
 #define renew_fork(...) \
     ASYNC_STUB_MISSING("asyncgen: there is no renew_fork: " "a fork would not wait its turn for the key, parameter 'session'; use renew_async")
 #define renew_join(...) \
