@@ -54,7 +54,7 @@ test-gen-doubles: $(BUILD)/tests/doubles
 	$(RUN) $<
 
 $(BUILD)/fuzz/markers: tests/gen/fuzz/markers.c gen/render/literal.c \
-		$(wildcard gen/base/*.[ch] gen/model/*.[ch])
+		$(filter-out %/validate.c,$(wildcard gen/base/*.[ch] gen/model/*.[ch] gen/validate/*.[ch]))
 	@mkdir -p $(@D)
 	clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-Igen $(filter %.c,$^) -o $@
