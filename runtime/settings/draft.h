@@ -2,6 +2,7 @@
 #ifndef ASYNCGEN_SETTINGS_DRAFT_H
 #define ASYNCGEN_SETTINGS_DRAFT_H
 
+#include "functions.h"
 #include "keys.h"
 #include "report.h"
 
@@ -19,6 +20,7 @@ struct draft {
     char name[ASYNC_MAX_NAME + 1];
     struct async_config values; /* only the given fields mean anything */
     struct given given[FIELD_COUNT];
+    struct policy_draft policy;
     unsigned section_source, section_line; /* of its latest [heading] */
     bool broken;                           /* a line was refused, so the rules would mislead */
 };
@@ -26,6 +28,7 @@ struct draft {
 struct drafts {
     struct draft *items;
     size_t count, capacity;
+    struct function_drafts functions;
     unsigned source; /* numbers the text being read, from 1 */
     struct report *report;
 };

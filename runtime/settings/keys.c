@@ -51,6 +51,22 @@ static const struct key keys[] = {
 };
 static const struct key *const keys_end = keys + sizeof keys / sizeof *keys;
 
+static const char *const policy_keys[POLICY_FIELD_COUNT] = {
+    [POLICY_MAX_RETRIES] = "max-retries",
+    [POLICY_RETRY_DELAY] = "retry-delay",
+    [POLICY_RETRY_MULTIPLIER] = "retry-multiplier",
+    [POLICY_RETRY_MAX_DELAY] = "retry-max-delay",
+    [POLICY_RETRY_JITTER] = "retry-jitter",
+    [POLICY_RETRY_ON] = "retry-on",
+    [POLICY_NO_RETRY_ON] = "no-retry-on",
+    [POLICY_TIMEOUT] = "timeout",
+    [POLICY_RATE_LIMIT] = "rate-limit",
+    [POLICY_RATE_BURST] = "rate-burst",
+    [POLICY_CONCURRENCY_LIMIT] = "concurrency-limit",
+    [POLICY_CRON] = "cron",
+    [POLICY_OPTIONAL] = "optional",
+};
+
 #define MEMBER(name) offsetof(struct async_config, name), sizeof((struct async_config){0}.name)
 
 static const struct {
@@ -100,31 +116,54 @@ const struct key *async__key_for(enum field field, enum async_executor_type type
     return NULL;
 }
 
-static const char *nearest(struct span typed, bool spring)
+enum policy_field async__policy_key_find(struct span name, unsigned fields)
 {
-    const char *best = NULL;
-    size_t best_score = SIZE_MAX;
-    for (const struct key *key = keys; key < keys_end; key++) {
-        const char *name = spring ? key->spring_name : key->name;
-        if (!name)
-            continue;
-        size_t score = async__word_distance(typed, name);
-        if (score < best_score) {
-            best = name;
-            best_score = score;
-        }
-    }
-    return best;
+    for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+        if (fields & 1U << field && async__same_word(name, policy_keys[field]))
+            return field;
+    return POLICY_FIELD_COUNT;
+}
+
+const char *async__policy_key_name(enum policy_field field)
+{
+    return policy_keys[field];
+}
+
+static void offer(struct nearest *nearest, struct span typed, const char *name)
+{
+    if (name)
+        async__nearest_offer(nearest, name, async__word_distance(typed, name));
+}
+
+static void offer_policy_keys(struct nearest *nearest, struct span typed, unsigned fields)
+{
+    for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+        if (fields & 1U << field)
+            offer(nearest, typed, policy_keys[field]);
 }
 
 const char *async__key_nearest(struct span name)
 {
-    return nearest(name, false);
+    struct nearest nearest = {0};
+    for (const struct key *key = keys; key < keys_end; key++)
+        offer(&nearest, name, key->name);
+    offer_policy_keys(&nearest, name, POLICY_OF_EXECUTOR);
+    return nearest.word;
+}
+
+const char *async__key_nearest_for_function(struct span name)
+{
+    struct nearest nearest = {0};
+    offer_policy_keys(&nearest, name, POLICY_OF_FUNCTION);
+    return nearest.word;
 }
 
 const char *async__key_nearest_spring(struct span property)
 {
-    return nearest(property, true);
+    struct nearest nearest = {0};
+    for (const struct key *key = keys; key < keys_end; key++)
+        offer(&nearest, property, key->spring_name);
+    return nearest.word;
 }
 
 bool async__key_applies(const struct key *key, enum async_executor_type type)

@@ -2,6 +2,7 @@
 #ifndef ASYNCGEN_SETTINGS_KEYS_H
 #define ASYNCGEN_SETTINGS_KEYS_H
 
+#include "section.h"
 #include "spelling.h"
 
 #include <asyncgen/config.h>
@@ -60,7 +61,13 @@ const struct key *async__key_find_spring(struct span property);
 /* The usual key for a field of that type. */
 const struct key *async__key_for(enum field field, enum async_executor_type type);
 
+/* The policy key with that name among a set of fields; or POLICY_FIELD_COUNT. */
+enum policy_field async__policy_key_find(struct span name, unsigned fields);
+const char *async__policy_key_name(enum policy_field field);
+
+/* Of the keys that an executor takes, its policy keys among them. */
 const char *async__key_nearest(struct span name);
+const char *async__key_nearest_for_function(struct span name);
 const char *async__key_nearest_spring(struct span property);
 bool async__key_applies(const struct key *key, enum async_executor_type type);
 

@@ -10,7 +10,7 @@ enum {
 };
 
 void async__read_ini(struct drafts *drafts, const struct settings_source *source, enum layer layer);
-/* Variables tune the executors that files declared; they declare none. */
+/* Variables tune functions, and the executors that files declared; they declare no executor. */
 void async__read_environment(struct drafts *drafts, char *const *environment);
 
 #endif

@@ -24,7 +24,6 @@ static struct settings_function *find_exactly(const struct settings *settings, c
     return NULL;
 }
 
-/* Letter case is ignored only for a section that no known function has a claim to. */
 static const struct settings_function *find_function(const struct settings *settings,
                                                      const char *name)
 {
@@ -32,7 +31,7 @@ static const struct settings_function *find_function(const struct settings *sett
         return NULL;
     const struct settings_function *found = find_exactly(settings, name);
     for (size_t i = 0; !found && i < settings->function_count; i++)
-        if (!settings->functions[i].is_marked &&
+        if (!settings->functions[i].needs_exact_case &&
             async__same_letters(async__span(name), settings->functions[i].name))
             found = &settings->functions[i];
     return found;
@@ -47,7 +46,7 @@ struct policy_section async__effective_section(const struct settings *settings,
     if (home)
         async__section_take(&section, &home->policy, POLICY_INHERITED);
     if (own)
-        async__section_take(&section, &own->policy, ~0U);
+        async__section_take(&section, &own->policy, POLICY_OF_FUNCTION);
     return section;
 }
 

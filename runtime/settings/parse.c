@@ -20,9 +20,10 @@ struct parser {
     enum {
         BEFORE_SECTIONS,
         IN_SECTION,
+        IN_FUNCTION_SECTION,
         IN_BAD_SECTION
     } state;
-    size_t section; /* an index into the drafts */
+    size_t section; /* an index into the executors' drafts, or into the functions' mentions */
 };
 
 static struct draft *section_draft(const struct parser *parser)
@@ -34,6 +35,23 @@ static void spoil(struct draft *draft)
 {
     if (draft)
         draft->broken = true;
+}
+
+static void open_function_section(struct parser *parser, struct span name)
+{
+    struct function_drafts *functions = &parser->drafts->functions;
+    struct function_draft *draft = async__function_mention(functions, name, parser->place);
+    if (!draft)
+        return;
+    if (draft->section_line) {
+        async__report(functions->report, parser->place,
+                      "duplicate section: [function %s] already began at line %u", draft->name,
+                      draft->section_line);
+        return;
+    }
+    draft->section_line = parser->place.line;
+    parser->state = IN_FUNCTION_SECTION;
+    parser->section = (size_t)(draft - functions->mentions.items);
 }
 
 static void open_section(struct parser *parser, struct span line)
@@ -48,6 +66,12 @@ static void open_section(struct parser *parser, struct span line)
         return;
     }
     struct span name = async__span_trim((struct span){line.at + 1, end - 1});
+    /* With no name after it, "function" is an executor's name like any other. */
+    struct span function = name;
+    if (async__same_letters(async__take_word(&function), "function") && function.length) {
+        open_function_section(parser, async__span_trim(function));
+        return;
+    }
     struct draft *draft = async__draft_declare(drafts, name, parser->place);
     if (!draft)
         return;
@@ -99,68 +123,123 @@ static char *feed_inih(char *buffer, int size, void *context)
     return NULL;
 }
 
-/* Finds the executor that a key's name is about, and the key; or reports and returns NULL. */
-static const struct key *look_up(struct parser *parser, struct span name, struct draft **draft)
-{
-    struct report *report = parser->drafts->report;
-    bool spring = async__is_spring_property(name);
-    const char *dot = memrchr(name.at, '.', name.length);
-    if (spring) {
-        *draft = &parser->drafts->items[0];
-    } else if (dot) {
-        struct span executor = {name.at, (size_t)(dot - name.at)};
-        name = async__span_from(name, executor.length + 1);
-        *draft = async__draft_declare(parser->drafts, executor, parser->place);
-    } else {
-        *draft = section_draft(parser);
-        if (parser->state == BEFORE_SECTIONS)
-            async__report(report, parser->place,
-                          "'%.*s' belongs to no executor; put it under a heading such as [default]",
-                          SPAN_SHOWN(name));
-    }
-    if (!*draft)
-        return NULL;
-    const struct key *key = spring ? async__key_find_spring(name) : async__key_find(name);
-    if (!key && spring)
-        async__report_unknown_property(report, parser->place, name);
-    else if (!key)
-        async__report_unknown_key(report, parser->place, name, NULL);
-    return key;
-}
-
 /* Takes the quotes off a value; or reports what is wrong with it and returns false. */
-static bool unquote(const struct parser *parser, const struct key *key, struct span *value)
+static bool unquote(const struct parser *parser, const char *key, struct span *value)
 {
     if (!value->length) {
-        async__report(parser->drafts->report, parser->place, "%s has no value", key->name);
+        async__report(parser->drafts->report, parser->place, "%s has no value", key);
         return false;
     }
     if (value->at[0] != '"' && value->at[0] != '\'')
         return true;
     if (value->length < 2 || value->at[value->length - 1] != value->at[0]) {
-        async__report(parser->drafts->report, parser->place, "%s: %.*s has no closing quote",
-                      key->name, SPAN_SHOWN(*value));
+        async__report(parser->drafts->report, parser->place, "%s: %.*s has no closing quote", key,
+                      SPAN_SHOWN(*value));
         return false;
     }
     *value = (struct span){value->at + 1, value->length - 2};
     return true;
 }
 
-static int take_pair(void *context, const char *section, const char *name, const char *text)
+static void set_key(struct parser *parser, struct draft *draft, const struct key *key,
+                    struct span value)
 {
-    struct parser *parser = context;
-    (void)section;
-    if (!name || !text || !*name)
-        return 1; /* still awaited, so it is reported as malformed */
-    parser->awaited.length = 0;
-
-    struct draft *draft;
-    const struct key *key = look_up(parser, async__span_trim(async__span(name)), &draft);
-    struct span value = async__span_trim(async__span(text));
-    if (key && unquote(parser, key, &value))
+    if (unquote(parser, key->name, &value))
         async__draft_set(parser->drafts, draft, key, value, parser->place);
     else
         spoil(draft);
+}
+
+static void set_policy(struct parser *parser, struct policy_draft *draft, const char *owner,
+                       enum policy_field field, struct span value)
+{
+    struct policy_origin origin = {.place = parser->place, .source = parser->drafts->source};
+    if (unquote(parser, async__policy_key_name(field), &value))
+        async__policy_draft_set(draft, owner, field, value, origin, parser->drafts->report);
+}
+
+static void take_spring_property(struct parser *parser, struct span name, struct span value)
+{
+    struct draft *draft = &parser->drafts->items[0];
+    const struct key *key = async__key_find_spring(name);
+    if (key) {
+        set_key(parser, draft, key, value);
+    } else {
+        async__report_unknown_property(parser->drafts->report, parser->place, name);
+        spoil(draft);
+    }
+}
+
+/* In these two, `draft` is NULL if its name was refused. */
+static void take_for_executor(struct parser *parser, struct draft *draft, struct span name,
+                              struct span value)
+{
+    if (!draft)
+        return;
+    const struct key *key = async__key_find(name);
+    enum policy_field field = async__policy_key_find(name, POLICY_OF_EXECUTOR);
+    if (key) {
+        set_key(parser, draft, key, value);
+    } else if (field != POLICY_FIELD_COUNT) {
+        set_policy(parser, &draft->policy, draft->name, field, value);
+    } else {
+        async__report_unknown_key(parser->drafts->report, parser->place, name, NULL);
+        spoil(draft);
+    }
+}
+
+static void take_for_function(struct parser *parser, struct function_draft *draft, struct span name,
+                              struct span value)
+{
+    if (!draft)
+        return;
+    enum policy_field field = async__policy_key_find(name, POLICY_OF_FUNCTION);
+    if (field != POLICY_FIELD_COUNT)
+        set_policy(parser, &draft->policy, draft->name, field, value);
+    else
+        async__report_unknown_function_key(parser->drafts->report, parser->place, name,
+                                           draft->name);
+}
+
+/* The owner is "executor" or "function.name". */
+static void take_flat_key(struct parser *parser, struct span owner, struct span name,
+                          struct span value)
+{
+    struct drafts *drafts = parser->drafts;
+    struct span function = owner, first;
+    if (async__span_split(&function, '.', &first) && async__same_letters(first, "function"))
+        take_for_function(parser,
+                          async__function_mention(&drafts->functions, function, parser->place),
+                          name, value);
+    else
+        take_for_executor(parser, async__draft_declare(drafts, owner, parser->place), name, value);
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *text)
+{
+    struct parser *parser = context;
+    (void)section;
+    if (!key || !text || !*key)
+        return 1; /* still awaited, so it is reported as malformed */
+    parser->awaited.length = 0;
+
+    struct span name = async__span_trim(async__span(key)),
+                value = async__span_trim(async__span(text));
+    const char *dot = memrchr(name.at, '.', name.length);
+    struct span owner = {name.at, dot ? (size_t)(dot - name.at) : 0};
+    if (async__is_spring_property(name))
+        take_spring_property(parser, name, value);
+    else if (dot)
+        take_flat_key(parser, owner, async__span_from(name, owner.length + 1), value);
+    else if (parser->state == IN_FUNCTION_SECTION)
+        take_for_function(parser, &parser->drafts->functions.mentions.items[parser->section], name,
+                          value);
+    else if (parser->state == BEFORE_SECTIONS)
+        async__report(parser->drafts->report, parser->place,
+                      "'%.*s' belongs to no executor; put it under a heading such as [default]",
+                      SPAN_SHOWN(name));
+    else
+        take_for_executor(parser, section_draft(parser), name, value);
     return 1;
 }
 
@@ -185,4 +264,5 @@ void async__read_ini(struct drafts *drafts, const struct settings_source *source
         async__report_no_memory(drafts->report, parser.place);
     else if (parser.awaited.length) /* the host told inih to stop at the first error */
         async__report(drafts->report, parser.place, "expected 'key = value'");
+    async__functions_bind(&drafts->functions, drafts->source);
 }

@@ -21,6 +21,15 @@ static const struct unit size_units[] = {{"GB", 1 << 30},  {"MB", 1 << 20},  {"K
                                          {"K", 1 << 10},   {"GiB", 1 << 30}, {"MiB", 1 << 20},
                                          {"KiB", 1 << 10}, {"", 1},          {NULL, 0}};
 
+static const struct unit decimal_units[] = {{"", MILLION}, {NULL, 0}};
+
+/* What a rate may be counted in, besides the units of a duration. */
+static const struct unit period_units[] = {{"second", SECOND},
+                                           {"minute", 60 * SECOND},
+                                           {"hour", 3600 * SECOND},
+                                           {"day", 86400 * SECOND},
+                                           {NULL, 0}};
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -118,6 +127,47 @@ enum quantity_status async__parse_size(struct span text, int64_t *bytes)
     return text.length ? QUANTITY_MALFORMED : status;
 }
 
+enum quantity_status async__parse_decimal(struct span text, int64_t *millionths)
+{
+    *millionths = 0;
+    enum quantity_status status = add_term(&text, decimal_units, millionths);
+    return text.length ? QUANTITY_MALFORMED : status;
+}
+
+/* The size of the unit with that name, or 0. */
+static int64_t scale_of(struct span name, const struct unit *unit)
+{
+    while (unit->name && !async__same_letters(name, unit->name))
+        unit++;
+    return unit->scale;
+}
+
+static enum quantity_status parse_period(struct span text, int64_t *ns)
+{
+    *ns = scale_of(text, time_units);
+    if (!*ns)
+        *ns = scale_of(text, period_units);
+    if (*ns)
+        return QUANTITY_OK;
+    return text.length ? async__parse_duration(text, ns) : QUANTITY_NO_UNIT;
+}
+
+enum quantity_status async__parse_rate(struct span text, int64_t *interval_ns)
+{
+    struct span calls;
+    int64_t count, period;
+    async__span_split(&text, '/', &calls);
+    enum quantity_status status = async__parse_integer(async__span_trim(calls), &count);
+    if (status == QUANTITY_OK)
+        status = parse_period(async__span_trim(text), &period);
+    if (status != QUANTITY_OK)
+        return status;
+    if (count < 1 || count > period)
+        return QUANTITY_TOO_LARGE;
+    *interval_ns = (period - 1) / count + 1;
+    return QUANTITY_OK;
+}
+
 static struct quantity_text text_of(int64_t value, const struct unit *unit)
 {
     struct quantity_text out;
@@ -135,4 +185,15 @@ struct quantity_text async__duration_text(int64_t ns)
 struct quantity_text async__size_text(int64_t bytes)
 {
     return text_of(bytes, size_units);
+}
+
+struct quantity_text async__decimal_text(int64_t millionths)
+{
+    struct quantity_text out;
+    int length = snprintf(out.text, sizeof out.text, "%" PRId64 ".%06" PRId64, millionths / MILLION,
+                          millionths % MILLION);
+    while (out.text[length - 1] == '0')
+        length--;
+    out.text[length - (out.text[length - 1] == '.')] = '\0';
+    return out;
 }

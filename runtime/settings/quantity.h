@@ -13,6 +13,10 @@ enum quantity_status {
     QUANTITY_TOO_LARGE
 };
 
+enum {
+    MILLION = 1000000
+};
+
 struct quantity_text {
     char text[32];
 };
@@ -23,9 +27,14 @@ enum quantity_status async__parse_integer(struct span text, int64_t *value);
 enum quantity_status async__parse_duration(struct span text, int64_t *ns);
 /* "8MB", "512k" or a number of bytes. A kilobyte is 1024 bytes. */
 enum quantity_status async__parse_size(struct span text, int64_t *bytes);
+/* "2" or "1.5". Digits after the sixth decimal place are dropped. */
+enum quantity_status async__parse_decimal(struct span text, int64_t *millionths);
+/* "50/s" or "5/10s", as the time between two events, rounded up. A count of 0 is out of range. */
+enum quantity_status async__parse_rate(struct span text, int64_t *interval_ns);
 
 /* Exact, so that they read back. */
 struct quantity_text async__duration_text(int64_t ns);
 struct quantity_text async__size_text(int64_t bytes);
+struct quantity_text async__decimal_text(int64_t millionths);
 
 #endif

@@ -8,7 +8,7 @@ static const char cut_short[] = "\n(more errors are not shown)";
 struct report async__report_start(struct settings_errors *errors)
 {
     errors->text[0] = '\0';
-    return (struct report){.errors = errors};
+    return (struct report){.errors = errors, .severity = "error"};
 }
 
 struct place_text async__place_text(struct place place)
@@ -31,7 +31,8 @@ void async__report(struct report *report, struct place place, const char *format
     report->status = ASYNC_ESETTINGS;
 
     char line[1536];
-    size_t used = (size_t)snprintf(line, sizeof line, "%s: error: ", async__place_text(place).text);
+    size_t used = (size_t)snprintf(line, sizeof line, "%s: %s: ", async__place_text(place).text,
+                                   report->severity);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line + used, sizeof line - used, format, arguments);

@@ -18,6 +18,7 @@ struct place {
 
 struct report {
     struct settings_errors *errors;
+    const char *severity; /* "error", unless the owner changes it */
     size_t length;
     int status; /* 0, ASYNC_ESETTINGS or ASYNC_ENOMEM */
     bool full;  /* nothing more is recorded, so readers may stop */

@@ -1,7 +1,7 @@
-/* Layers in, settings out; and settings back to text. */
+/* Layers in, settings out. */
 #include "layers.h"
+#include "policy_rules.h"
 #include "rules.h"
-#include "value.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,48 +30,90 @@ static void read_layers(const struct settings_layers *layers, struct drafts *dra
         async__read_environment(drafts, layers->environment);
 }
 
-static void finish(struct drafts *drafts, unsigned cpus, struct settings *settings)
+/* These three return false if there is no memory. */
+static bool finish_executors(struct drafts *drafts, unsigned cpus, struct settings *settings)
 {
-    struct settings_executor *executors = calloc(drafts->count, sizeof *executors);
-    if (!executors) {
-        async__report_no_memory(drafts->report, nowhere);
-        return;
-    }
+    settings->executors = calloc(drafts->count, sizeof *settings->executors);
+    if (!settings->executors)
+        return false;
+    settings->count = drafts->count;
     for (size_t i = 0; i < drafts->count; i++) {
         struct draft *draft = &drafts->items[i];
-        memcpy(executors[i].name, draft->name, sizeof draft->name);
+        struct settings_executor *executor = &settings->executors[i];
+        memcpy(executor->name, draft->name, sizeof draft->name);
+        executor->policy = draft->policy.section;
         if (!draft->broken)
-            executors[i].config = async__draft_finish(draft, cpus, drafts->report);
+            executor->config = async__draft_finish(draft, cpus, drafts->report);
     }
-    if (drafts->report->status)
-        free(executors);
-    else
-        *settings = (struct settings){.executors = executors, .count = drafts->count};
+    return true;
+}
+
+static bool finish_functions(const struct function_drafts *drafts, struct settings *settings)
+{
+    if (!drafts->bound.count)
+        return true;
+    settings->functions = calloc(drafts->bound.count, sizeof *settings->functions);
+    if (!settings->functions)
+        return false;
+    settings->function_count = drafts->bound.count;
+    for (size_t i = 0; i < drafts->bound.count; i++) {
+        const struct function_draft *draft = &drafts->bound.items[i];
+        struct settings_function *function = &settings->functions[i];
+        memcpy(function->name, draft->name, sizeof draft->name);
+        function->policy = draft->policy.section;
+        for (size_t at = 0; at < drafts->marked_count; at++)
+            function->needs_exact_case |=
+                async__same_letters(async__span(draft->name), drafts->marked[at].name);
+    }
+    return true;
+}
+
+static bool check_policies(struct drafts *drafts, enum settings_stage stage,
+                           struct settings *settings)
+{
+    struct settings_errors text;
+    struct report warnings = async__report_start(&text);
+    warnings.severity = "warning";
+    /* After a refused line the rules would mislead, since that line may have been the cure. */
+    if (!drafts->report->status)
+        async__policies_check(drafts, stage, &warnings);
+    if (!warnings.status)
+        return true;
+    size_t size = strlen(text.text) + 1;
+    settings->warnings = malloc(size);
+    if (settings->warnings)
+        memcpy(settings->warnings, text.text, size);
+    return settings->warnings != NULL;
+}
+
+int async__settings_resolve_for(enum settings_stage stage, const struct settings_layers *layers,
+                                struct settings *settings, struct settings_errors *errors)
+{
+    struct report report = async__report_start(errors);
+    struct drafts drafts = {
+        .functions = {.marked = layers->functions,
+                      .marked_count = layers->function_count,
+                      .report = &report},
+        .report = &report,
+    };
+    *settings = (struct settings){0};
+    if (async__draft_declare(&drafts, async__span("default"), nowhere)) {
+        read_layers(layers, &drafts);
+        if (!check_policies(&drafts, stage, settings) ||
+            !finish_executors(&drafts, layers->cpus, settings) ||
+            !finish_functions(&drafts.functions, settings))
+            async__report_no_memory(&report, nowhere);
+    }
+    if (report.status)
+        async__settings_free(settings);
+    free(drafts.items);
+    free(drafts.functions.mentions.items);
+    free(drafts.functions.bound.items);
+    return report.status;
 }
 
 int async__settings_resolve(const struct settings_layers *layers, struct settings *settings,
                             struct settings_errors *errors)
 {
-    struct report report = async__report_start(errors);
-    struct drafts drafts = {.report = &report};
-    *settings = (struct settings){0};
-    if (async__draft_declare(&drafts, async__span("default"), nowhere)) {
-        read_layers(layers, &drafts);
-        finish(&drafts, layers->cpus, settings);
-    }
-    free(drafts.items);
-    return report.status;
-}
-
-void async__settings_print(const struct settings *settings, FILE *out)
-{
-    for (size_t i = 0; i < settings->count; i++) {
-        const struct async_config *config = &settings->executors[i].config;
-        fprintf(out, "%s[%s]\n", i ? "\n" : "", settings->executors[i].name);
-        for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++) {
-            const struct key *key = async__key_for(field, config->type);
-            if (key && !async__field_needs(config, field))
-                fprintf(out, "%s = %s\n", key->name, async__value_text(key, config).text);
-        }
-    }
+    return async__settings_resolve_for(SETTINGS_FOR_RUN, layers, settings, errors);
 }

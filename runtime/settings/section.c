@@ -10,7 +10,6 @@ const struct policy_section async__default_section = {
                .timeout = INT64_MAX,
                .rate.burst = 1,
                .shared_rate.burst = 1},
-    .written = {.retry_on = "any", .no_retry_on = "none", .rate = "none", .cron = "none"},
 };
 
 struct member {

@@ -24,9 +24,14 @@ enum policy_field {
     POLICY_FIELD_COUNT
 };
 
+/* Sets of fields. */
 enum {
-    POLICY_INHERITED = (1 << POLICY_RATE_LIMIT) - 1,          /* a set of fields */
-    POLICY_OF_EXECUTOR = (1 << POLICY_CONCURRENCY_LIMIT) - 1, /* a set of fields */
+    POLICY_INHERITED = (1 << POLICY_RATE_LIMIT) - 1,
+    POLICY_OF_EXECUTOR = (1 << POLICY_CONCURRENCY_LIMIT) - 1,
+    POLICY_OF_FUNCTION = (1 << POLICY_FIELD_COUNT) - 1
+};
+
+enum {
     POLICY_AUTO = -1 /* a retry-jitter or retry-max-delay that follows the retry-delay */
 };
 

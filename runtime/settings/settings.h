@@ -37,7 +37,7 @@ struct settings_executor {
 
 struct settings_function {
     char name[POLICY_MAX_NAME + 1];
-    bool is_marked; /* a known function has exactly this name */
+    bool needs_exact_case; /* a known function has these letters, so the name was matched already */
     struct policy_section policy;
 };
 
@@ -58,9 +58,26 @@ struct settings_errors {
     char text[4096];
 };
 
-/* Returns 0, or ASYNC_ESETTINGS or ASYNC_ENOMEM with `errors` filled and nothing to free. */
+/* Who is asking, and so how much the list of marked functions can be trusted to be whole. */
+enum settings_stage {
+    SETTINGS_FOR_RUN,     /* a running program, which may load more functions later */
+    SETTINGS_FOR_HEADERS, /* the generator, which may have been given only some of the headers */
+    SETTINGS_FOR_PROGRAM  /* a check of all the program's sources */
+};
+
+/* These return 0, or ASYNC_ESETTINGS or ASYNC_ENOMEM with `errors` filled and nothing to free. */
+int async__settings_resolve_for(enum settings_stage stage, const struct settings_layers *layers,
+                                struct settings *settings, struct settings_errors *errors);
+/* The same, for a running program. */
 int async__settings_resolve(const struct settings_layers *layers, struct settings *settings,
                             struct settings_errors *errors);
+/* Reads a file whole. `source->name` is `path`; the caller frees `source->text`. */
+int async__settings_read(const char *path, struct settings_source *source,
+                         struct settings_errors *errors);
+/* Checks a name and a configuration made in code, by the rules that hold for a file. */
+int async__settings_check(const char *name, const struct async_config *config,
+                          struct settings_errors *errors);
+
 /* Frees what the settings hold, and zeroes them. */
 void async__settings_free(struct settings *settings);
 /* Adds the executors and function policies that only `more` has. Returns 0 or ASYNC_ENOMEM. */
@@ -71,12 +88,6 @@ int async__settings_supplement(struct settings *settings, const struct settings 
  */
 struct settings_policy async__settings_policy(const struct settings *settings, const char *function,
                                               const char *executor);
-/* Reads a file whole. `source->name` is `path`; the caller frees `source->text`. */
-int async__settings_read(const char *path, struct settings_source *source,
-                         struct settings_errors *errors);
-/* Checks a name and a configuration made in code, by the rules that hold for a file. */
-int async__settings_check(const char *name, const struct async_config *config,
-                          struct settings_errors *errors);
 
 /* The defaults of a type. The thread name prefix is left empty. */
 struct async_config async__settings_defaults(enum async_executor_type type, unsigned cpus);

@@ -3,8 +3,7 @@
 #include <string.h>
 
 enum {
-    MAX_COMPARED = 80, /* letters; more than any known word has */
-    DROP_COST = 4      /* of losing a typed letter; adding one costs 1 */
+    DROP_COST = 4 /* of losing a typed letter; adding one costs 1 */
 };
 
 struct span async__span(const char *text)
@@ -98,6 +97,11 @@ static int lower(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+bool async__same_bytes(struct span typed, const char *word)
+{
+    return strnlen(word, typed.length + 1) == typed.length && !memcmp(typed.at, word, typed.length);
+}
+
 bool async__same_letters(struct span typed, const char *word)
 {
     for (size_t i = 0; i < typed.length; i++)
@@ -152,4 +156,30 @@ bool async__word_is_near(struct span typed, const char *word)
     char a[MAX_COMPARED], b[MAX_COMPARED];
     size_t a_length = fold(typed, a), b_length = fold(async__span(word), b);
     return async__word_distance(typed, word) <= a_length + 1 || memmem(b, b_length, a, a_length);
+}
+
+size_t async__typing_errors(struct span typed, const char *word)
+{
+    char a[MAX_COMPARED], b[MAX_COMPARED];
+    size_t a_length = fold(typed, a), b_length = fold(async__span(word), b);
+    size_t rows[3][MAX_COMPARED + 1] = {{0}}; /* the last three rows of the table of costs */
+    for (size_t j = 0; j <= b_length; j++)
+        rows[0][j] = j;
+    for (size_t i = 1; i <= a_length; i++) {
+        size_t *row = rows[i % 3];
+        const size_t *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
+        row[0] = i;
+        for (size_t j = 1; j <= b_length; j++) {
+            row[j] = least(above[j - 1] + (a[i - 1] != b[j - 1]), least(above[j], row[j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                row[j] = least(row[j], two_above[j - 2] + 1);
+        }
+    }
+    return rows[a_length % 3][b_length];
+}
+
+void async__nearest_offer(struct nearest *nearest, const char *word, size_t distance)
+{
+    if (!nearest->word || distance < nearest->distance)
+        *nearest = (struct nearest){word, distance};
 }

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum {
+    MAX_COMPARED = 80 /* letters of a folded word; more than any key or executor has */
+};
+
 /* Part of a string, not terminated. */
 struct span {
     const char *at;
@@ -29,6 +33,7 @@ size_t async__comment_start(struct span line);
 /* Takes the next line off a text, without its byte order mark, indentation, comment and ending. */
 struct span async__take_line(struct span *text);
 
+bool async__same_bytes(struct span typed, const char *word);
 /* Equal but for letter case. */
 bool async__same_letters(struct span typed, const char *word);
 /* Equal but for letter case, '-' and '_': kebab, camel and snake spellings are one word. */
@@ -37,5 +42,16 @@ bool async__same_word(struct span typed, const char *word);
 size_t async__word_distance(struct span typed, const char *word);
 /* Whether what was typed is plausibly a misspelling of the word, or a part of it. */
 bool async__word_is_near(struct span typed, const char *word);
+/* How many letters were added, dropped, changed or swapped, folded as above. */
+size_t async__typing_errors(struct span typed, const char *word);
+
+/* The nearest of the words offered so far. It starts zeroed. */
+struct nearest {
+    const char *word;
+    size_t distance;
+};
+
+/* Of words that are equally near, the first one stays. */
+void async__nearest_offer(struct nearest *nearest, const char *word, size_t distance);
 
 #endif

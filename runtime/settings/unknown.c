@@ -55,6 +55,22 @@ static const struct advice bean_properties[] = {
     {"virtual-threads", per_task},
 };
 
+static const char first_not_counted[] = "use 'max-retries', which does not count the first attempt";
+static const char in_code[] = "call the function's _every form in code, or use 'cron'";
+
+/* The attributes of Spring's @Retryable and @Scheduled. */
+static const struct advice annotation_attributes[] = {
+    {"excludes", "use 'no-retry-on'"},
+    {"fixed-delay", in_code},
+    {"fixed-rate", in_code},
+    {"includes", "use 'retry-on'"},
+    {"initial-delay", in_code},
+    {"max-attempts", first_not_counted},
+    {"no-retry-for", "use 'no-retry-on'"},
+    {"retry-for", "use 'retry-on'"},
+    {"zone", "a schedule follows the process's time zone, so set TZ"},
+};
+
 static bool begins(struct span name, const char *start)
 {
     return name.length >= strlen(start) &&
@@ -104,15 +120,17 @@ void async__report_unknown_property(struct report *report, struct place place, s
                       SPAN_SHOWN(name), advice ? advice : remove_it);
 }
 
-void async__report_unknown_key(struct report *report, struct place place, struct span name,
-                               const char *executor)
+static void report_key(struct report *report, struct place place, struct span name,
+                       const char *owner_name, const char *nearest)
 {
     const char *advice =
         advice_for(name, bean_properties, sizeof bean_properties / sizeof *bean_properties);
-    const char *nearest = async__key_nearest(name);
-    char owner[ASYNC_MAX_NAME + sizeof " for ''"] = "";
-    if (executor)
-        snprintf(owner, sizeof owner, " for '%s'", executor);
+    if (!advice)
+        advice = advice_for(name, annotation_attributes,
+                            sizeof annotation_attributes / sizeof *annotation_attributes);
+    char owner[POLICY_MAX_NAME + sizeof " for ''"] = "";
+    if (owner_name)
+        snprintf(owner, sizeof owner, " for '%s'", owner_name);
     if (advice)
         async__report(report, place, "the Spring property '%.*s' is not supported; %s",
                       SPAN_SHOWN(name), advice);
@@ -122,4 +140,29 @@ void async__report_unknown_key(struct report *report, struct place place, struct
     else
         async__report(report, place, "unknown key '%.*s'%s; 'man 5 asyncgen' lists the keys",
                       SPAN_SHOWN(name), owner);
+}
+
+void async__report_unknown_key(struct report *report, struct place place, struct span name,
+                               const char *executor)
+{
+    enum policy_field field = async__policy_key_find(name, POLICY_OF_FUNCTION);
+    if (field != POLICY_FIELD_COUNT)
+        async__report(report, place,
+                      "%s is a key of a function, not of an executor; put it under [function NAME]",
+                      async__policy_key_name(field));
+    else
+        report_key(report, place, name, executor, async__key_nearest(name));
+}
+
+void async__report_unknown_function_key(struct report *report, struct place place, struct span name,
+                                        const char *function)
+{
+    const struct key *key = async__key_find(name);
+    if (key)
+        async__report(report, place,
+                      "%s is a key of an executor, not of a function; put it under the heading of "
+                      "the executor that '%s' is marked with",
+                      key->name, function);
+    else
+        report_key(report, place, name, function, async__key_nearest_for_function(name));
 }

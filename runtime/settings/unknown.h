@@ -12,5 +12,8 @@ void async__report_unknown_property(struct report *report, struct place place, s
 /* `executor` is named in the message unless it is NULL. */
 void async__report_unknown_key(struct report *report, struct place place, struct span name,
                                const char *executor);
+/* The same, for a key that was given to a function. */
+void async__report_unknown_function_key(struct report *report, struct place place, struct span name,
+                                        const char *function);
 
 #endif

@@ -64,6 +64,13 @@ static int index_of(struct span text, const char *const *words)
     return -1;
 }
 
+bool async__parse_boolean(struct span text, bool *value)
+{
+    int index = index_of(text, flag_words[SYNTAX_BOOLEAN]);
+    *value = index % 2 == 1;
+    return index >= 0;
+}
+
 static void append_word(char *list, size_t size, const char *word)
 {
     size_t used = strlen(list);

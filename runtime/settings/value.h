@@ -23,6 +23,8 @@ bool async__value_parse(const struct key *key, struct span text, struct async_co
                         struct place place, struct report *report);
 /* The key's field of `config`, as a file would give it. */
 struct value_text async__value_text(const struct key *key, const struct async_config *config);
+/* False if the text is not one of the words for true and false. */
+bool async__parse_boolean(struct span text, bool *value);
 const char *async__policy_name(enum async_policy policy);
 
 #endif

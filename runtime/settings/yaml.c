@@ -12,8 +12,9 @@ static bool begins(struct span line, const char *start)
 static bool is_key(struct span name)
 {
     const char *dot = memrchr(name.at, '.', name.length);
-    return async__key_find_spring(name) ||
-           async__key_find(dot ? async__span_from(name, (size_t)(dot + 1 - name.at)) : name);
+    struct span last = dot ? async__span_from(name, (size_t)(dot + 1 - name.at)) : name;
+    return async__key_find_spring(name) || async__key_find(last) ||
+           async__policy_key_find(last, POLICY_OF_FUNCTION) != POLICY_FIELD_COUNT;
 }
 
 /* Whether the line is "name:" or "name: {...", where the name is not one of our keys. */

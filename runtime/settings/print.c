@@ -1,0 +1,64 @@
+/* Settings, back to text. */
+#include "policy_value.h"
+#include "rules.h"
+#include "value.h"
+
+static void print_policies(const struct policy_section *given, unsigned fields, FILE *out)
+{
+    struct policy_section section = async__default_section;
+    async__section_take(&section, given, fields);
+    for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+        if (fields & 1U << field)
+            fprintf(out, "%s = %s\n", async__policy_key_name(field),
+                    async__policy_text(field, &section).text);
+}
+
+static void print_executor(const struct settings_executor *executor, FILE *out)
+{
+    const struct async_config *config = &executor->config;
+    fprintf(out, "[%s]\n", executor->name);
+    for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++) {
+        const struct key *key = async__key_for(field, config->type);
+        if (key && !async__field_needs(config, field))
+            fprintf(out, "%s = %s\n", key->name, async__value_text(key, config).text);
+    }
+    if (executor->policy.given)
+        print_policies(&executor->policy, POLICY_OF_EXECUTOR, out);
+}
+
+/* The inherited fields in which some executor departs from the default. */
+static unsigned fields_that_vary(const struct settings *settings)
+{
+    unsigned fields = 0;
+    for (size_t i = 0; i < settings->count; i++) {
+        const struct policy_section *section = &settings->executors[i].policy;
+        for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+            if (async__section_gives(section, field) &&
+                !async__section_agrees(section, &async__default_section, field))
+                fields |= 1U << field;
+    }
+    return fields & POLICY_INHERITED;
+}
+
+/* The settings do not say which executor a function has, so what depends on that is left open. */
+static void print_function(const struct settings_function *function, unsigned varying, FILE *out)
+{
+    unsigned open = varying & ~function->policy.given;
+    fprintf(out, "\n[function %s]\n", function->name);
+    for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+        if (open & 1U << field)
+            fprintf(out, "# %s is its executor's\n", async__policy_key_name(field));
+    print_policies(&function->policy, POLICY_OF_FUNCTION & ~open, out);
+}
+
+void async__settings_print(const struct settings *settings, FILE *out)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        if (i)
+            fputc('\n', out);
+        print_executor(&settings->executors[i], out);
+    }
+    unsigned varying = fields_that_vary(settings);
+    for (size_t i = 0; i < settings->function_count; i++)
+        print_function(&settings->functions[i], varying, out);
+}
