@@ -82,9 +82,7 @@ ASYNC_API int async_future_invoke_any(async_executor *executor, async__callback 
 
 /* A job has no input, so no input is wrong. */
 #define ASYNC__JOB(v, callback, R) \
-    enum {                         \
-        v##_bad                    \
-    };                             \
+    ASYNC__FLAG(v##_bad, 0);       \
     typedef __typeof__(R) v##_r;   \
     ASYNC__CALLBACK(v, callback, void, (v##_r *, void *))
 #define ASYNC__SUBMIT(v, executor, delay, R, callback, context)                                    \

@@ -25,6 +25,11 @@
 #pragma GCC system_header
 #endif
 
+/* With -Wpedantic, clang 22 warns wherever a program expands a macro that uses __COUNTER__. */
+#if defined __clang__ && __clang_major__ >= 22
+#pragma clang diagnostic ignored "-Wc2y-extensions"
+#endif
+
 struct async_tag;
 
 /* A future of T: a distinct pointer type for each T, which needs no declaration. */
@@ -100,6 +105,8 @@ template <class T> async__stand_in async__or_stand_in(const T &)
 }
 /* These name no member, since the program may have a macro called `type` or `value`. */
 #define ASYNC__AUTO auto
+#define ASYNC__FLAG(name, condition) constexpr bool name = (condition)
+#define ASYNC__IS_SET(name) name
 #define ASYNC__POINTER(pointer) async__pointer(pointer)
 #define ASYNC__ASSERT(condition, message) static_assert(condition, message)
 #define ASYNC__SAME(A, B) static_cast<bool>(std::is_same<A, B>())
@@ -113,6 +120,9 @@ template <class T> async__stand_in async__or_stand_in(const T &)
 #define ASYNC__OR_STAND_IN(v, object) async__or_stand_in(object)
 #else
 #define ASYNC__AUTO __auto_type
+/* A named constant. It is not an enum, which C23 forbids in the initializer of an `auto`. */
+#define ASYNC__FLAG(name, condition) typedef char name[1 + (condition)] __attribute__((__unused__))
+#define ASYNC__IS_SET(name) (sizeof(name) == 2)
 #define ASYNC__POINTER(pointer) (pointer)
 #define ASYNC__ASSERT(condition, message) _Static_assert(condition, message)
 #define ASYNC__SAME(A, B) __builtin_types_compatible_p(A, B)
@@ -154,7 +164,7 @@ template <class T> async__stand_in async__or_stand_in(const T &)
     (ASYNC__IS_POINTER(ASYNC__TARGET(object)) & \
      !ASYNC__SAME(__typeof__(object),           \
                   __typeof__(((void)0, ASYNC__OBJECT(ASYNC__TARGET(object))))))
-#define ASYNC__OR_STAND_IN(v, object) ASYNC__IF(v##_bad, (async__stand_in)0, object)
+#define ASYNC__OR_STAND_IN(v, object) ASYNC__IF(ASYNC__IS_SET(v##_bad), (async__stand_in)0, object)
 #endif
 
 /* A new name for a variable. A macro that takes it must leave ## to the macros that it calls. */
@@ -171,10 +181,8 @@ template <class T> async__stand_in async__or_stand_in(const T &)
 #define ASYNC__MADE(v) v##_made
 
 /* Declares ASYNC__T(v) for a future, which is not evaluated. */
-#define ASYNC__INSPECT(v, future)           \
-    enum {                                  \
-        v##_bad = !ASYNC__IS_FUTURE(future) \
-    };                                      \
+#define ASYNC__INSPECT(v, future)                    \
+    ASYNC__FLAG(v##_bad, !ASYNC__IS_FUTURE(future)); \
     typedef ASYNC_VALUE_TYPE(ASYNC__OR_STAND_IN(v, future)) v##_t __attribute__((__unused__))
 #define ASYNC__F(v) __typeof__(ASYNC__OR_STAND_IN(v, v))
 #define ASYNC__UNTYPED(v) ((async_future *)ASYNC__OR_STAND_IN(v, v))
@@ -188,27 +196,23 @@ template <class T> async__stand_in async__or_stand_in(const T &)
 #ifdef __cplusplus
 #define ASYNC__EXPECT_FUTURE(v) \
     ASYNC__INSPECT(v, v);       \
-    static_assert(!v##_bad, ASYNC__NO_FUTURE)
+    static_assert(!ASYNC__IS_SET(v##_bad), ASYNC__NO_FUTURE)
 #define ASYNC__EXPECT_FUTURES(v) \
     ASYNC__INSPECT(v, *v);       \
-    static_assert(!v##_bad, ASYNC__NO_FUTURES)
-#define ASYNC__REQUIRE(v, condition, message)  \
-    enum {                                     \
-        v##_wrong = v##_bad ? 0 : !(condition) \
-    };                                         \
-    static_assert(!v##_wrong, message)
+    static_assert(!ASYNC__IS_SET(v##_bad), ASYNC__NO_FUTURES)
+#define ASYNC__REQUIRE(v, condition, message)                              \
+    ASYNC__FLAG(v##_wrong, ASYNC__IS_SET(v##_bad) ? false : !(condition)); \
+    static_assert(!ASYNC__IS_SET(v##_wrong), message)
 #else
 #define ASYNC__EXPECT_FUTURE(v) \
     ASYNC__INSPECT(v, v);       \
-    _Static_assert(!v##_bad, ASYNC__NO_FUTURE)
+    _Static_assert(!ASYNC__IS_SET(v##_bad), ASYNC__NO_FUTURE)
 #define ASYNC__EXPECT_FUTURES(v) \
     ASYNC__INSPECT(v, *v);       \
-    _Static_assert(!v##_bad, ASYNC__NO_FUTURES)
-#define ASYNC__REQUIRE(v, condition, message)  \
-    enum {                                     \
-        v##_wrong = v##_bad ? 0 : !(condition) \
-    };                                         \
-    _Static_assert(!v##_wrong, message)
+    _Static_assert(!ASYNC__IS_SET(v##_bad), ASYNC__NO_FUTURES)
+#define ASYNC__REQUIRE(v, condition, message)                              \
+    ASYNC__FLAG(v##_wrong, ASYNC__IS_SET(v##_bad) ? false : !(condition)); \
+    _Static_assert(!ASYNC__IS_SET(v##_wrong), message)
 #endif
 
 /* The handle of any future. Anything else does not compile. */

@@ -26,6 +26,7 @@ program() {
 void from_int(long *result, const int *value, void *context);
 void from_long(long *result, const long *value, void *context);
 void job(int *result, void *context);
+void long_job(long *result, void *context);
 void use(void);
 void use(void)
 {
@@ -96,6 +97,8 @@ wrong "needs a future" 'async_release(async_timeout(i, async_millis(1)))' \
     'async_release(async_timeout(number_async(), async_millis(1)))'
 wrong "needs an array of futures" 'async_release(async_all(number_async(), 1))' \
     'ASYNC_FUTURE(int) const one[] = {number_async()}; async_release(async_all(one, 1))'
+sound="$sound __typeof__(twice_then(number_async())) typed = async_submit(NULL, long, long_job, NULL);
+    async_release(typed)"
 
 for each in $languages; do
     check "$each: the twins compile" build "$each" "$sound" $STRICT

@@ -1,7 +1,7 @@
 # The generator with each supported libclang and with musl, and our C with the newest compilers.
 LLVM_VERSIONS := 14 19
 CI_PACKAGES += $(LLVM_VERSIONS:%=libclang-%-dev) musl-tools
-CI_TESTS += $(LLVM_VERSIONS:%=test-llvm-%) test-llvm-newest test-musl-generator
+CI_TESTS += $(LLVM_VERSIONS:%=test-llvm-%) test-llvm-newest test-newest-compilers test-musl-generator
 .PHONY: $(LLVM_VERSIONS:%=test-llvm-%) test-llvm-newest test-newest-compilers test-musl-generator
 
 # conda-forge's newest clang and gcc. Delete the folder to get newer ones.
@@ -33,6 +33,8 @@ test-newest-compilers: export COMPILERS = $(NEWEST_GCC) $(NEWEST_DIR)/bin/clang
 test-newest-compilers: $(NEWEST_DIR)/installed $(ASYNCGEN)
 	@sh tests/toolchains/headers.sh
 	@$(GEN_ENVIRONMENT) sh tests/gen/golden.sh
+	@$(GEN_ENVIRONMENT) sh tests/gen/misuse.sh
+	@$(GEN_ENVIRONMENT) sh tests/gen/macros.sh
 
 # Debian has no libclang for musl, so this program is linked with glibc's and cannot run. It shows
 # that the generator compiles with musl's headers, and needs no function that musl lacks.
