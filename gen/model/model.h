@@ -44,9 +44,10 @@ struct element {
     bool is_record, is_integer;
     bool is_size;           /* an integer whose typedef is for sizes */
     bool is_socket_address; /* struct sockaddr, which stands for larger structs */
+    bool is_family_address; /* one of those, such as struct sockaddr_in or sockaddr_storage */
     bool is_open_ended;     /* a struct that ends in data[], data[0] or data[1] */
     bool holds_pointer;
-    bool holds_text; /* it is or holds a pointer that could point into a string */
+    bool holds_text; /* it is, holds or leads to a pointer that could point into a string */
     size_t size,
         align; /* the size is 0 for void, and for a type that is incomplete or has no name */
     const char *row_length; /* the product of variable-length rows' bounds; else NULL */
@@ -106,6 +107,7 @@ struct slot {
     struct type type;
     struct marker marker; /* its own, else its type's, else MARKER_NONE */
     bool marker_is_inherited;
+    const char *disputed_name; /* a parameter in its count that the declarations name differently */
     struct handler handlers[ROLES];
     struct marker ordering_marker; /* ASYNC_KEY, ASYNC_PRIORITY or MARKER_NONE */
     enum ordering ordering;        /* set by validation */

@@ -81,6 +81,14 @@ const char *rename_parameters(struct function *function, const struct slot *user
     return text_string(&text);
 }
 
+bool expression_uses(const char *expression, const char *name)
+{
+    struct slot parameter = {.name = name, .variable = name};
+    struct function function = {.parameters = &parameter, .parameter_count = 1};
+    rename_parameters(&function, NULL, expression, "");
+    return parameter.sizes_another;
+}
+
 static const char *rename_bounds(struct function *function, const struct slot *user,
                                  const char *declarator)
 {

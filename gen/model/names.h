@@ -17,6 +17,9 @@ void name_variables(struct header *header);
 const char *rename_parameters(struct function *function, const struct slot *user,
                               const char *expression, const char *prefix);
 
+/* Whether an expression uses the variable `name`. A member or a tag of that name does not count. */
+bool expression_uses(const char *expression, const char *name);
+
 /* The slot's type as a member of the frame. */
 struct spelling slot_stored_type(const struct slot *slot);
 /* A call of `handler` on the slot's value, which the variable `address` points to. */

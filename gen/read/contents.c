@@ -2,6 +2,8 @@
 
 #include "read/sugar.h"
 
+#include <string.h>
+
 struct walk {
     struct contents_reader *reader;
     CXCursor record;
@@ -34,8 +36,10 @@ static enum CXVisitorResult visit_field(CXCursor field, CXClientData data)
     found->too_deep |= inner.too_deep;
     found->flexible_array |=
         inner.flexible_array || type.kind == CXType_IncompleteArray || (is_union && length == 0);
-    found->ends_in_one =
-        !is_union && (is_array(type) ? length == 1 && walk->fields > 0 : inner.ends_in_one);
+    if (is_union)
+        found->ends_in_one = length == 1 && (walk->fields == 0 || found->ends_in_one);
+    else
+        found->ends_in_one = is_array(type) ? length == 1 && walk->fields > 0 : inner.ends_in_one;
     walk->ends_in_none = length == 0;
     walk->fields++;
     return inner.too_deep ? CXVisit_Break : CXVisit_Continue;
@@ -54,8 +58,9 @@ static struct contents contents_of_record(struct contents_reader *reader, CXType
     *walk = (struct walk){.reader = reader, .record = record, .depth = depth};
     clang_Type_visitFields(type, visit_field, walk);
     walk->found.flexible_array |= walk->ends_in_none;
-    /* A FILE has such pointers, but they do not come to point into what is written to it. */
-    walk->found.text &= !is_from_system(type);
+    /* A FILE and a struct tm have such pointers, but only to the C library's own memory. */
+    const char *tag = cursor_name(record);
+    walk->found.text &= strcmp(tag, "_IO_FILE") != 0 && strcmp(tag, "tm") != 0;
     if (!walk->found.too_deep)
         table_put(&reader->records, key, walk);
     return walk->found;
@@ -76,6 +81,13 @@ static struct contents contents_at(struct contents_reader *reader, CXType type, 
     if (depth == MAX_NESTING)
         return (struct contents){.too_deep = true};
     return contents_of_record(reader, type, depth);
+}
+
+bool leads_to_text(struct contents_reader *reader, CXType type)
+{
+    while (canonical(type).kind == CXType_Pointer && !contents_of(reader, type).text)
+        type = target_of(canonical(type));
+    return contents_of(reader, type).text;
 }
 
 struct contents contents_of(struct contents_reader *reader, CXType type)

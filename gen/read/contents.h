@@ -6,7 +6,7 @@
 
 struct contents {
     bool pointer;        /* to data; or a handle whose type has a destroy or release function */
-    bool text;           /* a pointer to characters or to void, outside the system's structs */
+    bool text;           /* a pointer that could be made to point into a string */
     bool flexible_array; /* data[], or data[0] at the end of a struct */
     bool ends_in_one;    /* data[1] after other members, which is the oldest way to say data[] */
     bool too_deep;
@@ -19,5 +19,7 @@ struct contents_reader {
 };
 
 struct contents contents_of(struct contents_reader *reader, CXType type);
+/* Whether it has `text`, or is a chain of pointers to something that has, as char ** is. */
+bool leads_to_text(struct contents_reader *reader, CXType type);
 
 #endif

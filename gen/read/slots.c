@@ -1,5 +1,6 @@
 #include "read/slots.h"
 
+#include "model/names.h"
 #include "read/marks.h"
 #include "read/prototype.h"
 #include "read/sugar.h"
@@ -86,21 +87,68 @@ static void read_slot_type(struct slot_reader *reader, struct slot *slot, CXType
     read_layouts(&reader->layouts, slot, type);
 }
 
-/* The declaration whose parameter names count: the first here to name any, or to size a copy. */
+/* Whether it has a count on that parameter, or on its result if `index` is past the last one. */
+static bool has_count(CXCursor declaration, size_t index)
+{
+    struct prototype prototype = prototype_of(declaration);
+    if (index < prototype.parameters.count)
+        return marker_counts(first_lifetime_marker(cursor_at(prototype.parameters, index)));
+    for (size_t i = 0; i < prototype.sources.count; i++)
+        if (marker_counts(first_lifetime_marker(cursor_at(prototype.sources, i))))
+            return true;
+    return marker_counts(first_lifetime_marker(declaration));
+}
+
+static bool names_parameters(CXCursor declaration)
+{
+    struct list parameters = prototype_of(declaration).parameters;
+    for (size_t i = 0; i < parameters.count; i++)
+        if (*cursor_name(cursor_at(parameters, i)))
+            return true;
+    return false;
+}
+
+/*
+ * The declaration whose parameter names are used. It is the first here that has a count, or else
+ * the marked one, or if that names no parameter, the first that does.
+ */
 static CXCursor naming_declaration(const struct declarations *seen)
 {
-    const CXCursor *named = NULL;
+    const CXCursor *named = names_parameters(*seen->chief) ? seen->chief : NULL;
     for (size_t i = 0; seen->own.count > 1 && i < seen->own.count; i++) {
         const CXCursor *cursor = seen->own.items[i];
-        struct list parameters = prototype_of(*cursor).parameters;
-        for (size_t at = 0; at < parameters.count; at++) {
-            if (marker_counts(first_lifetime_marker(cursor_at(parameters, at))))
+        size_t count = prototype_of(*cursor).parameters.count;
+        for (size_t at = 0; at <= count; at++)
+            if (has_count(*cursor, at))
                 return *cursor;
-            if (!named && *cursor_name(cursor_at(parameters, at)))
-                named = cursor;
-        }
+        if (!named && names_parameters(*cursor))
+            named = cursor;
     }
     return named ? *named : *seen->chief;
+}
+
+/* A count is text, and it means the names of the declaration in which it was written. */
+static const char *disputed_name(const struct declarations *seen, struct function *function,
+                                 size_t index)
+{
+    size_t first = 0;
+    while (first < seen->all.count && !has_count(cursor_at(seen->all, first), index))
+        first++;
+    if (first == seen->all.count)
+        return NULL;
+    const char *count = function_slot(function, index)->marker.argument;
+    struct list parameters = prototype_of(cursor_at(seen->all, first)).parameters;
+    for (size_t i = 0; i < parameters.count && i < function->parameter_count; i++) {
+        const char *written = cursor_name(cursor_at(parameters, i));
+        const char *used = function->parameters[i].name;
+        if (strcmp(written, used) == 0)
+            continue;
+        if (expression_uses(count, written))
+            return written;
+        if (expression_uses(count, used))
+            return used;
+    }
+    return NULL;
 }
 
 /* A function that is declared with a typedef or with typeof has the markers that are there. */
@@ -157,4 +205,6 @@ void read_slots(struct slot_reader *reader, const struct declarations *seen,
     read_slot_type(reader, result, clang_getCursorResultType(*seen->chief));
     if (strstr(spelling_name(result->type.spelling), ") __attribute__") && !result->type.flaw)
         result->type.flaw = FLAW_ATTRIBUTE;
+    for (size_t i = 0; seen->all.count > 1 && i <= function->parameter_count; i++)
+        function_slot(function, i)->disputed_name = disputed_name(seen, function, i);
 }

@@ -99,11 +99,12 @@ static struct element read_element(struct type_reader *reader, CXType target, bo
     element.is_record = whole.kind == CXType_Record;
     element.is_integer = is_integer(whole);
     element.is_size = element.is_integer && is_size(target);
-    element.is_socket_address =
-        element.is_record && strcmp(cursor_name(clang_getTypeDeclaration(whole)), "sockaddr") == 0;
+    const char *tag = element.is_record ? cursor_name(clang_getTypeDeclaration(whole)) : "";
+    element.is_socket_address = strcmp(tag, "sockaddr") == 0;
+    element.is_family_address = starts_with(tag, "sockaddr_");
     element.is_open_ended = contents.flexible_array || (element.is_record && contents.ends_in_one);
     element.holds_pointer = contents.pointer || contents.too_deep;
-    element.holds_text = contents.text;
+    element.holds_text = leads_to_text(&reader->contents, whole);
     element.align = 1;
     if (!element.is_void && clang_Type_getSizeOf(target) > 0 && !is_nameless(target)) {
         element.size = (size_t)clang_Type_getSizeOf(target);

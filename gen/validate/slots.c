@@ -1,6 +1,7 @@
 #include "validate/slots.h"
 
 #include "model/count.h"
+#include "model/names.h"
 #include "validate/ordering.h"
 #include "validate/strings.h"
 #include "validate/units.h"
@@ -158,8 +159,35 @@ static bool refuse_misfit(struct subject subject, const char *why)
     return false;
 }
 
+/* Whether the parameters in a count are certain, and still there when it is worked out. */
+static bool check_terms(struct subject subject)
+{
+    const struct function *function = subject.function;
+    const struct slot *slot = subject.slot;
+    if (slot->disputed_name) {
+        refuse_marker(subject, format("its declarations do not agree on which parameter is '%s'",
+                                      slot->disputed_name));
+        report_cure("give the parameters the same names in each declaration");
+        return false;
+    }
+    for (size_t i = 0; slot == &function->result && i < function->parameter_count; i++) {
+        const struct slot *owned = &function->parameters[i];
+        if ((owned->carry != CARRY_OWN && owned->carry != CARRY_FUTURE) ||
+            !expression_uses(slot->marker.argument, owned->name))
+            continue;
+        refuse_marker(subject, format("it is counted after the body returns, and the body may "
+                                      "have destroyed %s",
+                                      slot_title(function, owned)));
+        report_cure("pass the count in another parameter");
+        return false;
+    }
+    return true;
+}
+
 static bool translate_count(struct subject subject)
 {
+    if (!check_terms(subject))
+        return false;
     struct slot *slot = subject.slot;
     const char *count = slot->marker.argument;
     const char *row_length =
@@ -191,6 +219,8 @@ static bool check_copy(struct subject subject)
     const char *why = copy_obstacle(type);
     if (why)
         return refuse_misfit(subject, why);
+    if (type->element.is_socket_address && strcmp(count, "1") == 0)
+        return refuse_misfit(subject, "most addresses are larger than a struct sockaddr");
     if (type->element.is_row && type->bound && strchr(count, '*') && !strchr(type->bound, '*')) {
         refuse_marker(subject, "its elements are whole rows, so a product would read past its end");
         report_cure("write ASYNC_COPY(%s)", type->bound);

@@ -17,7 +17,8 @@ static const char amounts[] = "_amount_ _amt_ _width_ _max _limit_ _cap_ _capaci
 /* Names of pointers: raw memory, any text, what always ends with a NUL, and the ends of a range. */
 static const char buffers[] =
     "data_ buf_ buff_ buffer_ _bytes_ _octets_ _blob_ _payload_ _raw_ "
-    "_mem_ _memory_ _chunk_ _block_ _packet_ _p_ _ptr_ _begin_ _beg_ _start_";
+    "_mem_ _memory_ _chunk_ _block_ _packet_ _p_ _ptr_ _begin_ _beg_ _start_ _pkt_ "
+    "_pixels_ _bits_ _bitmap_ _samples_";
 static const char texts[] =
     "_s_ _d_ _z_ str_ _string_ _text_ _txt_ _chars_ _key_ _value_ _val_ _msg_ "
     "_message_ _line_ _word_ _token_ _in_ _input_ _src_ _source_ _body_ "
@@ -66,6 +67,17 @@ enum likeness {
     VERY_LIKE
 };
 
+/* An enum or a struct can give a length too, but seldom does. */
+static bool could_give_length(const struct function *function, const struct slot *text,
+                              const struct slot *other)
+{
+    if (is_named_after(other, text))
+        return true;
+    return !is_named_after_another(function, other) &&
+           (name_has(other->name, lengths) ||
+            (other->type.kind == TYPE_RECORD && name_has(text->name, buffers)));
+}
+
 static enum likeness likeness_to_length(const struct function *function, const struct slot *text,
                                         const struct slot *other)
 {
@@ -73,6 +85,8 @@ static enum likeness likeness_to_length(const struct function *function, const s
     bool is_value = type->kind == TYPE_INTEGER;
     if (marker_orders(other->ordering_marker))
         return UNLIKE;
+    if ((type->is_integral && !is_value) || type->kind == TYPE_RECORD)
+        return could_give_length(function, text, other) ? SOMEWHAT_LIKE : UNLIKE;
     if (!is_value && !(type->kind == TYPE_POINTER && type->element.is_integer &&
                        !type->element.is_character && !marker_counts(other->marker)))
         return UNLIKE;
@@ -113,7 +127,8 @@ static struct doubt doubt_of_length(const struct function *function, const struc
     return (struct doubt){
         format("may not be NUL-terminated: %s looks like its length", slot_title(function, length)),
         is_array ? MARKER_COPY : MARKER_STRING,
-        *length->name ? format("%s%s", star, length->name) : NULL};
+        *length->name && length->type.kind != TYPE_RECORD ? format("%s%s", star, length->name)
+                                                          : NULL};
 }
 
 /* Whether a marker says that it ends with a NUL. */

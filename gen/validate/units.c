@@ -15,8 +15,9 @@ static bool is_byte_count(const struct function *function, const char *name)
 /* Whether it is declared or named as an array of structs would be. */
 static bool looks_like_several(const struct slot *slot)
 {
-    return *slot->type.declared.after == '[' ||
-           name_has(slot->name, "s_ array_ _arr_ list_ _vec _v_ table_ _children_");
+    bool is_plural = name_has(slot->name, "s_") && !name_has(slot->name, "ss_ us_");
+    return *slot->type.declared.after == '[' || is_plural ||
+           name_has(slot->name, "array_ _arr_ list_ _vec _v_ table_ _children_");
 }
 
 static const char *evidence_in_word(const struct function *function, const struct slot *slot,
@@ -30,7 +31,8 @@ static const char *evidence_in_word(const struct function *function, const struc
         return format("it uses '%s'", word);
     if (!slot->type.element.is_record || looks_like_several(slot))
         return NULL;
-    if (name_has(word, "size_ sz_") || (is_own_member && name_has(word, "len_ length_")))
+    bool is_length_in_bytes = is_own_member || slot->type.element.is_family_address;
+    if (name_has(word, "size_ sz_") || (is_length_in_bytes && name_has(word, "len_ length_")))
         return format("'%s' reads as the size of one struct", word);
     return NULL;
 }
@@ -41,7 +43,7 @@ const char *evidence_of_bytes(const struct function *function, const struct slot
     /* A count that divides has been turned into elements. */
     if (slot->type.element.size <= 1 || strpbrk(count, "/%") || strstr(count, ">>"))
         return NULL;
-    if (slot->type.element.is_socket_address && strcmp(count, "1") != 0)
+    if (slot->type.element.is_socket_address)
         return "a socket address is measured in bytes";
     const char *previous = "";
     for (const char *at = count; *at;) {

@@ -30,6 +30,8 @@ check "typeof a function" reads_as "text: static" \
     'void g(ASYNC_STATIC const char *text); ASYNC __typeof__(g) f;'
 check "a later declaration" reads_as "text: copied, used elements" \
     'ASYNC int f(const char *, int); writer f;'
+check "a result's count keeps the names of its declaration" reads_as "int columns: copied" \
+    'const int *f(int, int rows); ASYNC ASYNC_COPY(rows) const int *f(int rows, int columns);'
 check "but not a callback of that type" reads_as "*w: copied" 'ASYNC void f(writer w);'
 check "typeof a typedef" reads_as "fd: owned" 'ASYNC void f(__typeof__(descriptor) fd);'
 check "a typedef of characters" reads_as "text: static" 'ASYNC void f(constant *text);'
