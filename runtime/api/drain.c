@@ -13,7 +13,6 @@
 #include "task/resources.h"
 #include "time/delay.h"
 
-#define TIMER_GRACE SECOND
 #define POLL_INTERVAL (10 * MILLISECOND)
 #define FIRST_NOTICE (3 * SECOND)
 #define NOTICE_INTERVAL (30 * SECOND)

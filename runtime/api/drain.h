@@ -4,6 +4,8 @@
 
 #include "os/clock.h"
 
+/* A drain waits for the delayed calls that are due within this time. */
+#define TIMER_GRACE SECOND
 #define DRAIN_TICK (100 * MILLISECOND)
 
 /*

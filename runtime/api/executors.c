@@ -4,6 +4,7 @@
 #include "external/external.h"
 #include "future/last_error.h"
 #include "os/cpus.h"
+#include "os/scheduling.h"
 #include "os/uncancellable.h"
 
 #include <errno.h>
@@ -11,7 +12,8 @@
 struct async_config async_config_of(enum async_executor_type type)
 {
     UNCANCELLABLE;
-    return async__settings_defaults(type, async__usable_cpus());
+    return async__settings_defaults(type, atomic_load(&async__started) ? async__scheduling_cpus()
+                                                                       : async__usable_cpus());
 }
 
 async_executor *async_executor_find(const char *name)

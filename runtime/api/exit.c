@@ -121,7 +121,7 @@ static void end_runtime_in_signal_handler(int status)
         "asyncgen: exit was called from a signal handler, and the calls in progress cannot finish. "
         "Call async_request_shutdown there instead.\n";
     struct self before = async__self;
-    struct progress progress = {.since = clock_now()};
+    struct progress progress = {.since = clock_now(), .last_due = clock_after(TIMER_GRACE)};
     /* The thread may have been taking a block. */
     async__block_stacks = NULL;
     watched = &progress;

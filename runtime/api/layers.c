@@ -1,6 +1,6 @@
 #include "api/layers.h"
 
-#include "os/cpus.h"
+#include "os/scheduling.h"
 #include "os/sleep.h"
 #include "os/table.h"
 
@@ -198,7 +198,7 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
                                   .built_in_count = texts.count,
                                   .file = file->text ? file : NULL,
                                   .environment = getauxval(AT_SECURE) ? NULL : environ,
-                                  .cpus = async__usable_cpus()};
+                                  .cpus = async__scheduling_cpus()};
     async__spin_set_cpus(all.cpus);
     if (!code)
         code = attempt(reading, all, how & LAYERS_STRICT);

@@ -36,8 +36,8 @@ bool async__drain_is_stuck(struct progress *progress)
     FOR_EACH_EXECUTOR (executor, true) {
         struct async_stats stats = async_executor_stats(executor);
         ended += stats.completed + stats.failed;
-        working =
-            working || stats.delayed || has_foreign_calls(executor) || has_working_thread(executor);
+        working = working || (stats.delayed && clock_now() < progress->last_due) ||
+                  has_foreign_calls(executor) || has_working_thread(executor);
     }
     int64_t now = clock_now();
     if (ended != progress->ended_calls)

@@ -5,9 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Start it with `since` as the present. */
+/* Start it with `since` as the present, and with `last_due`. */
 struct progress {
     uint64_t ended_calls;
+    int64_t last_due;    /* no delayed call that the drain waits for is due after this */
     int64_t since;       /* a call last ended */
     int64_t last_worked; /* some thread was last seen to be doing something */
 };

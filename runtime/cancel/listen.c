@@ -31,6 +31,7 @@ static void add(struct own_hook *own)
     struct own_hook **first = innermost_hooks();
     own->next = *first;
     *first = own;
+    UNCANCELLABLE_ON_CALLER;
     if (!async__hook_add(&own->hook, NULL))
         own->hook.callback(own->hook.context);
 }

@@ -131,6 +131,7 @@ static bool run_callback(const struct stop_hook *hook)
     uint8_t generation = async__generation;
     running = &entry;
     pthread_mutex_unlock(&lock);
+    UNCANCELLABLE_ON_CALLER;
     bool outer = async__self.in_stop_hook;
     async__self.in_stop_hook = true;
     copy.callback(copy.context);

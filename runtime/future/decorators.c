@@ -1,6 +1,7 @@
 #include "future/decorators.h"
 
 #include "future/last_error.h"
+#include "future/self.h"
 #include "os/blocks.h"
 
 /* The first place is async_set_decorator's. */
@@ -97,6 +98,7 @@ bool async__captures_new(struct captures **captures)
     atomic_init(&made->references, 1);
     made->count = count;
     made->source = block.source;
+    UNCANCELLABLE_ON_CALLER;
     for (size_t i = 0; i < count; i++)
         made->of[i] = (struct capture){list[i], list[i]->capture()};
     *captures = made;
@@ -114,6 +116,7 @@ void async__captures_release(struct captures *captures)
 {
     if (!captures || atomic_fetch_sub(&captures->references, 1) != 1)
         return;
+    UNCANCELLABLE_ON_CALLER;
     for (size_t i = captures->count; i-- > 0;)
         if (captures->of[i].decorator->release)
             captures->of[i].decorator->release(captures->of[i].captured);

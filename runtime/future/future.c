@@ -280,6 +280,7 @@ void async__value_destroy(async_future *holder)
 {
     const struct async_slot *result = &holder->function->result;
     if (result->carry == ASYNC_CARRY_OWN || result->carry == ASYNC_CARRY_SHARED) {
+        UNCANCELLABLE_ON_CALLER;
         result->release(future_frame(holder));
     } else if (result->carry == ASYNC_CARRY_STRING || result->carry == ASYNC_CARRY_ARRAY) {
         void *copy;

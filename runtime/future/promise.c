@@ -52,6 +52,7 @@ bool async_future_complete(async_future *promise, const void *value, async__type
         async_future_complete_error(promise, ASYNC_EINVAL,
                                     "the promise was given a value of another type");
     if (!fits || !claim_promise(promise)) {
+        UNCANCELLABLE_ON_CALLER;
         if (pointer)
             destroy(pointer);
         return false;

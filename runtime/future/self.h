@@ -77,6 +77,17 @@ static inline bool is_inside_runtime(void)
     return async__self.call || async__self.thread || async__self.hold || async__self.firing;
 }
 
+static inline void restore_caller_cancel(const int *before)
+{
+    if (*before >= 0)
+        restore_thread_cancel(before);
+}
+
+/* As UNCANCELLABLE, around the program's callbacks. It costs nothing on a pool's thread. */
+#define UNCANCELLABLE_ON_CALLER                                                      \
+    __attribute__((cleanup(restore_caller_cancel), unused)) const int cancel_state = \
+        async__self.thread ? -1 : disable_thread_cancel()
+
 /*
  * User code that runs between these two calls must not wait for the executor to become idle, since
  * it would be waiting for itself. async__executor_is_current tells it so.

@@ -9,8 +9,13 @@
 #include <stdint.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+enum {
+    WITNESSES = 8
+};
 
 struct scheduling {
     cpu_set_t cpus[MAX_KERNEL_CPUS / CPU_SETSIZE];
@@ -19,7 +24,8 @@ struct scheduling {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* no other is taken under it */
 static struct scheduling usual;
-static atomic_int newest_thread;
+/* The ids of some of the runtime's threads, which may have ended since. */
+static atomic_int witnesses[WITNESSES];
 
 /* The policy goes through system calls, because musl does not implement these functions. */
 static struct scheduling scheduling_of(int thread)
@@ -70,25 +76,71 @@ static bool same(const struct scheduling *a, const struct scheduling *b)
     return same_cpus(a, b) && same_policy(a, b) && a->nice == b->nice;
 }
 
+static bool is_alive(int thread)
+{
+    int saved_errno = errno;
+    bool alive = thread && syscall(SYS_tgkill, getpid(), thread, 0) == 0;
+    errno = saved_errno;
+    return alive;
+}
+
 void async__scheduling_note_thread(void)
 {
-    atomic_store(&newest_thread, async__thread_id());
+    for (size_t i = 0; i < WITNESSES; i++) {
+        int before = atomic_load(&witnesses[i]);
+        if (!is_alive(before) &&
+            atomic_compare_exchange_strong(&witnesses[i], &before, async__thread_id()))
+            return;
+    }
+}
+
+/* What the main thread and all the witnesses have in common, someone has given to every thread. */
+static struct scheduling follow_changes(void)
+{
+    struct scheduling first = scheduling_of(getpid()), known = usual_scheduling();
+    if (same(&first, &known))
+        return known;
+    bool seen = false, cpus = true, nice = true, policy = true;
+    for (size_t i = 0; i < WITNESSES; i++) {
+        int witness = atomic_load(&witnesses[i]);
+        if (!witness)
+            continue;
+        struct scheduling ours = scheduling_of(witness);
+        if (!is_alive(witness))
+            continue;
+        seen = true;
+        cpus = cpus && same_cpus(&ours, &first);
+        nice = nice && ours.nice == first.nice;
+        policy = policy && same_policy(&ours, &first);
+    }
+    pthread_mutex_lock(&lock);
+    if (seen && cpus)
+        memcpy(usual.cpus, first.cpus, sizeof usual.cpus);
+    if (seen && nice)
+        usual.nice = first.nice;
+    if (seen && policy) {
+        usual.policy = first.policy;
+        usual.priority = first.priority;
+    }
+    known = usual;
+    pthread_mutex_unlock(&lock);
+    return known;
 }
 
 bool async__scheduling_is_usual(void)
 {
     struct scheduling own = scheduling_of(async__thread_id()), wanted = usual_scheduling();
-    if (same(&own, &wanted))
-        return true;
-    /* If the main thread and one of ours have changed alike, someone has changed every thread. */
-    int witness = atomic_load(&newest_thread);
-    if (!witness)
-        return false;
-    struct scheduling ours = scheduling_of(witness), first = scheduling_of(getpid());
-    if (!same(&own, &ours) || !same(&own, &first))
-        return false;
-    async__scheduling_remember();
-    return true;
+    if (!same(&own, &wanted))
+        wanted = follow_changes();
+    return same(&own, &wanted);
+}
+
+unsigned async__scheduling_cpus(void)
+{
+    struct scheduling wanted = follow_changes();
+    unsigned allowed = (unsigned)CPU_COUNT_S(sizeof wanted.cpus, wanted.cpus);
+    unsigned quota = async__cgroup_cpus("");
+    return !allowed ? async__usable_cpus() : allowed < quota ? allowed : quota;
 }
 
 void async__scheduling_restore(void)
@@ -100,6 +152,17 @@ void async__scheduling_restore(void)
         async__scheduling_set_nice(wanted.nice);
     if (!same_policy(&own, &wanted))
         syscall(SYS_sched_setscheduler, 0, wanted.policy, &wanted.priority);
+}
+
+/* A capability that was gained in a user namespace does not count for priorities. */
+static bool is_in_user_namespace(void)
+{
+    const ino_t initial = 0xEFFFFFFD; /* the kernel's PROC_USER_INIT_INO */
+    struct stat found;
+    int saved_errno = errno;
+    bool other = stat("/proc/self/ns/user", &found) == 0 && found.st_ino != initial;
+    errno = saved_errno;
+    return other;
 }
 
 bool async__scheduling_can_be_restored(void)
@@ -117,7 +180,7 @@ bool async__scheduling_can_be_restored(void)
         uint32_t effective, permitted, inheritable;
     } sets[2] = {{0}};
     syscall(SYS_capget, &request, sets);
-    return sets[0].effective >> CAP_SYS_NICE & 1;
+    return sets[0].effective >> CAP_SYS_NICE & 1 && !is_in_user_namespace();
 }
 
 int async__scheduling_set_nice(int nice)
@@ -128,7 +191,8 @@ int async__scheduling_set_nice(int nice)
 static void start_child(void)
 {
     pthread_mutex_init(&lock, NULL);
-    atomic_store(&newest_thread, 0);
+    for (size_t i = 0; i < WITNESSES; i++)
+        atomic_store(&witnesses[i], 0);
 }
 
 __attribute__((constructor(101))) static void set_up(void)

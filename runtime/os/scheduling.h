@@ -14,7 +14,9 @@ void async__scheduling_remember(void);
 void async__scheduling_note_thread(void);
 /* Whether the calling thread has the process's. */
 bool async__scheduling_is_usual(void);
-/* Gives them to the calling thread, as far as the system allows. */
+/* As async__usable_cpus, but with the affinity of the process in place of the main thread's. */
+unsigned async__scheduling_cpus(void);
+/* Gives the process's to the calling thread, as far as the system allows. */
 void async__scheduling_restore(void);
 /* Whether the process has the privilege to raise a thread's priority again. */
 bool async__scheduling_can_be_restored(void);

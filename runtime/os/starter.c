@@ -30,6 +30,7 @@ static atomic_bool some_inherited;
 static void *serve_requests(void *unused)
 {
     (void)unused;
+    async__scheduling_note_thread();
     async__thread_set_name("async-starter", 0);
     for (bool serving = true; serving;) {
         async__event_wait(&asked, NEVER);

@@ -19,6 +19,7 @@ static void launch(struct node *node)
     async_executor *executor = task->executor;
     note_borrowed_inputs(node);
     if (!executor) {
+        UNCANCELLABLE_ON_CALLER;
         if (task->traits & IS_INSTRUMENTED)
             async__instrumentation_stamp(instrumentation_of(task));
         if (node_claim(node, STARTED))

@@ -97,17 +97,24 @@ void async__arguments_copy(const struct async_function *function, void *frame, u
     }
 }
 
+static void call_hook(void (*hook)(void *argument), void *frame, const struct async_slot *slot)
+{
+    UNCANCELLABLE_ON_CALLER;
+    hook((char *)frame + slot->offset);
+}
+
 static void destroy_clones(const struct async_function *function, void *frame, size_t first,
                            size_t end)
 {
     for (size_t i = first; i < end; i++)
         if (function->parameters[i].clone)
-            function->parameters[i].release((char *)frame + function->parameters[i].offset);
+            call_hook(function->parameters[i].release, frame, &function->parameters[i]);
 }
 
 struct failure *async__arguments_clone(const struct async_function *function, void *frame,
                                        unsigned fed)
 {
+    UNCANCELLABLE_ON_CALLER;
     for (size_t i = fed; i < function->parameter_count; i++) {
         const struct async_slot *slot = &function->parameters[i];
         if (!slot->clone || slot->clone((char *)frame + slot->offset))
@@ -129,7 +136,7 @@ void async__arguments_retain(const struct async_function *function, void *frame,
 {
     for (size_t i = fed; i < function->parameter_count; i++)
         if (function->parameters[i].retain)
-            function->parameters[i].retain((char *)frame + function->parameters[i].offset);
+            call_hook(function->parameters[i].retain, frame, &function->parameters[i]);
 }
 
 void async__arguments_release(const struct async_function *function, void *frame, unsigned fed,
@@ -137,7 +144,7 @@ void async__arguments_release(const struct async_function *function, void *frame
 {
     for (size_t i = fed; i < function->parameter_count; i++)
         if (function->parameters[i].carry == carry)
-            function->parameters[i].release((char *)frame + function->parameters[i].offset);
+            call_hook(function->parameters[i].release, frame, &function->parameters[i]);
 }
 
 static int feed_one(struct node *stage, unsigned index)
@@ -152,7 +159,7 @@ static void unfeed_one(struct node *stage, unsigned index)
 {
     const struct async_slot *slot = &stage->future.function->parameters[index];
     if (slot->carry == ASYNC_CARRY_OWN)
-        slot->release((char *)future_frame(&stage->future) + slot->offset);
+        call_hook(slot->release, future_frame(&stage->future), slot);
 }
 
 struct failure *async__arguments_feed(struct node *stage)

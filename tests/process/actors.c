@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 int twice(int value)
@@ -47,6 +48,24 @@ long count_leaves(int height, atomic_long *visits)
     count_leaves_fork(&frame, height - 1, visits);
     long second = count_leaves_direct(height - 1, visits);
     return count_leaves_join(&frame) + second;
+}
+
+char *clone_text(const char *text)
+{
+    pthread_testcancel();
+    return strdup(text);
+}
+
+void drop_text(char *text)
+{
+    pthread_testcancel();
+    free(text);
+}
+
+void keep_texts(char *owned, const char *cloned)
+{
+    (void)cloned;
+    drop_text(owned);
 }
 
 int hold(struct gate *gate)

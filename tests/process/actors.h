@@ -18,6 +18,12 @@ ASYNC void stumble(void);
 /* Counts the leaves of a binary tree of that height, by fork and join. */
 ASYNC_ON("steal") long count_leaves(int height, ASYNC_BORROW atomic_long *visits);
 
+/* Both are cancellation points. */
+char *clone_text(const char *text);
+void drop_text(char *text);
+ASYNC void keep_texts(ASYNC_OWN(drop_text) char *owned,
+                      ASYNC_CLONE(clone_text, drop_text) const char *cloned);
+
 ASYNC_BEGIN("serial")
 int hold(ASYNC_BORROW struct gate *gate);
 /* Passes the gate, then calls exit. */

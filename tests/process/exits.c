@@ -1,5 +1,6 @@
 /* Every way for a process to end. */
 #include "scene.h"
+#include "workloads.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -208,6 +209,40 @@ SCENE(exit_drains)
     say("first");
     async_release(run_in_turn_async(say_more, NULL));
     spawn(open_gate_during_drain, NULL);
+}
+
+static void call_late(void)
+{
+    static atomic_long visits;
+    long leaves;
+    REQUIRE(async_take(count_leaves_async(4, &visits), &leaves) == 0 && leaves == 16);
+    REQUIRE(outcome(twice_then(twice_async(1))) == 4);
+    use_every_feature();
+    say("a late call");
+}
+
+/* Each of these is for a program that has used the runtime if the NUMBER is 1, and otherwise has
+ * not. */
+SCENE(calls_from_an_exit_handler)
+{
+    REQUIRE(atexit(call_late) == 0);
+    if (scene_number)
+        use_every_feature();
+}
+
+static bool destructor_calls;
+
+__attribute__((destructor)) static void call_from_destructor(void)
+{
+    if (destructor_calls)
+        call_late();
+}
+
+SCENE(calls_from_a_destructor_function)
+{
+    destructor_calls = true;
+    if (scene_number)
+        use_every_feature();
 }
 
 SCENE(exit_with_distant_timers)

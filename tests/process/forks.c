@@ -14,12 +14,6 @@ static atomic_long *shared_count(void)
     return page;
 }
 
-static void await_success(pid_t child)
-{
-    int status;
-    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
-}
-
 static void use_a_fresh_runtime(void)
 {
     static const char *const names[] = {"default", "serial", "steal"};

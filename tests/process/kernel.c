@@ -22,6 +22,7 @@ enum {
 
 static atomic_long wall_clock_step, wall_clock_uses, timed_futexes, timed_conditions;
 static atomic_long failing_barriers, barriers_failed;
+static struct gate *slow_registration;
 
 WRAP(int, clock_gettime, clockid_t clock, struct timespec *time)
 {
@@ -42,6 +43,8 @@ WRAP(long, syscall, long number, long a, long b, long c, long d, long e, long f)
     }
     if (number == SYS_clock_nanosleep)
         wall_clock_uses += (int)a != CLOCK_MONOTONIC;
+    if (number == SYS_membarrier && a == MEMBARRIER_REGISTER_PRIVATE_EXPEDITED && slow_registration)
+        gate_pass(slow_registration);
     if (number == SYS_membarrier && a & failing_barriers) {
         barriers_failed++;
         errno = ENOMEM;
@@ -142,6 +145,24 @@ SCENE(forks_run_once_without_membarrier)
 {
     failing_barriers = MEMBARRIER_PRIVATE_EXPEDITED | MEMBARRIER_REGISTER_PRIVATE_EXPEDITED;
     count_trees_until_barriers_fail();
+}
+
+static void *stay(void *unused)
+{
+    (void)unused;
+    wait_for_the_end();
+}
+
+/* The kernel takes milliseconds to register a process that has a second thread. */
+SCENE(forks_do_not_wait_for_membarrier)
+{
+    static struct gate gate = GATE;
+    slow_registration = &gate;
+    spawn(stay, NULL);
+    atomic_long visits = 0;
+    REQUIRE(async_take(count_leaves_async(12, &visits), NULL) == 0 && visits == 4096);
+    gate_open(&gate);
+    REQUIRE(async_take(count_leaves_async(12, &visits), NULL) == 0 && visits == 8192);
 }
 
 static struct gate thieves = GATE;

@@ -12,7 +12,8 @@ wrap_flags = $(foreach name,$1,-Wl,--wrap=$(name))
 $(call stubs,tests/process/actors.h,tests/process/process.ini,$(PROCESS_SOURCES))
 $(call stubs,tests/process/plugin/plugin.h,tests/process/plugin/plugin.ini,tests/process/plugin/plugin.c,,-fPIC)
 
-$(PROCESS_DIR)/scenes: $(call objects,$(PROCESS_SOURCES)) $(call stub_objects,tests/process/actors.h) \
+$(PROCESS_DIR)/scenes-tls: $(call objects,tests/process/tls/ballast.c)
+$(PROCESS_DIR)/scenes $(PROCESS_DIR)/scenes-tls: $(call objects,$(PROCESS_SOURCES)) $(call stub_objects,tests/process/actors.h) \
 		$(PROCESS_LATCH) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(call wrap_flags,clock_gettime syscall pthread_cond_timedwait pthread_create pthread_join) \
@@ -68,7 +69,7 @@ $(LINKS_PROGRAMS):
 	@mkdir -p $(@D)
 	$(LINK) $(LINK_MODE) $(LINK_PATHS) $^ $(RUNTIME_LIBS) -o $@
 
-PROCESS_PROGRAMS := $(addprefix $(PROCESS_DIR)/,scenes host plugin-shared.so plugin-static.so)
+PROCESS_PROGRAMS := $(addprefix $(PROCESS_DIR)/,scenes scenes-tls host plugin-shared.so plugin-static.so)
 
 .PHONY: test-process test-links test-barrier test-checkers
 test-process: $(PROCESS_PROGRAMS)

@@ -14,16 +14,17 @@ play() {
 
 # passes SCENE [NUMBER]
 passes() {
-    check "$1" play "$@"
+    check "$*" play "$@"
 }
 
-# ends SCENE STATUS [TEXT...]: it prints each TEXT, and no call that should not have run did.
+# ends 'SCENE [NUMBER]' STATUS [TEXT...]: it prints each TEXT, and no call that should not have run did.
 ends() {
     check "$1" ends_so "$@"
 }
 
 ends_so() {
-    play "$1" >output 2>&1
+    # shellcheck disable=SC2086 # it may have a number
+    play $1 >output 2>&1
     status=$?
     echo "status $status" && cat output
     [ "$status" = "$2" ] && ! grep -q 'call ran' output || return
@@ -51,6 +52,10 @@ drains_in_order() {
     said=$(play exit_drains) && [ "$said" = "$(printf 'first\nsecond\nthird')" ]
 }
 check exit_drains drains_in_order
+for used in 0 1; do
+    ends "calls_from_an_exit_handler $used" 0 "a late call"
+    ends "calls_from_a_destructor_function $used" 0 "a late call"
+done
 ends exit_with_distant_timers 0 "did not run say"
 ends slow_exit 0 'still waiting for executor "serial"' "running run_in_turn"
 ends exit_with_io_pending 0 "both were shut down"
@@ -67,11 +72,16 @@ passes every_caller_that_waits_for_room_gets_in 288
 passes four_calls_meet 20000
 passes pools_leak_no_thread 2000
 
+for ending in before_exit_handlers when_another_thread_exits after_pthread_exit; do
+    ends "resources_close_$ending" 0 "all closed"
+done
+
 passes workers_have_the_first_user_s_mask
 passes sigwait_in_main
 passes a_spawned_program_can_be_killed
 passes signals_change_no_wait
 passes a_stepped_wall_clock_changes_no_wait
+passes forks_do_not_wait_for_membarrier
 passes forks_run_once_without_membarrier
 passes forks_run_once_when_membarrier_stops_working
 
@@ -86,8 +96,15 @@ for runtime in shared static; do
         says 0 unloaded launch "$PROGRAMS/host" "$PROGRAMS/plugin-$runtime.so"
 done
 
+thirty_plugins_load() {
+    for number in $(seq 30); do
+        cp "$PROGRAMS/plugin-static.so" "copy-$number.so" || return
+    done
+    says 0 unloaded launch "$PROGRAMS/host" ./copy-*.so
+}
+
 if [ -n "$RUN" ]; then
-    skip "fork, the timer's mask and set-uid" "an emulator has threads, masks and privileges of its own"
+    skip "fork, scheduling, signal handlers, the timer's mask and set-uid" "an emulator has threads, masks and privileges of its own"
     finish
     exit
 fi
@@ -99,6 +116,43 @@ passes fork_in_a_stage_of_a_stopped_call
 passes fork_inside_a_scope
 passes fork_with_io_pending
 passes the_timer_thread_blocks_every_signal
+ends a_child_opens_resources_of_its_own 0 "all closed"
+check "thirty plug-ins each have the static library" thirty_plugins_load
+
+for flags in 0 1 2 3; do
+    ends "exit_in_a_signal_handler_drains $flags" 7 "a queued call" "a delayed call" "then the exit handler"
+done
+ends a_signal_handler_holds_what_a_body_needs 7 "from a signal handler" "then the exit handler"
+ends a_signal_handler_holds_what_an_exit_handler_needs 7 "from a signal handler"
+ends exit_in_a_signal_handler_during_the_drain 7 abandons
+passes exit_in_a_signal_handler_under_load 70
+passes a_request_in_a_signal_handler_under_load 35
+passes a_request_wakes_every_waiter
+
+for way in 0 1 2; do
+    ends "a_daemon_reports_lost_calls_when_it_calls $way" 0 "when it forked"
+    ends "a_daemon_reports_lost_calls_when_it_exits $way" 0 "when it forked"
+    passes a_daemon_that_lost_nothing_says_nothing $way
+    ends "a_prepared_daemon_keeps_everything $way" 0 "the daemon drained"
+    ends "a_daemon_may_prepare_before_first_use $way" 0 "the daemon drained"
+done
+ends a_daemon_reports_lost_calls_when_its_parent_ends_later 0 "when it forked"
+passes ordinary_children_say_nothing
+passes a_prepare_that_times_out_changes_nothing
+ends a_prepared_daemon_opens_resources_again 0 "all closed"
+
+for privilege in 0 1 2; do
+    passes threads_do_not_inherit_from_a_caller $privilege
+    passes threads_do_not_inherit_a_later_change_to_main $privilege
+    passes threads_do_not_inherit_from_main_and_one_worker $privilege
+    passes threads_inherit_an_earlier_change_to_main $privilege
+    passes threads_follow_a_change_to_every_thread $privilege
+    check "threads start with megabytes of thread-local data $privilege" \
+        launch "$PROGRAMS/scenes-tls" threads_do_not_inherit_a_later_change_to_main $privilege
+done
+passes no_function_is_a_cancellation_point
+passes no_callback_is_a_cancellation_point
+ends exit_with_a_cancel_pending_drains 3 "it drained"
 
 # The copy is set-uid to a user with no privileges, whom it becomes when root runs it.
 with_environment() {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static struct scene *scenes;
 long scene_number;
@@ -35,6 +36,17 @@ async_executor *create(const char *name, enum async_executor_type type, unsigned
     async_executor *executor = async_executor_create(name, &config);
     REQUIRE(executor);
     return executor;
+}
+
+void await_success(pid_t child)
+{
+    int status;
+    REQUIRE(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+}
+
+void drop_privileges(void)
+{
+    REQUIRE(getuid() != 0 || setuid(65534) == 0);
 }
 
 void wait_for_the_end(void)

@@ -34,6 +34,9 @@ extern long scene_number;
 int outcome(ASYNC_FUTURE(int) future);
 pthread_t spawn(void *(*body)(void *), void *context);
 async_executor *create(const char *name, enum async_executor_type type, unsigned threads);
+void await_success(pid_t child);
+/* Becomes a user with no privileges, if it is root. */
+void drop_privileges(void);
 _Noreturn void wait_for_the_end(void);
 
 #endif

@@ -1,15 +1,15 @@
-/* host PLUGIN: unloads it with calls pending. The host itself knows nothing of the runtime. */
+/* host PLUGIN...: unloads each with calls pending. The host itself knows nothing of the runtime. */
 #include "require.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
-int main(int argc, char **argv)
+static void load_and_unload(const char *path)
 {
     int in[2], out[2];
-    REQUIRE(argc == 2 && pipe(in) == 0 && pipe(out) == 0);
+    REQUIRE(pipe(in) == 0 && pipe(out) == 0);
     for (int round = 0; round < 3; round++) {
-        void *plugin = dlopen(argv[1], RTLD_NOW | RTLD_LOCAL);
+        void *plugin = dlopen(path, RTLD_NOW | RTLD_LOCAL);
         void *symbol = plugin ? dlsym(plugin, "plugin_start") : NULL;
         if (!symbol)
             puts(dlerror());
@@ -23,5 +23,11 @@ int main(int argc, char **argv)
         for (char byte, due = 'a'; round < 2 && due <= 'c'; due++)
             REQUIRE(read(out[0], &byte, 1) == 1 && byte == due);
     }
+}
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        load_and_unload(argv[i]);
     puts("unloaded");
 }
