@@ -16,10 +16,14 @@ struct opened {
 struct user {
     pthread_mutex_t lock; /* guards `newest`, and comes after `users_lock` */
     struct opened *newest;
+    /* Guarded by `users_lock`. Only one thread closes its resources at a time, to keep their order.
+     */
+    bool is_ending, drain_is_closing;
     struct user *next, **back;
 };
 
 static pthread_mutex_t users_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t drain_has_closed = PTHREAD_COND_INITIALIZER;
 static struct user *users;
 static pthread_key_t thread_end;
 static bool has_key;
@@ -36,16 +40,18 @@ static void close_all(struct opened *opened)
     }
 }
 
-/* Takes its newest resource; or with `spare_own`, the newest that calls alone have used. */
+/*
+ * Takes its newest resource. With `spare_own` it takes none if that was used outside calls, so the
+ * older ones, which it may depend on, stay open too.
+ */
 static struct opened *take_newest(struct user *user, bool spare_own)
 {
     pthread_mutex_lock(&user->lock);
-    struct opened **place = &user->newest;
-    while (*place && spare_own && (*place)->used_outside_calls)
-        place = &(*place)->older;
-    struct opened *taken = *place;
+    struct opened *taken = user->newest;
+    if (taken && spare_own && taken->used_outside_calls)
+        taken = NULL;
     if (taken) {
-        *place = taken->older;
+        user->newest = taken->older;
         taken->older = NULL;
     }
     pthread_mutex_unlock(&user->lock);
@@ -63,16 +69,37 @@ void async__resources_close_others(void)
 {
     struct opened *first = NULL, **end = &first;
     pthread_mutex_lock(&users_lock);
-    for (struct user *user = users; user; user = user->next)
-        while (user != this_user && (*end = take_newest(user, true)))
+    for (struct user *user = users; user; user = user->next) {
+        while (user != this_user && !user->is_ending && (*end = take_newest(user, true))) {
+            user->drain_is_closing = true;
             end = &(*end)->older;
+        }
+    }
     pthread_mutex_unlock(&users_lock);
     close_all(first);
+
+    pthread_mutex_lock(&users_lock);
+    for (struct user *user = users; user; user = user->next)
+        user->drain_is_closing = false;
+    pthread_cond_broadcast(&drain_has_closed);
+    pthread_mutex_unlock(&users_lock);
+}
+
+static void begin_to_end(struct user *user)
+{
+    UNCANCELLABLE;
+    pthread_mutex_lock(&users_lock);
+    user->is_ending = true;
+    while (user->drain_is_closing && user->newest)
+        pthread_cond_wait(&drain_has_closed, &users_lock);
+    pthread_mutex_unlock(&users_lock);
 }
 
 static void on_thread_end(void *unused)
 {
     (void)unused;
+    if (this_user)
+        begin_to_end(this_user);
     async__resources_close_own();
     if (!this_user)
         return; /* it was the parent's, before a fork */
@@ -161,6 +188,7 @@ void *async_resource_get(const struct async_resource *resource)
 static void forget_users(void)
 {
     pthread_mutex_init(&users_lock, NULL);
+    pthread_cond_init(&drain_has_closed, NULL);
     this_user = users = NULL;
 }
 

@@ -7,7 +7,9 @@
 
 /* Closes the calling thread's, newest first. */
 void async__resources_close_own(void);
-/* Closes those that other threads have only ever used in calls on an executor. None may be running.
+/*
+ * Closes other threads', newest first, as far as one that has been used outside a call on an
+ * executor. No such call may be running.
  */
 void async__resources_close_others(void);
 
