@@ -165,3 +165,183 @@ TEST(a_call_keeps_the_decorator_that_it_was_made_under)
     release(trace_id);
     set_id(0);
 }
+
+static void note_id_in_handler(const struct async_error *error, void *unused)
+{
+    (void)error;
+    note_id(unused);
+}
+
+static int fail_now(void *unused)
+{
+    (void)unused;
+    async_fail(EIO, "on purpose");
+    return 0;
+}
+
+/* Drops the future under another id, and checks which id the handler ran with. */
+static void check_reported_with(ASYNC_FUTURE(int) future, const char *id)
+{
+    set_id(9);
+    AWAIT(async_is_done(future));
+    async_release(future);
+    CHECK_EQ(read_id(NULL), 9);
+    set_id(0);
+    gate_open(&gate);
+    async_shutdown();
+    CHECK_TEXT(notes(), id);
+    reset();
+}
+
+static void report_ids_from(int id)
+{
+    async_set_uncaught_handler(note_id_in_handler, NULL);
+    async_set_decorator(&tracing);
+    set_id(id);
+}
+
+TEST(the_uncaught_handler_runs_in_the_context_of_the_call_that_failed)
+{
+    label("a call");
+    report_ids_from(1);
+    check_reported_with(run_async(fail_now, NULL), "1");
+
+    label("a call with no future");
+    report_ids_from(2);
+    fail_unseen(EIO);
+    check_reported_with(twice_async(1), "2");
+
+    label("stages that pass the failure on");
+    report_ids_from(3);
+    ASYNC_FUTURE(int) first = run_async(fail_now, NULL);
+    set_id(8);
+    check_reported_with(twice_then(twice_then(first)), "3");
+
+    label("a returned future");
+    report_ids_from(4);
+    check_reported_with(fail_later_async(EIO), "4");
+
+    label("a timeout");
+    report_ids_from(5);
+    check_reported_with(async_timeout(async_promise(int), async_micros(100)), "5");
+
+    label("a rejected call");
+    use(pool_of(1, 1, 0, ASYNC_POLICY_ABORT));
+    occupy(1);
+    report_ids_from(6);
+    check_reported_with(twice_async(1), "6");
+
+    label("a member of a scope");
+    report_ids_from(7);
+    async_scope *scope = async_scope_open(ASYNC_FOREVER);
+    async_release(run_async(fail_now, NULL));
+    check_reported_with((ASYNC_FUTURE(int))async_scope_close(scope), "7");
+}
+
+TEST(each_failed_run_of_a_repeated_call_is_reported_in_its_context)
+{
+    report_ids_from(5);
+    async_release(run_every(async_fixed_rate(async_millis(0), async_micros(500)), fail_now, NULL));
+    set_id(0);
+    AWAIT(strlen(notes()) >= 3);
+    CHECK_EQ(strncmp(notes(), "555", 3), 0);
+}
+
+/* Each of these notes its capital on entry, and its small letter on leaving. */
+static void *capture_a(void)
+{
+    return counted_new('A');
+}
+
+static void *capture_b(void)
+{
+    return counted_new('B');
+}
+
+static void *capture_c(void)
+{
+    return counted_new('C');
+}
+
+static void *note_entry(void *letter)
+{
+    note_direct((char)counted_value(letter));
+    return letter;
+}
+
+static void note_leaving(void *letter)
+{
+    note_direct((char)(counted_value(letter) - 'A' + 'a'));
+}
+
+static const struct async_decorator letter_a = {capture_a, note_entry, note_leaving, release},
+                                    letter_b = {capture_b, note_entry, note_leaving, release},
+                                    letter_c = {capture_c, note_entry, note_leaving, release};
+
+static void check_order(const char *expected)
+{
+    size_t before = strlen(notes());
+    CHECK_ENDS(note_async('-'), 0);
+    CHECK_TEXT(notes() + before, expected);
+}
+
+TEST(several_decorators_nest_in_the_order_in_which_they_were_added)
+{
+    CHECK_EQ(async_add_decorator(&letter_b), 0);
+    CHECK_EQ(async_add_decorator(&letter_c), 0);
+    CHECK_EQ(async_add_decorator(&letter_b), 0);
+    check_order("BC-cb");
+    async_set_decorator(&letter_a);
+    check_order("ABC-cba");
+    async_set_decorator(NULL);
+    async_remove_decorator(&letter_b);
+    check_order("C-c");
+    CHECK_EQ(async_add_decorator(&letter_a), 0);
+    check_order("AC-ca");
+    async_remove_decorator(&letter_a);
+    async_remove_decorator(&letter_c);
+    check_order("-");
+}
+
+TEST(a_decorator_is_refused_if_it_lacks_a_function_or_there_is_no_place_for_it)
+{
+    static const struct async_decorator incomplete = {capture, enter, NULL, NULL};
+    static struct async_decorator many[ASYNC_MAX_DECORATORS];
+    CHECK_EQ(async_add_decorator(NULL), ASYNC_EINVAL);
+    CHECK_EQ(async_add_decorator(&incomplete), ASYNC_EINVAL);
+    for (size_t i = 0; i < COUNT(many); i++) {
+        many[i] = letter_b;
+        CHECK_EQ(async_add_decorator(&many[i]), 0);
+    }
+    CHECK_EQ(async_add_decorator(&letter_c), ASYNC_EINVAL);
+    async_set_decorator(&letter_a);
+    check_order("ABBBBBBBBBBBBBBBB-bbbbbbbbbbbbbbbba");
+    for (size_t i = 0; i < COUNT(many); i++)
+        async_remove_decorator(&many[i]);
+}
+
+static void *add_and_remove(void *decorator)
+{
+    for (int i = 0; i < SCALED(5000); i++) {
+        (void)async_add_decorator(decorator);
+        async_remove_decorator(decorator);
+    }
+    return NULL;
+}
+
+TEST(a_decorator_is_in_force_while_other_libraries_add_and_remove_theirs)
+{
+    static struct async_decorator others[] = {{capture, enter, leave, release},
+                                              {capture, enter, leave, release}};
+    pthread_t threads[] = {spawn(add_and_remove, &others[0]), spawn(add_and_remove, &others[1])};
+    set_id(7);
+    size_t wrong = 0;
+    for (int i = 0; i < SCALED(1000); i++) {
+        wrong += async_add_decorator(&tracing) != 0 || outcome(run_async(read_id, NULL)) != 7;
+        async_remove_decorator(&tracing);
+    }
+    set_id(0);
+    for (size_t i = 0; i < COUNT(threads); i++)
+        pthread_join(threads[i], NULL);
+    CHECK_EQ(wrong, 0);
+}

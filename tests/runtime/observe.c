@@ -152,6 +152,39 @@ TEST(metrics_have_micrometers_names)
     free(text);
 }
 
+static double gauge_of(const char *text, const char *metric)
+{
+    char sample[128];
+    (void)snprintf(sample, sizeof sample, "\n%s{name=\"back\",function=\"on_back\"} ", metric);
+    const char *at = strstr(text, sample);
+    CHECK_CONTAINS(text, sample);
+    return at ? strtod(at + strlen(sample), NULL) : -1;
+}
+
+TEST(the_max_gauges_give_the_longest_recent_run_and_wait)
+{
+    start("[back]\ntype=single\n");
+    async_set_timing(true);
+    static long slow = 20000, quick = 0;
+    async_execute(async_executor_find("back"), hold_worker, NULL);
+    async_release(on_back_async(sleep_for, &slow));
+    ASYNC_FUTURE(int) last = on_back_async(sleep_for, &quick);
+    gate_open(&gate);
+    CHECK_GIVES(last, 0);
+    char *text = written_by(async_write_metrics);
+    struct async_timing timing = timing_of("on_back");
+    CHECK_CONTAINS(text, "# TYPE executor_seconds_max gauge\n");
+    CHECK_CONTAINS(text, "# TYPE executor_idle_seconds_max gauge\n");
+    const struct async_percentiles *times[] = {&timing.run_time, &timing.queue_wait};
+    for (size_t i = 0; i < COUNT(times); i++) {
+        double gauge = gauge_of(text, i ? "executor_idle_seconds_max" : "executor_seconds_max");
+        double error = gauge - (double)times[i]->recent_max.ns / 1e9;
+        CHECK(gauge >= 0.02 && error > -1e-6 && error < 1e-6);
+        CHECK(times[i]->recent_max.ns <= times[i]->max.ns);
+    }
+    free(text);
+}
+
 TEST(the_dump_shows_what_each_worker_runs_and_what_is_queued)
 {
     make_history();

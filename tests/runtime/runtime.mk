@@ -7,7 +7,7 @@ SUITE_FIXTURE := $(call objects,tests/runtime/fixture.c) $(HARNESS)
 SUITE_WORK := $(call objects,tests/runtime/work.c) $(call stub_objects,tests/runtime/work.h) $(SUPPORT)
 
 $(call stubs,tests/runtime/work.h,tests/runtime/runtime.ini,$(SUITE_SOURCES))
-$(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,$(addprefix tests/runtime/,forks.c fork_join.c forks_elsewhere.c cycles.c hearing.c))
+$(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,$(addprefix tests/runtime/,forks.c fork_join.c forks_elsewhere.c cycles.c hearing.c trace.c))
 $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
 $(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE)),-DTESTS_UNDER_TSAN)
 

@@ -1,6 +1,7 @@
 /* ASYNC_TRACE, as jq reads it. */
 #include "capture.h"
 #include "fixture.h"
+#include "forks.async.h"
 
 #include <spawn.h>
 #include <sys/wait.h>
@@ -70,6 +71,43 @@ TEST(the_trace_has_a_slice_for_each_call_on_a_named_thread_with_an_arrow_from_it
                 "| (events(\"f\")[] | select(.tid == $to.tid)) as $head"
                 "| (events(\"s\")[] | select(.id == $head.id)) as $tail"
                 "| $tail.tid == $from.tid and $tail.ts >= $from.ts and $tail.ts <= $to.ts"));
+    unlink(trace.path);
+}
+
+/* The fork can only meet its forker if another worker steals it. */
+static int fork_and_meet(void *unused)
+{
+    (void)unused;
+    struct latch both = LATCH(2);
+    struct stolen_frame frame;
+    stolen_fork(&frame, meet, &both);
+    latch_meet(&both);
+    return stolen_join(&frame);
+}
+
+static uint64_t timed_calls(const char *function)
+{
+    struct async_timing timings[64];
+    size_t count = async_timings(timings, COUNT(timings));
+    for (size_t i = 0; i < count && i < COUNT(timings); i++)
+        if (strcmp(timings[i].function, function) == 0)
+            return timings[i].calls;
+    return 0;
+}
+
+TEST(a_stolen_fork_is_in_the_timings_and_in_the_trace_with_an_arrow_from_its_forker)
+{
+    uint64_t before = timed_calls("stolen");
+    begin_trace(NULL);
+    async_set_timing(true);
+    CHECK_GIVES(stolen_async(fork_and_meet, NULL), 0);
+    end_trace();
+    CHECK_EQ(timed_calls("stolen"), before + 2);
+    CHECK(holds("(slices(\"stolen\") | map(.tid) | unique | length) == 2"));
+    CHECK(holds("(slices(\"stolen\") | sort_by(.ts)) as [$forker, $fork]"
+                "| (events(\"f\")[] | select(.tid == $fork.tid)) as $head"
+                "| (events(\"s\")[] | select(.id == $head.id)) as $tail"
+                "| $tail.tid == $forker.tid and (thread($fork.tid) | startswith(\"steal-\"))"));
     unlink(trace.path);
 }
 
