@@ -6,6 +6,7 @@
 #include "api/shutdown.h"
 #include "executor/report.h"
 #include "executor/stragglers.h"
+#include "future/firing.h"
 #include "io/poller.h"
 #include "os/barrier.h"
 #include "os/starter.h"
@@ -19,8 +20,10 @@
 
 struct drain {
     int64_t start, next_tick, next_notice;
-    int code;
     void (*on_tick)(void);
+    bool left_calls_running, failed_adopters;
+    /* What the current round of await_rest has found. */
+    bool had_to_wait, held_up_by_adopters;
 };
 
 static bool is_at_rest(async_executor *executor)
@@ -60,8 +63,7 @@ static void abandon_if_late(struct drain *drain, async_executor *executor)
     announce(notes->stopped_before ? "no longer waiting for the stopped"
                                    : "await-termination has run out for",
              executor);
-    notes->abandoned = true;
-    drain->code = ASYNC_ETIMEOUT;
+    notes->abandoned = drain->left_calls_running = true;
     async__halt(executor, GATE_STOPPED, ASYNC_ESHUTDOWN);
 }
 
@@ -87,19 +89,52 @@ static bool notice_is_due(struct drain *drain)
     return due;
 }
 
+static bool is_at_work(const struct drain *drain, async_executor *executor)
+{
+    pthread_mutex_lock(&executor->lock);
+    bool busy = async__executor_is_busy(executor);
+    pthread_mutex_unlock(&executor->lock);
+    return busy && !executor->registration->drain.abandoned &&
+           !async__holdups_of(executor, async__straggler_cutoff(drain->start)).cause;
+}
+
+/* Names the others too, since the bodies in `awaited` may only be waiting for theirs. */
+static void give_notice(const struct drain *drain, async_executor *awaited)
+{
+    FOR_EACH_EXECUTOR (executor, true) {
+        if (executor == awaited || is_at_work(drain, executor))
+            announce("still waiting for", executor);
+    }
+    (void)fputs("  A body that loops should return once async_shutdown_requested() is true.\n",
+                stderr);
+}
+
 enum goal {
     AT_REST,
     ENDED
 };
 
-/* Needs the lock. */
-static bool only_stragglers_remain(const struct drain *drain, async_executor *executor,
-                                   enum goal goal)
+static void leave_stragglers(struct drain *drain)
 {
-    if (async__queue_entries(&executor->queue) || atomic_load(&executor->queue.delayed))
+    async__name_stragglers(drain->start);
+    drain->left_calls_running = true;
+}
+
+/* Whether the executor is as near to the goal as it can come without the drain giving up on more.
+ */
+static bool is_held_up(struct drain *drain, async_executor *executor, enum goal goal)
+{
+    struct holdups holdups = async__holdups_of(executor, async__straggler_cutoff(drain->start));
+    if (!holdups.cause || holdups.has_delayed)
         return false;
-    ptrdiff_t held = async__threads_held_by_stragglers(executor, drain->start);
-    return held >= 0 && (goal == AT_REST || executor->threads.alive == (size_t)held);
+    if (holdups.cause == BY_ADOPTERS) {
+        drain->held_up_by_adopters = true;
+        return goal == AT_REST;
+    }
+    if (holdups.has_queued || holdups.has_line || (goal == ENDED && holdups.has_other_threads))
+        return false;
+    leave_stragglers(drain);
+    return true;
 }
 
 /* Waits for the goal, or gives the executor up. Returns its activity as of that moment. */
@@ -109,52 +144,76 @@ static uint64_t await(struct drain *drain, async_executor *executor, enum goal g
     for (int64_t until = 0; !executor->registration->drain.abandoned;) {
         pthread_mutex_lock(&executor->lock);
         bool reached = until ? async__executor_await(executor, done, until) : done(executor);
-        bool held_up = !reached && only_stragglers_remain(drain, executor, goal);
         uint64_t activity = executor->activity;
         pthread_mutex_unlock(&executor->lock);
-        if (held_up) {
-            async__name_stragglers(drain->start);
-            drain->code = ASYNC_ETIMEOUT;
-        }
-        if (reached || held_up)
+        if (reached || is_held_up(drain, executor, goal))
             return activity;
+        drain->had_to_wait = true;
         abandon_if_late(drain, executor);
         tick_if_due(drain);
-        if (!executor->registration->drain.abandoned && notice_is_due(drain)) {
-            announce("still waiting for", executor);
-            (void)fputs(
-                "  A body that loops should return once async_shutdown_requested() is true.\n",
-                stderr);
-        }
+        if (!executor->registration->drain.abandoned && notice_is_due(drain))
+            give_notice(drain, executor);
         until = clock_earlier(drain->next_tick, clock_later(deadline_of(drain, executor),
                                                             clock_after(POLL_INTERVAL)));
     }
     return 0;
 }
 
+/* Whether a thread of the program's is still running the stages of a call that was an adopter. */
+static bool stages_remain(struct drain *drain)
+{
+    size_t threads = async__counted_firings();
+    if (!threads)
+        return false;
+    if (async__stragglers_of(NULL, async__straggler_cutoff(drain->start)) >= threads) {
+        leave_stragglers(drain);
+        return false;
+    }
+    if (notice_is_due(drain))
+        (void)fputs("asyncgen: still waiting for stages that are running on a thread which settled "
+                    "a promise\n",
+                    stderr);
+    return true;
+}
+
 /* Returns false, at once, if there are none. */
 static bool await_adopters_briefly(struct drain *drain)
 {
-    if (!async__adopters_remain())
+    if (!async__adopters_remain() && !stages_remain(drain))
         return false;
     if (async__fail_overdue_adopters(drain->start))
-        drain->code = ASYNC_ETIMEOUT;
+        drain->failed_adopters = true;
     else
         async__event_wait(&(struct event){0}, clock_after(POLL_INTERVAL));
     tick_if_due(drain);
     return true;
 }
 
-/* Executors feed each other, so all are at rest only if none stirred between two rounds. */
+/* Returns a number that is not 0, and that changes whenever any executor stirs. */
+static uint64_t await_each(struct drain *drain)
+{
+    uint64_t activity = 1;
+    drain->had_to_wait = drain->held_up_by_adopters = false;
+    FOR_EACH_EXECUTOR (executor, true)
+        activity += await(drain, executor, AT_REST) + 1;
+    return activity;
+}
+
+/*
+ * Executors feed each other, so all are at rest only if none stirred between two rounds. Until
+ * then the future that a call returned may only be waiting for other calls, so no time counts
+ * against it. One more round follows the last adopter, which may have left stages behind.
+ */
 static void await_rest(struct drain *drain)
 {
-    uint64_t before, after = 0;
-    do {
-        before = after && !await_adopters_briefly(drain) ? after : 0;
-        after = 0;
-        FOR_EACH_EXECUTOR (executor, true)
-            after += await(drain, executor, AT_REST) + 1;
-    } while (after != before);
+    bool no_adopters = false;
+    for (uint64_t before = 0, after;; before = after) {
+        after = await_each(drain);
+        bool at_rest = after == before && !drain->had_to_wait;
+        if (at_rest && no_adopters && !drain->held_up_by_adopters)
+            return;
+        no_adopters = at_rest && !await_adopters_briefly(drain);
+    }
 }
 
 static void set_gates(unsigned gate)
@@ -167,7 +226,10 @@ static void set_gates(unsigned gate)
 int async__drain(void (*on_tick)(void))
 {
     int64_t start = clock_now();
-    struct drain drain = {start, start + DRAIN_TICK, start + FIRST_NOTICE + DRAIN_TICK, 0, on_tick};
+    struct drain drain = {.start = start,
+                          .next_tick = start + DRAIN_TICK,
+                          .next_notice = start + FIRST_NOTICE + DRAIN_TICK,
+                          .on_tick = on_tick};
     set_gates(GATE_PAUSED);
     async__set_shutdown_in_progress(true);
     async__set_horizon(start + TIMER_GRACE);
@@ -194,13 +256,13 @@ int async__drain(void (*on_tick)(void))
             executor->kind->reap(executor);
     }
     /* A call that was given up on may be using its thread's resources. */
-    if (!drain.code)
+    if (!drain.left_calls_running)
         async__resources_close_others();
     async__resources_close_own();
     async__stragglers_sweep();
     async__barrier_join();
     async__starter_keep(false);
-    return drain.code;
+    return drain.left_calls_running || drain.failed_adopters ? ASYNC_ETIMEOUT : 0;
 }
 
 void async__reopen(void)

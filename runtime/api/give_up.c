@@ -1,56 +1,22 @@
 #include "api/give_up.h"
 
 #include "api/registry.h"
+#include "api/shutdown.h"
 #include "executor/cancel.h"
-#include "executor/closer.h"
 #include "executor/refuse.h"
 #include "executor/stragglers.h"
 #include "task/adopters.h"
-#include "wait/waiter.h"
 
-/* Calls that were cancelled before this have had their time. */
-static int64_t cutoff_for(int64_t start)
+int64_t async__straggler_cutoff(int64_t start)
 {
     int64_t cutoff = clock_now() - CANCELLED_GRACE;
     return cutoff >= start ? cutoff : 0;
 }
 
-static bool waits_for_straggler(struct executor_thread *thread, int64_t cutoff)
-{
-    pthread_mutex_lock(&thread->slot.lock);
-    const struct waiter *waiter = thread->slot.waiter;
-    async_future *awaited = waiter && waiter->deadline == NEVER ? waiter->sleeper.link.input : NULL;
-    bool waits =
-        awaited && (async__is_straggler(awaited, cutoff) || async__closing_since(awaited) < cutoff);
-    pthread_mutex_unlock(&thread->slot.lock);
-    return waits;
-}
-
-ptrdiff_t async__threads_held_by_stragglers(async_executor *executor, int64_t start)
-{
-    int64_t cutoff = cutoff_for(start);
-    size_t running = 0, waiting = 0;
-    for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
-        if (!LOAD_RELAXED(&thread->running))
-            continue;
-        if (async__is_straggler(LOAD_RELAXED(&thread->task), cutoff))
-            running++;
-        else if (waits_for_straggler(thread, cutoff))
-            waiting++;
-        else
-            return -1;
-    }
-    size_t foreign = executor->foreign_calls;
-    bool held = running + waiting + foreign > 0 &&
-                async__executor_awake_threads(executor) <= running + waiting &&
-                (!foreign || async__stragglers_of(executor, cutoff) >= running + foreign);
-    return held ? (ptrdiff_t)(running + waiting) : -1;
-}
-
 void async__name_stragglers(int64_t start)
 {
     struct tally tally = {0};
-    async__stragglers_give_up(cutoff_for(start), &tally);
+    async__stragglers_give_up(async__straggler_cutoff(start), &tally);
     if (!tally.calls[0])
         return;
     flockfile(stderr);
@@ -61,54 +27,82 @@ void async__name_stragglers(int64_t start)
     funlockfile(stderr);
 }
 
-/* Needs the registry's lock, so that a retuning is not undone. */
-static void add_threads(async_executor *executor, int count)
+/* Lets the pool have one more thread than the `held` that it has. */
+static void grow(async_executor *executor, size_t held)
 {
+    struct drain_notes *notes = &executor->registration->drain;
+    pthread_mutex_lock(&async__registry_lock); /* so that a retuning is not undone */
     struct async_config config = async_executor_config(executor);
-    config.core_pool_size = (unsigned)clock_later(config.core_pool_size + (int64_t)count, 0);
-    config.max_pool_size = (unsigned)clock_later(config.max_pool_size + (int64_t)count, 1);
+    config.max_pool_size++;
+    notes->added_to_max++;
+    for (; config.core_pool_size <= held && config.core_pool_size < config.max_pool_size;
+         config.core_pool_size++)
+        notes->added_to_core++;
     async__executor_configure(executor, &config);
+    pthread_mutex_unlock(&async__registry_lock);
+}
+
+/* Wakes or starts a thread if it may. Returns whether the executor has stirred since `activity`. */
+static bool rouse(async_executor *executor, uint64_t activity)
+{
+    pthread_mutex_lock(&executor->lock);
+    async__executor_retune(executor);
+    if (executor->kind->prestart)
+        executor->kind->prestart(executor);
+    bool stirred = executor->activity != activity;
+    pthread_mutex_unlock(&executor->lock);
+    return stirred;
 }
 
 void async__relieve_queue(async_executor *executor, int64_t start)
 {
-    unsigned *added = &executor->registration->drain.added_threads;
-    pthread_mutex_lock(&executor->lock);
-    ptrdiff_t held = async__queue_entries(&executor->queue)
-                         ? async__threads_held_by_stragglers(executor, start)
-                         : -1;
-    /* Where calls run one at a time, the program may depend on that. */
-    bool may_grow = executor->config.max_pool_size > 1 &&
-                    executor->config.max_pool_size < ASYNC_MAX_THREADS && *added < held;
-    pthread_mutex_unlock(&executor->lock);
-    if (held < 0 || (held == 0 && executor->kind->awake_threads))
+    struct holdups holdups = async__holdups_of(executor, async__straggler_cutoff(start));
+    if (holdups.cause != BY_STRAGGLERS || !(holdups.has_queued || holdups.has_line) ||
+        (!holdups.threads && executor->kind->awake_threads) || rouse(executor, holdups.activity))
         return;
     async__name_stragglers(start);
-    if (!may_grow) {
+    /* Where calls run one at a time, the program may depend on that. */
+    unsigned places = atomic_load(&executor->places);
+    if (places > 1 && places < ASYNC_MAX_THREADS &&
+        executor->registration->drain.added_to_max < holdups.threads)
+        grow(executor, holdups.threads);
+    else if (holdups.has_queued)
         async__evict_all(executor, ASYNC_ESHUTDOWN);
-        return;
-    }
-    ++*added;
-    pthread_mutex_lock(&async__registry_lock);
-    add_threads(executor, 1);
-    pthread_mutex_unlock(&async__registry_lock);
+    else if (places <= 1) /* its queue holds nothing, so only closing it turns submitters away */
+        async__halt(executor, 0, ASYNC_ESHUTDOWN);
+}
+
+/* The program may have made the size smaller meanwhile. */
+static unsigned reduced(unsigned size, unsigned by, unsigned least)
+{
+    return size > least + by ? size - by : least;
 }
 
 void async__end_relief(async_executor *executor)
 {
-    unsigned *added = &executor->registration->drain.added_threads;
+    struct drain_notes *notes = &executor->registration->drain;
+    if (!notes->added_to_max)
+        return;
     pthread_mutex_lock(&async__registry_lock);
-    if (*added)
-        add_threads(executor, -(int)*added);
-    *added = 0;
+    struct async_config config = async_executor_config(executor);
+    config.core_pool_size = reduced(config.core_pool_size, notes->added_to_core, 0);
+    config.max_pool_size = reduced(config.max_pool_size, notes->added_to_max,
+                                   config.core_pool_size ? config.core_pool_size : 1);
+    async__executor_configure(executor, &config);
+    notes->added_to_core = notes->added_to_max = 0;
     pthread_mutex_unlock(&async__registry_lock);
 }
 
-static bool is_overdue(async_future *call, int64_t noticed, void *start)
+struct times {
+    int64_t start, now;
+};
+
+static bool is_overdue(async_future *call, int64_t noticed, void *context)
 {
+    const struct times *times = context;
     int64_t limit = call->executor ? atomic_load(&call->executor->adopter_limit) : NEVER;
-    return clock_now() >=
-           (limit == NEVER ? noticed + RETURNED_FUTURE_GRACE : clock_add(*(int64_t *)start, limit));
+    return times->now >=
+           (limit == NEVER ? noticed + RETURNED_FUTURE_GRACE : clock_add(times->start, limit));
 }
 
 static struct failure *explain(const async_future *call)
@@ -124,7 +118,7 @@ size_t async__fail_overdue_adopters(int64_t start)
     struct array calls = {0};
     struct tally tally = {0};
     size_t failed = 0;
-    async__adopters_select(start, is_overdue, &start, &calls);
+    async__adopters_select(start, is_overdue, &(struct times){start, clock_now()}, &calls);
     for (size_t i = 0; i < calls.count; i++) {
         async_future *call = ((async_future **)calls.items)[i];
         if (call->executor &&

@@ -24,9 +24,10 @@ struct registration {
     bool bound;   /* a function has kept its address, so it is never freed */
     /* Only the drain in progress uses these. */
     struct drain_notes {
-        bool abandoned;         /* it has stopped waiting for the executor */
-        bool stopped_before;    /* the program had stopped the executor already */
-        unsigned added_threads; /* in place of those that cancelled calls hold */
+        bool abandoned;      /* it has stopped waiting for the executor */
+        bool stopped_before; /* the program had stopped the executor already */
+        /* Added to its two sizes, in place of the threads that cancelled calls hold. */
+        unsigned added_to_core, added_to_max;
     } drain;
 };
 

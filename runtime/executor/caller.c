@@ -6,6 +6,7 @@ void async__serve_here(async_executor *executor, async_future *task)
 {
     struct hold hold;
     hold_begin(&hold, executor);
+    hold.task = task;
     if (atomic_load(&executor->gate) & GATE_STOPPED)
         async__refuse(executor, task, ASYNC_ECANCELLED);
     else

@@ -6,7 +6,6 @@
 struct closer {
     struct node node;
     outcome result;
-    int64_t since;
     struct sleeper blocker; /* in the future's list, so that its waiters find the inputs */
 };
 
@@ -54,19 +53,6 @@ void async__closer_add(struct closer **closer, async_future *input, size_t most)
         block_until_settled(input);
 }
 
-static void note_closer(struct blocker blocker, void *since)
-{
-    if (blocker.future && blocker.future->function == &function)
-        *(int64_t *)since = ((struct closer *)blocker.future)->since;
-}
-
-int64_t async__closing_since(async_future *future)
-{
-    int64_t since = NEVER;
-    async__future_visit_blocker(future, note_closer, &since);
-    return since;
-}
-
 void async__closer_conclude(struct closer *closer, async_future *future, outcome result)
 {
     if (!closer) {
@@ -78,7 +64,6 @@ void async__closer_conclude(struct closer *closer, async_future *future, outcome
                  WAITING | HAS_LINKS | RELINQUISHED | (node->count + 1) * REFERENCE);
     atomic_store(&node->gate, node->count + 1);
     closer->result = result;
-    closer->since = clock_roughly();
     closer->blocker = (struct sleeper){.link.input = future, .blocker.future = &node->future};
     async__link_attach(&closer->blocker.link);
     async__node_follow(node);

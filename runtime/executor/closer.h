@@ -11,8 +11,6 @@ struct closer;
  * for `most`. With no memory for that, this blocks until the input has settled.
  */
 void async__closer_add(struct closer **closer, async_future *input, size_t most);
-/* Since when a closer has kept the future from settling, or NEVER. */
-int64_t async__closing_since(async_future *future);
 /* As async__task_conclude, but only once the closer's inputs have settled. `closer` may be NULL. */
 void async__closer_conclude(struct closer *closer, async_future *future, outcome result);
 

@@ -28,7 +28,8 @@ struct executor_thread {
     _Atomic int id;             /* the system's */
     const char *stack_floor;    /* below this it runs no further call on top of a join */
 
-    atomic_bool hooks_changed; /* since it last looked at its executor's configuration */
+    atomic_bool hooks_changed;    /* since it last looked at its executor's configuration */
+    atomic_bool awaits_borrowers; /* it is between calls, until its place has been returned */
     bool in_hook;
     bool
         may_lend; /* false in a borrower's start hook, where lending would start threads for ever */

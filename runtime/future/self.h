@@ -38,6 +38,7 @@ struct call {
  */
 struct hold {
     const async_executor *executor;
+    const async_future *task; /* that it is running for the executor, or NULL; only compared */
     struct hold *outer;
     int cancel_state; /* pthread_cancel is held off meanwhile */
 };
@@ -94,7 +95,7 @@ static inline void restore_caller_cancel(const int *before)
  */
 static inline void hold_begin(struct hold *hold, const async_executor *executor)
 {
-    *hold = (struct hold){executor, async__self.hold, disable_thread_cancel()};
+    *hold = (struct hold){executor, NULL, async__self.hold, disable_thread_cancel()};
     async__self.hold = hold;
 }
 

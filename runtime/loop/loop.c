@@ -171,6 +171,7 @@ size_t async_loop_run(async_executor *executor)
         if (!task)
             break;
         queue_note_room(&executor->queue);
+        hold.task = task;
         ran += async__task_serve(task);
     }
     hold_end(&hold);

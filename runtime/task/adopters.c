@@ -52,6 +52,19 @@ void async__adopters_remove(struct node *node)
     pthread_mutex_unlock(&list->lock);
 }
 
+bool async__is_listed_adopter(async_future *future)
+{
+    if (!(atomic_load(&future->state) & ADOPTING) ||
+        future->function->result.carry != ASYNC_CARRY_FUTURE)
+        return false;
+    const struct node *node = (struct node *)future;
+    struct list *list = list_for(node);
+    pthread_mutex_lock(&list->lock);
+    bool listed = entry_of(node)->node != NULL;
+    pthread_mutex_unlock(&list->lock);
+    return listed;
+}
+
 bool async__adopters_remain(void)
 {
     bool any = false;
@@ -60,7 +73,7 @@ bool async__adopters_remain(void)
         any = list->first != NULL;
         pthread_mutex_unlock(&list->lock);
     }
-    return any || async__counted_firings();
+    return any;
 }
 
 /* One that is pinned may be about to be bypassed and freed, and any other is about to settle. */

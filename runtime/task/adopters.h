@@ -17,12 +17,14 @@ void async__adopters_add(struct node *node);
 /* For a node whose kind is async__adopter, once. It need not be listed. */
 void async__adopters_remove(struct node *node);
 
-/* Whether any call is listed, or has left and is still passing its outcome on. */
+/* Whether the future, to which the caller has a reference, is a listed call. */
+bool async__is_listed_adopter(async_future *future);
+/* Whether any call is listed. If none is, async__counted_firings has any that left just before. */
 bool async__adopters_remain(void);
 /*
  * Adds to `chosen`, each with a reference, the calls that `choose` picks. It may miss one that is
- * changing. `choose` runs under a lock, and
- * `noticed` is when the call was first shown to it since `since`.
+ * changing. `choose` runs under a lock, and `noticed` is when the call was first shown to it since
+ * `since`.
  */
 void async__adopters_select(int64_t since,
                             bool (*choose)(async_future *call, int64_t noticed, void *context),

@@ -410,7 +410,7 @@ static struct survey survey_borrowers(struct executor_thread *thread, uint64_t h
     return survey;
 }
 
-bool async__await_borrowers(struct executor_thread *thread, bool may_go_on)
+static bool await_borrowers(struct executor_thread *thread, bool may_go_on)
 {
     struct fifo *fifo = &thread->executor->queue.fifo;
     struct event *event = &thread->lending->event;
@@ -426,6 +426,14 @@ bool async__await_borrowers(struct executor_thread *thread, bool may_go_on)
             head == fifo_head(fifo))
             return false;
     }
+}
+
+bool async__await_borrowers(struct executor_thread *thread, bool may_go_on)
+{
+    atomic_store(&thread->awaits_borrowers, true);
+    bool returned = await_borrowers(thread, may_go_on);
+    atomic_store(&thread->awaits_borrowers, false);
+    return returned;
 }
 
 bool async__place_is_taken(struct executor_thread *thread)

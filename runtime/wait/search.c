@@ -1,7 +1,8 @@
 /*
  * A depth-first search with a stack of its own, since a chain may be a million stages long. Each
  * future gets a verdict. It is STUCK if it cannot settle until the searching thread's wait has
- * ended.
+ * ended; or, for async__search_is_stuck, until one of the futures that the caller picks has
+ * settled.
  */
 #include "wait/search.h"
 
@@ -32,7 +33,8 @@ struct frame {
     async_future *future; /* with a reference */
     struct route route;   /* of its inputs */
     async_future *only;   /* its one input, with a reference, unless it is a node */
-    bool is_node;
+    struct array members; /* of a scope, that are still to be visited; each with a reference */
+    bool is_node, is_scope;
     bool counts; /* if its inputs are stuck, then so is it */
     bool resumes;
     uint32_t first, visited, pending, stuck;
@@ -52,6 +54,8 @@ struct search {
     unsigned options, threads;
     struct array stack, roots;
     struct map verdicts;
+    bool (*is_stuck)(async_future *future, const void *context); /* or NULL */
+    const void *context;
 };
 
 /* A copy of what another thread is waiting for, which holds references. */
@@ -357,6 +361,13 @@ static enum verdict visit(struct search *search, async_future *future, struct ro
 {
     if (future_settled(future))
         return FREE;
+    if (search->is_stuck && search->is_stuck(future, search->context))
+        return STUCK;
+    /* A deadline cancels a scope's members, but the scope still waits for them. */
+    if (search->is_stuck && future_as_scope(future))
+        return push(
+            search,
+            (struct frame){.future = future, .route = route, .is_scope = true, .counts = true});
     if (future_as_scope(future))
         return visit_scope(search, future_as_scope(future), route);
     uint64_t state = atomic_load(&future->state);
@@ -384,9 +395,22 @@ static bool inputs_hold_up(const struct frame *frame)
            atomic_load(&((struct race *)node)->outstanding) <= frame->pending;
 }
 
+static async_future *next_member(struct frame *frame)
+{
+    struct array *members = &frame->members;
+    if (!frame->visited++)
+        async__scope_members(future_as_scope(frame->future), members, SIZE_MAX, 0);
+    if (members->count)
+        return ((async_future **)members->items)[--members->count];
+    array_free(members);
+    return NULL;
+}
+
 /* The next pending input, with a reference, or NULL. */
 static async_future *next_input(struct search *search, struct frame *frame)
 {
+    if (frame->is_scope)
+        return next_member(frame);
     async_future *input = frame->only;
     frame->only = NULL;
     if (!frame->is_node)
@@ -485,6 +509,34 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
     array_free(&search.stack);
     array_free(&search.roots);
     map_free(&search.verdicts);
+}
+
+bool async__search_is_stuck(async_future *future,
+                            bool (*is_stuck)(async_future *future, const void *context),
+                            const void *context)
+{
+    /* Of all other waits, only those with a time limit are more fit to fail than this one. */
+    struct waiter nobody = {
+        .start = NEVER, .deadline = NEVER, .may_fail = true, .keeps_order = true};
+    struct needs needs = {0};
+    struct frame frames[USUAL_DEPTH];
+    struct map_entry entries[4 * USUAL_DEPTH] = {0};
+    struct search search = {.waiter = &nobody,
+                            .needs = &needs,
+                            .steps = SIZE_MAX,
+                            .stack = {frames, 0, USUAL_DEPTH, true},
+                            .verdicts = {entries, 0, 4 * USUAL_DEPTH, true},
+                            .is_stuck = is_stuck,
+                            .context = context};
+    bool stuck = search_from(&search, future, (struct route){0}) == STUCK;
+    /* These are what the threads of a full executor wait for, which decides nothing. */
+    while (search.roots.count)
+        future_release(((struct root *)search.roots.items)[--search.roots.count].future);
+    array_free(&search.stack);
+    array_free(&search.roots);
+    map_free(&search.verdicts);
+    async__needs_release(&needs);
+    return stuck;
 }
 
 static void release_futures(const struct array *futures)

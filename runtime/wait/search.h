@@ -76,4 +76,12 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
 /* This may run user code, as releasing any future may. */
 void async__needs_release(struct needs *needs);
 
+/*
+ * For a thread that is not waiting: whether `future` cannot settle before one of the pending
+ * futures that `is_stuck` picks has. False if memory runs out. This may run user code too.
+ */
+bool async__search_is_stuck(async_future *future,
+                            bool (*is_stuck)(async_future *future, const void *context),
+                            const void *context);
+
 #endif

@@ -1,5 +1,10 @@
 #include "wait/show.h"
 
+#include "os/fork.h"
+
+static pthread_mutex_t foreign_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct showing *foreign_waits;
+
 static void add_family(struct waiter *waiter, const struct family *family)
 {
     if (!family)
@@ -29,6 +34,9 @@ static void describe_thread(struct showing *showing, struct waiter *waiter)
             showing->blockers[showing->blocker_count++] =
                 (struct sleeper){.link.input = call->future, .blocker.waiter = waiter};
     }
+    showing->foreign = async__self.hold;
+    while (showing->foreign && !showing->foreign->task)
+        showing->foreign = showing->foreign->outer;
     showing->listener.event = &waiter->sleeper.event;
     showing->listener.executor = waiter->pool;
 }
@@ -40,6 +48,21 @@ static void fill_slot(struct wait_slot *slot, struct waiter *waiter)
     pthread_mutex_unlock(&slot->lock);
 }
 
+static void list_as_foreign(struct showing *showing, bool listed)
+{
+    pthread_mutex_lock(&foreign_lock);
+    if (listed) {
+        showing->next = foreign_waits;
+        showing->back = &foreign_waits;
+        if (foreign_waits)
+            foreign_waits->back = &showing->next;
+        foreign_waits = showing;
+    } else if ((*showing->back = showing->next)) {
+        showing->next->back = showing->back;
+    }
+    pthread_mutex_unlock(&foreign_lock);
+}
+
 /* The calls are running on this thread, so none can settle while its blocker is attached. */
 static void set_visible(struct showing *showing, bool visible)
 {
@@ -47,6 +70,8 @@ static void set_visible(struct showing *showing, bool visible)
         fill_slot(&async__self.thread->slot, visible ? showing->waiter : NULL);
     if (async__self.loop_thread)
         fill_slot(async__self.loop_thread, visible ? showing->waiter : NULL);
+    if (showing->foreign)
+        list_as_foreign(showing, visible);
     for (size_t i = 0; i < showing->blocker_count; i++)
         (visible ? async__link_attach : async__link_detach)(&showing->blockers[i].link);
     if (showing->family)
@@ -98,4 +123,28 @@ void async__announce_wait(const struct waiter *waiter)
     if (call && (!executor || executor != waiter->pool))
         async__tell_ancestors(call->family ? call->family->parent : parent_of(call->future),
                               executor, NEWS_OF_CHANGE);
+}
+
+void async__visit_foreign_waits(const async_executor *executor,
+                                void (*visit)(const async_future *task, const struct waiter *waiter,
+                                              void *context),
+                                void *context)
+{
+    pthread_mutex_lock(&foreign_lock);
+    for (const struct showing *showing = foreign_waits; showing; showing = showing->next)
+        for (const struct hold *hold = showing->foreign; hold; hold = hold->outer)
+            if (hold->task && hold->executor == executor)
+                visit(hold->task, showing->waiter, context);
+    pthread_mutex_unlock(&foreign_lock);
+}
+
+static void forget_waits(void)
+{
+    pthread_mutex_init(&foreign_lock, NULL);
+    foreign_waits = NULL;
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    async__forget_in_child(forget_waits);
 }
