@@ -41,6 +41,8 @@
 #undef carry
 #pragma push_macro("catch_up")
 #undef catch_up
+#pragma push_macro("change")
+#undef change
 #pragma push_macro("clone")
 #undef clone
 #pragma push_macro("close")

@@ -6,11 +6,16 @@
 #define ASYNCGEN_MARKERS_H
 
 #ifdef ASYNCGEN
-/* asyncgen learns from that warning that a marker was dropped, so nothing may switch it off. */
+/*
+ * asyncgen learns from that warning that a marker was dropped, so nothing may switch it off. A
+ * header may define __attribute__() away, and glibc redefines _Static_assert() before C11, so both
+ * are spelt in ways that such macros do not match.
+ */
 #define ASYNC__MARK(text)                                        \
     _Pragma("clang diagnostic warning \"-Wignored-attributes\"") \
-        __attribute__((__annotate__("asyncgen:" text)))
-#define ASYNC__REGION(text) _Static_assert(1, "asyncgen:" text);
+        __attribute((__annotate__("asyncgen:" text)))
+#define ASYNC__NOTHING
+#define ASYNC__REGION(text) _Static_assert ASYNC__NOTHING(1, "asyncgen:" text);
 #else
 #define ASYNC__MARK(text)
 #define ASYNC__REGION(text)

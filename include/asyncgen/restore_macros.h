@@ -18,6 +18,7 @@
 #pragma pop_macro("carries")
 #pragma pop_macro("carry")
 #pragma pop_macro("catch_up")
+#pragma pop_macro("change")
 #pragma pop_macro("clone")
 #pragma pop_macro("close")
 #pragma pop_macro("code")

@@ -36,6 +36,10 @@ check "but not a callback of that type" reads_as "*w: copied" 'ASYNC void f(writ
 check "typeof a typedef" reads_as "fd: owned" 'ASYNC void f(__typeof__(descriptor) fd);'
 check "a typedef of characters" reads_as "text: static" 'ASYNC void f(constant *text);'
 check "a struct that is a handle" reads_as "t: owned" 'ASYNC void f(ticket t);'
+check "a region in strict C99" reads_as "f: executor default" \
+    'ASYNC_BEGIN("default") void f(void); ASYNC_END' -std=c99
+check "past a macro that drops attributes" reads_as "text: static" '#define __attribute__(ignored)
+ASYNC void f(ASYNC_STATIC const char *text);'
 
 # Older versions of libclang do not know it.
 printf '__typeof_unqual__(int) number;\n' >newer.h
