@@ -42,7 +42,7 @@ static bool word_is(const char *text, const char *word)
 
 /* How clang prints ASYNC_FUTURE(T), before and after "(T)". */
 static const char future_head[] = "typeof(typeof";
-static const char future_tail[] = " (**)(struct async_tag *))";
+static const char future_tail[] = " (**)(async__tag *))";
 
 static bool is_future(const char *text)
 {

@@ -104,36 +104,35 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
                        "void *context)");                                                        \
         ASYNC__STAGE(v, ASYNC_STAGE_COMPOSE, NULL, 0, executor, ASYNC__R(v), context);           \
     })
-#define ASYNC__HANDLE_STAGE(v, future, executor, R, callback, context)                             \
-    __extension__({                                                                                \
-        ASYNC__AUTO v = (future);                                                                  \
-        ASYNC__EXPECT_FUTURE(v);                                                                   \
-        typedef __typeof__(R) ASYNC__R(v);                                                         \
-        ASYNC__CALLBACK(v, callback, void,                                                         \
-                        (ASYNC__R(v) *, ASYNC__T(v) const *, const struct async_error *, void *)); \
-        ASYNC__REQUIRE(                                                                            \
-            v, ASYNC__CALLBACK_FITS(v),                                                            \
-            "asyncgen: async_handle needs void callback(R *result, T const *value, const "         \
-            "struct async_error *error, void *context)");                                          \
-        ASYNC__STAGE(v, ASYNC_STAGE_HANDLE, NULL, 0, executor, ASYNC__R(v), context);              \
+#define ASYNC__HANDLE_STAGE(v, future, executor, R, callback, context)                       \
+    __extension__({                                                                          \
+        ASYNC__AUTO v = (future);                                                            \
+        ASYNC__EXPECT_FUTURE(v);                                                             \
+        typedef __typeof__(R) ASYNC__R(v);                                                   \
+        ASYNC__CALLBACK(v, callback, void,                                                   \
+                        (ASYNC__R(v) *, ASYNC__T(v) const *, const async__error *, void *)); \
+        ASYNC__REQUIRE(                                                                      \
+            v, ASYNC__CALLBACK_FITS(v),                                                      \
+            "asyncgen: async_handle needs void callback(R *result, T const *value, const "   \
+            "struct async_error *error, void *context)");                                    \
+        ASYNC__STAGE(v, ASYNC_STAGE_HANDLE, NULL, 0, executor, ASYNC__R(v), context);        \
     })
-#define ASYNC__RECOVER(v, future, executor, callback, context)                                   \
-    __extension__({                                                                              \
-        ASYNC__AUTO v = (future);                                                                \
-        ASYNC__EXPECT_FUTURE(v);                                                                 \
-        ASYNC__CALLBACK(v, callback, void, (ASYNC__T(v) *, const struct async_error *, void *)); \
-        ASYNC__REQUIRE(                                                                          \
-            v, ASYNC__CALLBACK_FITS(v),                                                          \
-            "asyncgen: async_recover needs void callback(T *result, const struct async_error "   \
-            "*error, void *context)");                                                           \
-        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER, NULL, 0, executor, ASYNC__T(v), context);           \
+#define ASYNC__RECOVER(v, future, executor, callback, context)                                 \
+    __extension__({                                                                            \
+        ASYNC__AUTO v = (future);                                                              \
+        ASYNC__EXPECT_FUTURE(v);                                                               \
+        ASYNC__CALLBACK(v, callback, void, (ASYNC__T(v) *, const async__error *, void *));     \
+        ASYNC__REQUIRE(                                                                        \
+            v, ASYNC__CALLBACK_FITS(v),                                                        \
+            "asyncgen: async_recover needs void callback(T *result, const struct async_error " \
+            "*error, void *context)");                                                         \
+        ASYNC__STAGE(v, ASYNC_STAGE_RECOVER, NULL, 0, executor, ASYNC__T(v), context);         \
     })
 #define ASYNC__RECOVER_WITH(v, future, executor, callback, context)                                \
     __extension__({                                                                                \
         ASYNC__AUTO v = (future);                                                                  \
         ASYNC__EXPECT_FUTURE(v);                                                                   \
-        ASYNC__CALLBACK(v, callback, ASYNC_FUTURE(ASYNC__T(v)),                                    \
-                        (const struct async_error *, void *));                                     \
+        ASYNC__CALLBACK(v, callback, ASYNC_FUTURE(ASYNC__T(v)), (const async__error *, void *));   \
         ASYNC__REQUIRE(v, ASYNC__CALLBACK_FITS(v),                                                 \
                        "asyncgen: async_recover_with needs ASYNC_FUTURE(T) callback(const struct " \
                        "async_error *error, void *context)");                                      \
@@ -143,8 +142,7 @@ ASYNC_API async_future *async_future_stage(enum async_stage_kind kind, async_fut
     __extension__({                                                                                \
         ASYNC__AUTO v = (future);                                                                  \
         ASYNC__EXPECT_FUTURE(v);                                                                   \
-        ASYNC__CALLBACK(v, callback, void,                                                         \
-                        (ASYNC__T(v) const *, const struct async_error *, void *));                \
+        ASYNC__CALLBACK(v, callback, void, (ASYNC__T(v) const *, const async__error *, void *));   \
         ASYNC__REQUIRE(v, ASYNC__CALLBACK_FITS(v),                                                 \
                        "asyncgen: async_observe needs void callback(T const *value, const struct " \
                        "async_error *error, void *context)");                                      \

@@ -30,12 +30,17 @@
 #pragma clang diagnostic ignored "-Wc2y-extensions"
 #endif
 
-struct async_tag;
+/*
+ * Macros use these in place of the tags. After a tag in a system header's macro, gcc takes the rest
+ * of the program's line for that header's, and does not warn of a self-call there.
+ */
+typedef struct async_tag async__tag;
+typedef struct async_error async__error;
 
 /* A future of T: a distinct pointer type for each T, which needs no declaration. */
-#define ASYNC_FUTURE(T) __typeof__(__typeof__(T)(**)(struct async_tag *))
+#define ASYNC_FUTURE(T) __typeof__(__typeof__(T)(**)(async__tag *))
 /* The T of a future. The argument is not evaluated. */
-#define ASYNC_VALUE_TYPE(future) __typeof__((*(future))((struct async_tag *)0))
+#define ASYNC_VALUE_TYPE(future) __typeof__((*(future))((async__tag *)0))
 
 typedef ASYNC_FUTURE(int) async__stand_in;
 
@@ -92,9 +97,9 @@ inline void *async__pointer(decltype(nullptr))
 {
     return nullptr;
 }
-template <class T> char async__test_future(T (**)(async_tag *));
+template <class T> char async__test_future(T (**)(async__tag *));
 long async__test_future(...);
-template <class T> auto async__or_stand_in(T (**future)(async_tag *)) -> decltype(future)
+template <class T> auto async__or_stand_in(T (**future)(async__tag *)) -> decltype(future)
 {
     return future;
 }

@@ -107,6 +107,8 @@ for each in $languages; do
     check "$each: inside a macro" says 0 "use number_async" build "$each" 'async_completed(int, number())'
     check "$each: a wrong format" says 0 "-Wformat" build "$each" 'async_failed(int, 1, "%s", i)' -Wall
     check "$each: a plain call that borrows" says 0 "use borrower_async" build "$each" 'borrower(&i)'
+    check "$each: in the module, after a future's type on its line" says 0 "from its own module" \
+        build "$each" 'ASYNC_FUTURE(void) f = async_done(); effect(); async_release(f)' -include work.impl.h
     check "$each: in the module, only a warning" says 0 "from its own module" \
         build "$each" 'i = number()' $STRICT -include work.impl.h
 done
