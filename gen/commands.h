@@ -4,6 +4,7 @@
 
 #include "options.h"
 
+int cron_command(const struct options *options);
 int generate_command(const struct options *options);
 int list_command(const struct options *options);
 int settings_command(const struct options *options);

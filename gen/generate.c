@@ -119,7 +119,7 @@ int generate_command(const struct options *options)
     struct loaded_settings settings;
     bool has_executors = load_settings(options->settings, NULL, &settings);
     check_output_names(&options->files);
-    struct list headers = load_headers(options, flags, has_executors ? &settings.values : NULL);
+    struct list headers = load_headers(options, flags, has_executors ? &settings : NULL);
     if (report_error_count())
         return EXIT_FAILURE;
 

@@ -20,11 +20,29 @@ static void *copy_array(const void *items, size_t count, size_t size)
     return count ? copy_text(items, count * size) : NULL;
 }
 
+static bool resolve(enum settings_stage stage, struct settings_layers layers,
+                    struct loaded_settings *settings)
+{
+    struct settings own, *values = &settings->values;
+    struct settings_errors errors;
+    layers.built_in = &settings->source;
+    layers.built_in_count = settings->source.name != NULL;
+    layers.cpus = async__usable_cpus();
+    if (async__settings_resolve_for(stage, &layers, &own, &errors) != 0)
+        return refuse(&errors);
+    if (own.warnings)
+        report_warning_lines(own.warnings);
+    *values = (struct settings){.count = own.count, .function_count = own.function_count};
+    values->executors = copy_array(own.executors, own.count, sizeof *own.executors);
+    values->functions = copy_array(own.functions, own.function_count, sizeof *own.functions);
+    async__settings_free(&own);
+    return true;
+}
+
 bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings)
 {
     struct settings_errors errors;
     struct settings_source *source = &settings->source;
-    struct settings *values = &settings->values;
     *source = (struct settings_source){0};
     if (path) {
         if (async__settings_read(path, source, &errors) != 0)
@@ -33,24 +51,40 @@ bool load_settings(const char *path, char *const *environment, struct loaded_set
         source->text = copy_text(text, source->length);
         free(text);
     }
-    struct settings_layers layers = {.built_in = source,
-                                     .built_in_count = path != NULL,
-                                     .environment = environment,
-                                     .cpus = async__usable_cpus()};
-    struct settings own;
-    if (async__settings_resolve(&layers, &own, &errors) != 0)
-        return refuse(&errors);
-    *values = (struct settings){.count = own.count, .function_count = own.function_count};
-    values->executors = copy_array(own.executors, own.count, sizeof *own.executors);
-    values->functions = copy_array(own.functions, own.function_count, sizeof *own.functions);
-    async__settings_free(&own);
-    return true;
+    return resolve(SETTINGS_FOR_HEADERS, (struct settings_layers){.environment = environment},
+                   settings);
+}
+
+void check_policies(struct loaded_settings *settings, enum settings_stage stage,
+                    const struct marked_function *functions, size_t count)
+{
+    resolve(stage, (struct settings_layers){.functions = functions, .function_count = count},
+            settings);
+}
+
+static void check_policies_of(const struct list *headers, struct loaded_settings *settings)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < headers->count; i++)
+        count += ((const struct header *)headers->items[i])->functions.count;
+    struct marked_function *functions = allocate(count * sizeof *functions), *next = functions;
+    for (size_t i = 0; i < headers->count; i++) {
+        const struct header *header = headers->items[i];
+        for (size_t at = 0; at < header->functions.count; at++) {
+            const struct function *function = header->functions.items[at];
+            *next++ = (struct marked_function){function->name, function->executor,
+                                               function->parameter_count,
+                                               function_owns_argument(function)};
+        }
+    }
+    check_policies(settings, SETTINGS_FOR_HEADERS, functions, count);
 }
 
 struct list load_headers(const struct options *options, struct list given_flags,
-                         const struct settings *executors)
+                         struct loaded_settings *settings)
 {
-    struct rules rules = {executors, options->settings, options->stubs_only};
+    struct rules rules = {settings ? &settings->values : NULL, options->settings,
+                          options->stubs_only};
     struct flags flags = filter_flags(given_flags, NULL);
     struct list headers = {0};
     for (size_t i = 0; i < options->files.count; i++) {
@@ -66,5 +100,7 @@ struct list load_headers(const struct options *options, struct list given_flags,
         }
         list_add(&headers, header);
     }
+    if (settings)
+        check_policies_of(&headers, settings);
     return headers;
 }

@@ -12,11 +12,14 @@ struct loaded_settings {
 
 /* `path` and `environment` may be NULL. False, having reported why, on failure. */
 bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings);
+/* Reports the policies that do not suit these functions, and gives the others to them. */
+void check_policies(struct loaded_settings *settings, enum settings_stage stage,
+                    const struct marked_function *functions, size_t count);
 /*
  * The headers that compile with `given_flags`, which is a list of struct flag, as a list of struct
- * header. With NULL `executors`, any name passes.
+ * header. Their executors and policies are checked against `settings`, unless that is NULL.
  */
 struct list load_headers(const struct options *options, struct list given_flags,
-                         const struct settings *executors);
+                         struct loaded_settings *settings);
 
 #endif

@@ -13,8 +13,9 @@ static const char help[] =
     "Usage: asyncgen -o DIR [OPTION]... HEADER... [-- FLAGS]\n"
     "       asyncgen list [--settings FILE] [--stubs-only] HEADER... [-- FLAGS]\n"
     "       asyncgen check [OPTION]... SOURCE... [-- FLAGS]\n"
-    "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
+    "       asyncgen check [OPTION]... compile_commands.json [-- FLAGS]\n"
     "       asyncgen settings FILE\n"
+    "       asyncgen cron [--after @SECONDS] [--count N] EXPRESSION\n"
     "\n"
     "Writes NAME.async.h, NAME.async.c and NAME.impl.h for the marked functions of each\n"
     "NAME.h. FLAGS are the compiler flags, such as -I and -D, that the headers need.\n"
@@ -30,9 +31,10 @@ static const char help[] =
     "  -h, --help           print this text\n"
     "      --version        print the version\n"
     "\n"
-    "  list      print each marked function, its executor and how its arguments travel\n"
+    "  list      print each marked function, its executor, arguments and policies\n"
     "  check     report calls that bypass a proxy; see asyncgen check --help\n"
-    "  settings  print the effective settings, with the environment's applied\n";
+    "  settings  print the effective settings, with the environment's applied\n"
+    "  cron      print when an expression next fires: seconds since 1970, then local time\n";
 
 static int dispatch(int argc, char **argv)
 {
@@ -44,6 +46,8 @@ static int dispatch(int argc, char **argv)
         command = check_command;
     else if (strcmp(word, "settings") == 0)
         command = settings_command;
+    else if (strcmp(word, "cron") == 0)
+        command = cron_command;
 
     struct options options = {0};
     int skipped = command != generate_command;
@@ -51,6 +55,8 @@ static int dispatch(int argc, char **argv)
         return EXIT_USAGE;
     if (options.werror && command != check_command)
         return usage_error("only check takes --werror");
+    if ((options.after || options.count) && command != cron_command)
+        return usage_error("only cron takes --after and --count");
     if (!options.help && !options.version)
         return command(&options);
     const char *text = command == check_command ? check_help : help;

@@ -18,12 +18,17 @@ static bool refuse(const char *cause)
     return false;
 }
 
+static bool set_value(const char **value, const char *option)
+{
+    if (*value)
+        return refuse(format("%s is given twice", option));
+    *value = optarg;
+    return true;
+}
+
 static bool set_path(const char **path, const char *option)
 {
-    if (*path)
-        return refuse(format("%s is given twice", option));
-    *path = optarg;
-    return *optarg || refuse(format("%s needs a path", option));
+    return set_value(path, option) && (*optarg || refuse(format("%s needs a path", option)));
 }
 
 static bool take_option(int option, const char *typed, struct options *options)
@@ -44,6 +49,10 @@ static bool take_option(int option, const char *typed, struct options *options)
         return set_path(&options->database, "--database");
     case 'j':
         return set_path(&options->objects, "--objects");
+    case 'a':
+        return set_value(&options->after, "--after");
+    case 'c':
+        return set_value(&options->count, "--count");
     case 'S':
         options->stubs_only = true;
         return true;
@@ -57,7 +66,8 @@ static bool take_option(int option, const char *typed, struct options *options)
         options->version = true;
         return true;
     case ':':
-        return refuse(format("%s needs a path", typed));
+        return refuse(
+            format("%s needs a %s", typed, optopt == 'a' || optopt == 'c' ? "value" : "path"));
     default:
         return refuse(format("unknown option '%s'; compiler flags go after --", typed));
     }
@@ -72,6 +82,8 @@ bool options_parse(int argc, char **argv, struct options *options)
         {"stamp", required_argument, NULL, 't'},
         {"database", required_argument, NULL, 'b'},
         {"objects", required_argument, NULL, 'j'},
+        {"after", required_argument, NULL, 'a'},
+        {"count", required_argument, NULL, 'c'},
         {"stubs-only", no_argument, NULL, 'S'},
         {"werror", no_argument, NULL, 'W'},
         {"help", no_argument, NULL, 'h'},

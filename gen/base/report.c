@@ -50,11 +50,16 @@ void report_cure(const char *pattern, ...)
     PRINT(last_place, "note", pattern);
 }
 
+void report_warning_lines(const char *lines)
+{
+    if (!muted)
+        (void)fprintf(stderr, "%s\n", lines);
+}
+
 void report_lines(const char *lines)
 {
     error_count += !muted;
-    if (!muted)
-        (void)fprintf(stderr, "%s\n", lines);
+    report_warning_lines(lines);
 }
 
 unsigned report_error_count(void)

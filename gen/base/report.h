@@ -23,6 +23,8 @@ void report_cure(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
 /* Errors that have their places already. */
 void report_lines(const char *lines);
+/* The same for warnings. */
+void report_warning_lines(const char *lines);
 
 unsigned report_error_count(void);
 /* While muted, nothing is printed or counted. */

@@ -3,6 +3,7 @@
 #include "check/findings.h"
 #include "compilations.h"
 #include "flags/flag.h"
+#include "inputs.h"
 #include "read/database.h"
 #include "read/filter.h"
 
@@ -16,13 +17,15 @@
 
 const char check_help[] =
     "Usage: asyncgen check [OPTION]... SOURCE... [-- FLAGS]\n"
-    "       asyncgen check [--werror] compile_commands.json [-- FLAGS]\n"
+    "       asyncgen check [OPTION]... compile_commands.json [-- FLAGS]\n"
     "\n"
     "Reports each use of a marked function that silently runs on the caller. Run it\n"
     "after generating. FLAGS are the compiler flags, such as -I and -D, that the sources\n"
     "need; with a database they are added to every command.\n"
     "\n"
     "      --werror         findings are errors, and the exit status is 1\n"
+    "      --settings FILE  the sources are the whole program, so a [function NAME] section\n"
+    "                       of FILE is an error if none of them marks NAME\n"
     "      --database FILE  take each source's flags from this compile_commands.json\n"
     "      --objects DIR    use only its commands that write an object file into DIR\n"
     "  -h, --help           print this text\n"
@@ -101,13 +104,27 @@ static void report_finding(const struct finding *finding, bool werror)
     report_cure("%s", finding->cure);
 }
 
+static void check_settings(const struct program *program, const char *path)
+{
+    struct loaded_settings settings;
+    if (!load_settings(path, NULL, &settings))
+        return;
+    struct marked_function *functions = allocate(program->marked.count * sizeof *functions);
+    for (size_t i = 0; i < program->marked.count; i++) {
+        const struct marked *marked = program->marked.items[i];
+        functions[i] = (struct marked_function){marked->name, marked->executor,
+                                                marked->parameter_count, marked->owns_argument};
+    }
+    check_policies(&settings, SETTINGS_FOR_PROGRAM, functions, program->marked.count);
+}
+
 int check_command(const struct options *options)
 {
     if (!options->files.count)
         return usage_error("check needs a source, or " DATABASE_NAME);
-    if (options->output || options->settings || options->depfile || options->stamp ||
-        options->stubs_only)
-        return usage_error("check takes no options but --werror, --database and --objects");
+    if (options->output || options->depfile || options->stamp || options->stubs_only)
+        return usage_error(
+            "check takes no options but --werror, --settings, --database and --objects");
     struct compilations compilations;
     if (!compilations_read(options, &compilations))
         return EXIT_FAILURE;
@@ -126,8 +143,11 @@ int check_command(const struct options *options)
             program_add_source(&program, path, filter_flags(flags, path));
     }
 
-    struct list findings = find_pitfalls(&program, report_error_count() == 0);
+    bool is_whole = report_error_count() == 0;
+    struct list findings = find_pitfalls(&program, is_whole);
     for (size_t i = 0; i < findings.count; i++)
         report_finding(findings.items[i], options->werror);
+    if (options->settings && is_whole)
+        check_settings(&program, options->settings);
     return report_error_count() ? EXIT_FAILURE : EXIT_SUCCESS;
 }

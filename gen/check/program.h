@@ -15,10 +15,13 @@ enum generation {
 /* In the places below, one file always has one `file` pointer. */
 struct marked {
     const char *name, *stub_name, *signature;
+    const char *executor;
+    size_t parameter_count;
     struct place place;
     enum generation generation;
     bool is_proxied;
     bool returns_value;
+    bool owns_argument;
     bool is_in_source; /* and not in a header */
     bool is_in_system_header;
     bool is_defined; /* by a source that sees its marker */

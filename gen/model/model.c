@@ -32,6 +32,17 @@ const struct slot *function_key(const struct function *function)
     return NULL;
 }
 
+bool function_owns_argument(const struct function *function)
+{
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const struct slot *slot = &function->parameters[i];
+        if (marker_is_lifetime(slot->marker) ? slot->marker.kind == MARKER_OWN
+                                             : slot->type.kind == TYPE_FUTURE)
+            return true;
+    }
+    return false;
+}
+
 bool function_is_proxied(const struct function *function)
 {
     if (function->result.type.kind != TYPE_VOID)

@@ -185,6 +185,8 @@ struct slot *function_slot(struct function *function, size_t index);
 const struct slot *function_borrowed(const struct function *function);
 /* Its ASYNC_KEY parameter; NULL if it has none. */
 const struct slot *function_key(const struct function *function);
+/* Whether its body takes over an argument: an ASYNC_OWN one, or a future with no marker. */
+bool function_owns_argument(const struct function *function);
 /* Whether a plain call from another module can be asynchronous. */
 bool function_is_proxied(const struct function *function);
 

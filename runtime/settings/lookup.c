@@ -24,45 +24,40 @@ static struct settings_function *find_exactly(const struct settings *settings, c
     return NULL;
 }
 
-static const struct settings_function *find_function(const struct settings *settings,
+const struct policy_section *async__function_section(const struct settings *settings,
                                                      const char *name)
 {
-    if (!name)
-        return NULL;
-    const struct settings_function *found = find_exactly(settings, name);
-    for (size_t i = 0; !found && i < settings->function_count; i++)
+    const struct settings_function *found = name ? find_exactly(settings, name) : NULL;
+    for (size_t i = 0; name && !found && i < settings->function_count; i++)
         if (!settings->functions[i].needs_exact_case &&
             async__same_letters(async__span(name), settings->functions[i].name))
             found = &settings->functions[i];
-    return found;
+    return found ? &found->policy : &async__default_section;
 }
 
-struct policy_section async__effective_section(const struct settings *settings,
-                                               const char *function, const char *executor)
+const struct policy_section *async__executor_section(const struct settings *settings,
+                                                     const char *name)
 {
-    struct policy_section section = async__default_section;
-    const struct settings_executor *home = find_executor(settings, executor);
-    const struct settings_function *own = find_function(settings, function);
-    if (home)
-        async__section_take(&section, &home->policy, POLICY_INHERITED);
-    if (own)
-        async__section_take(&section, &own->policy, POLICY_OF_FUNCTION);
-    return section;
+    const struct settings_executor *found = find_executor(settings, name);
+    return found ? &found->policy : &async__default_section;
 }
 
 struct settings_policy async__settings_policy(const struct settings *settings, const char *function,
                                               const char *executor)
 {
-    struct settings_policy policy = async__effective_section(settings, function, executor).values;
+    const struct policy_section *home = async__executor_section(settings, executor);
+    struct policy_section section = async__default_section;
+    async__section_take(&section, home, POLICY_INHERITED);
+    async__section_take(&section, async__function_section(settings, function), POLICY_OF_FUNCTION);
+
+    struct settings_policy policy = section.values;
     if (policy.retry_max_delay == POLICY_AUTO)
         policy.retry_max_delay =
             policy.retry_delay > usual_max_delay ? policy.retry_delay : usual_max_delay;
-
-    const struct settings_executor *home = find_executor(settings, executor);
-    if (home && async__section_gives(&home->policy, POLICY_RATE_LIMIT))
-        policy.shared_rate.interval = home->policy.values.rate.interval;
-    if (home && async__section_gives(&home->policy, POLICY_RATE_BURST))
-        policy.shared_rate.burst = home->policy.values.rate.burst;
+    if (async__section_gives(home, POLICY_RATE_LIMIT))
+        policy.shared_rate.interval = home->values.rate.interval;
+    if (async__section_gives(home, POLICY_RATE_BURST))
+        policy.shared_rate.burst = home->values.rate.burst;
     return policy;
 }
 

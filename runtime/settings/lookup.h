@@ -4,11 +4,10 @@
 
 #include "settings.h"
 
-/*
- * The function's section over what it inherits from its executor. Every field has a value, and
- * `given` has those that either section gave.
- */
-struct policy_section async__effective_section(const struct settings *settings,
-                                               const char *function, const char *executor);
+/* What the settings give to that name itself. It gives nothing if the name is unknown or NULL. */
+const struct policy_section *async__function_section(const struct settings *settings,
+                                                     const char *name);
+const struct policy_section *async__executor_section(const struct settings *settings,
+                                                     const char *name);
 
 #endif

@@ -52,7 +52,7 @@ struct policy_section {
 struct marked_function {
     const char *name, *executor;
     size_t parameter_count;
-    bool owns_argument; /* it has an ASYNC_OWN parameter */
+    bool owns_argument; /* it has an ASYNC_OWN parameter, or takes a future */
 };
 
 #endif

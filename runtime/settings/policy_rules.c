@@ -71,12 +71,12 @@ static void check_retries(const struct review *review, const struct marked_funct
 
     struct policy_origin origin = giver->origins[POLICY_MAX_RETRIES];
     bool refuses = can_refuse(review, origin);
-    async__report(refuses ? review->drafts->report : review->warnings, origin.place,
-                  "'%s' %s max-retries = %u%s, but it %s be retried, because its first attempt "
-                  "takes over its ASYNC_OWN argument; set max-retries = 0 in [function %s]",
-                  function->name, is_inherited ? "inherits" : "has",
-                  giver->section.values.max_retries, is_inherited ? " from its executor" : "",
-                  refuses ? "cannot" : "will not", function->name);
+    async__report(
+        refuses ? review->drafts->report : review->warnings, origin.place,
+        "'%s' %s max-retries = %u%s, but it %s be retried, because its first attempt "
+        "takes over an ASYNC_OWN argument or a future; set max-retries = 0 in [function %s]",
+        function->name, is_inherited ? "inherits" : "has", giver->section.values.max_retries,
+        is_inherited ? " from its executor" : "", refuses ? "cannot" : "will not", function->name);
     if (!refuses)
         turn_off(review, function->name, POLICY_MAX_RETRIES, origin.place);
 }
@@ -111,9 +111,9 @@ static struct nearest nearest_marked(const struct review *review, const char *na
     return nearest;
 }
 
-static bool looks_like_a_typo(const struct review *review, const char *name, struct nearest nearest)
+static bool looks_like_a_typo(const struct review *review, struct nearest nearest)
 {
-    return nearest.word && nearest.distance <= (strlen(name) < LONG_NAME ? 1U : 2U) &&
+    return nearest.word && nearest.distance <= (strlen(nearest.word) < LONG_NAME ? 1U : 2U) &&
            !draft_of(review, nearest.word);
 }
 
@@ -128,7 +128,7 @@ static void report_unmarked(const struct review *review, const struct function_d
     bool is_certain = review->stage == SETTINGS_FOR_PROGRAM;
     if (!is_certain && !nearest.word)
         return;
-    if (review->stage == SETTINGS_FOR_HEADERS && !looks_like_a_typo(review, draft->name, nearest))
+    if (review->stage == SETTINGS_FOR_HEADERS && !looks_like_a_typo(review, nearest))
         return;
 
     char hint[POLICY_MAX_NAME + sizeof "; the nearest is ''"] = "";

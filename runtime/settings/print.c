@@ -1,4 +1,5 @@
 /* Settings, back to text. */
+#include "lookup.h"
 #include "policy_value.h"
 #include "rules.h"
 #include "value.h"
@@ -61,4 +62,23 @@ void async__settings_print(const struct settings *settings, FILE *out)
     unsigned varying = fields_that_vary(settings);
     for (size_t i = 0; i < settings->function_count; i++)
         print_function(&settings->functions[i], varying, out);
+}
+
+static void list_keys(const struct policy_section *section, unsigned fields, const char *relation,
+                      const char *executor, FILE *out)
+{
+    for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
+        if (section->given & fields & 1U << field)
+            fprintf(out, "    policy: %s = %s%s%s\n", async__policy_key_name(field),
+                    async__policy_text(field, section).text, relation, executor);
+}
+
+void async__settings_list(const struct settings *settings, const char *function,
+                          const char *executor, FILE *out)
+{
+    const struct policy_section *own = async__function_section(settings, function);
+    const struct policy_section *home = async__executor_section(settings, executor);
+    list_keys(own, POLICY_OF_FUNCTION & ~(1U << POLICY_OPTIONAL), "", "", out);
+    list_keys(home, POLICY_INHERITED & ~own->given, ", from executor ", executor, out);
+    list_keys(home, POLICY_OF_EXECUTOR & ~POLICY_INHERITED, ", shared by executor ", executor, out);
 }

@@ -97,5 +97,8 @@ size_t async__settings_queue_memory(const struct async_config *config);
 const char *async__settings_type_name(enum async_executor_type type);
 /* Writes the effective values as a settings file that reads back to the same values. */
 void async__settings_print(const struct settings *settings, FILE *out);
+/* Writes an indented line for each policy key that is given to a function or to its executor. */
+void async__settings_list(const struct settings *settings, const char *function,
+                          const char *executor, FILE *out);
 
 #endif

@@ -1,9 +1,10 @@
 # The generator's tests. `make update-golden` accepts a change to the generated text.
 include tests/support/support.mk
-TEST_PACKAGES += gcc g++ clang libsqlite3-dev zlib1g-dev libcurl4-openssl-dev
+TEST_PACKAGES += gcc g++ clang libsqlite3-dev tzdata zlib1g-dev libcurl4-openssl-dev
 LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/%
 
 GEN_SCRIPTS := refusals command golden misuse libraries proxy drift names markers ordering replace macros
+GEN_SCRIPTS += policies
 GEN_ENVIRONMENT = ASYNCGEN="$(abspath $(ASYNCGEN))" LIBRARY_DIR="$(abspath $(BUILD)/lib)" \
 	VERSION=$(VERSION) INIH_LIBS="$(INIH_LIBS)"
 

@@ -9,6 +9,11 @@ enum {
     VARIABLES = 3
 };
 
+static const struct marked_function functions[] = {{"f", "default", 0, false},
+                                                   {"F", "a", 1, false},
+                                                   {"own", "a", 1, true},
+                                                   {"f_no", "default", 2, true}};
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -28,8 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         data += length + (end != NULL);
         size -= length + (end != NULL);
     }
-    const char *fault =
-        broken_invariant(&(struct settings_layers){files, 2, &files[2], variables, 2, NULL, 0});
+    const char *fault = broken_invariant(&(struct settings_layers){
+        files, 2, &files[2], variables, 2, functions, sizeof functions / sizeof *functions});
     if (fault) {
         fprintf(stderr, "%s\n", fault);
         abort();

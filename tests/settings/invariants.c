@@ -5,6 +5,52 @@
 #include <stdlib.h>
 #include <string.h>
 
+static bool same_rate(struct rate a, struct rate b)
+{
+    return a.interval == b.interval && a.burst == b.burst;
+}
+
+static bool same_codes(const struct code_list *a, const struct code_list *b)
+{
+    return a->count == b->count && memcmp(a->codes, b->codes, a->count * sizeof *a->codes) == 0;
+}
+
+static bool same_policy(struct settings_policy a, struct settings_policy b)
+{
+    return a.max_retries == b.max_retries && a.retry_delay == b.retry_delay &&
+           a.retry_max_delay == b.retry_max_delay && a.retry_multiplier == b.retry_multiplier &&
+           a.retry_jitter == b.retry_jitter && same_codes(&a.retry_on, &b.retry_on) &&
+           same_codes(&a.no_retry_on, &b.no_retry_on) && a.timeout == b.timeout &&
+           a.concurrency_limit == b.concurrency_limit && same_rate(a.rate, b.rate) &&
+           same_rate(a.shared_rate, b.shared_rate) && a.has_cron == b.has_cron &&
+           async__cron_equal(&a.cron, &b.cron);
+}
+
+/* The function at `index`; or, just past the last one, a function that has no section. */
+static const char *function_at(const struct settings *settings, size_t index)
+{
+    return index < settings->function_count ? settings->functions[index].name : NULL;
+}
+
+/* Each function has the same policy in both, whichever executor it is on. */
+static bool same_policies(const struct settings *a, const struct settings *b)
+{
+    if (a->function_count != b->function_count)
+        return false;
+    for (size_t i = 0; i < a->function_count; i++)
+        if (a->functions[i].policy.optional != b->functions[i].policy.optional)
+            return false;
+    for (size_t i = 0; i <= a->function_count; i++) {
+        for (size_t at = 0; at < a->count; at++) {
+            const char *function = function_at(a, i), *executor = a->executors[at].name;
+            if (!same_policy(async__settings_policy(a, function, executor),
+                             async__settings_policy(b, function, executor)))
+                return false;
+        }
+    }
+    return true;
+}
+
 bool same_settings(const struct settings *a, const struct settings *b)
 {
     if (a->count != b->count)
@@ -19,7 +65,7 @@ bool same_settings(const struct settings *a, const struct settings *b)
             if (!async__field_equal(&first, &second, field))
                 return false;
     }
-    return true;
+    return same_policies(a, b);
 }
 
 static bool reads_back(const struct settings *settings, unsigned cpus)
@@ -43,6 +89,44 @@ static bool reads_back(const struct settings *settings, unsigned cpus)
     return same;
 }
 
+static bool fires_in_order(const struct cron *cron)
+{
+    const int64_t start = 1800000000;
+    int64_t first = async__cron_next(cron, start);
+    return first > start && first != INT64_MAX && async__cron_next(cron, first - 1) == first &&
+           async__cron_next(cron, first) > first;
+}
+
+static bool is_in_range(struct settings_policy policy)
+{
+    return policy.retry_delay >= 0 && policy.retry_max_delay > 0 && policy.retry_multiplier >= 1 &&
+           policy.retry_jitter >= -1 && policy.timeout > 0 && policy.rate.interval >= 0 &&
+           policy.rate.burst && policy.shared_rate.interval >= 0 && policy.shared_rate.burst &&
+           (!policy.has_cron || fires_in_order(&policy.cron));
+}
+
+static const char *fault_of_policies(const struct settings *settings,
+                                     const struct settings_layers *layers)
+{
+    for (size_t i = 0; i < settings->count; i++)
+        if (!is_in_range(async__settings_policy(settings, NULL, settings->executors[i].name)))
+            return "an executor's policy is out of range";
+    for (size_t i = 0; i < settings->function_count; i++)
+        if (!is_in_range(async__settings_policy(settings, settings->functions[i].name, NULL)))
+            return "a function's policy is out of range";
+    for (size_t i = 0; i < layers->function_count; i++) {
+        const struct marked_function *function = &layers->functions[i];
+        struct settings_policy policy =
+            async__settings_policy(settings, function->name, function->executor);
+        if ((function->owns_argument && policy.max_retries) ||
+            (function->parameter_count && policy.has_cron))
+            return "a function has a policy that it cannot follow";
+    }
+    return settings->warnings && !strstr(settings->warnings, ": warning: ")
+               ? "a warning has the wrong form"
+               : NULL;
+}
+
 static const char *fault_of_accepted(const struct settings *settings, unsigned cpus)
 {
     struct settings_errors errors;
@@ -57,7 +141,7 @@ static const char *fault_of_accepted(const struct settings *settings, unsigned c
 
 static const char *fault_of_refused(const struct settings *settings, const char *message)
 {
-    if (settings->executors)
+    if (settings->executors || settings->functions || settings->warnings)
         return "a refusal left something to free";
     if (!strstr(message, ": error: ") || message[strlen(message) - 1] == '\n')
         return "the message has the wrong form";
@@ -82,6 +166,8 @@ const char *broken_invariant(const struct settings_layers *layers)
                        : fault_of_accepted(&here, elsewhere.cpus);
     if (!fault && !status)
         fault = fault_of_accepted(&there, layers->cpus);
+    if (!fault && !status)
+        fault = fault_of_policies(&here, layers);
     async__settings_free(&here);
     async__settings_free(&there);
     return fault;

@@ -54,6 +54,64 @@ TEST(resolving_survives_the_failure_of_any_allocation)
     CU_ASSERT(nth > 3);
 }
 
+TEST(resolving_policies_survives_the_failure_of_any_allocation)
+{
+    static const char text[] =
+        "[default]\nmax-retries=1\n[function a]\n[function b]\n[function c]\n"
+        "function.d.timeout=1s\n[function e]\n[function f]\n[function g]";
+    static const struct marked_function owner = {"owner", "default", 1, true};
+    struct settings_source source = {"a.ini", text, sizeof text - 1};
+    char *variables[] = {"ASYNC_FUNCTION_H_TIMEOUT=1s", NULL};
+    struct settings_layers layers = {&source, 1, NULL, variables, 2, &owner, 1};
+    unsigned nth = 0;
+    for (bool failed = true; failed;) {
+        struct settings settings;
+        struct settings_errors errors;
+        until_failure = ++nth;
+        int status = async__settings_resolve(&layers, &settings, &errors);
+        failed = !until_failure;
+        CU_ASSERT_EQUAL(status, failed ? ASYNC_ENOMEM : 0);
+        CU_ASSERT_EQUAL(settings.function_count, failed ? 0 : 9);
+        CU_ASSERT_EQUAL(settings.warnings == NULL, failed);
+        async__settings_free(&settings);
+    }
+    until_failure = 0;
+    CU_ASSERT(nth > 9);
+}
+
+static struct settings settings_from(const char *text)
+{
+    struct settings_source source = {"a.ini", text, strlen(text)};
+    struct settings settings;
+    struct settings_errors errors;
+    CU_ASSERT_EQUAL(
+        async__settings_resolve(&(struct settings_layers){.file = &source}, &settings, &errors), 0);
+    return settings;
+}
+
+TEST(a_supplement_adds_what_is_missing_or_else_nothing)
+{
+    struct settings settings = settings_from("[a]\ntimeout=1ns\n[function f]\nmax-retries=1");
+    struct settings more = settings_from("[A]\ntimeout=2ns\n[b]\ntimeout=3ns\n"
+                                         "[function f]\nmax-retries=2\nconcurrency-limit=4\n"
+                                         "[function g]\nmax-retries=5");
+    for (unsigned nth = 1; nth <= 2; nth++) {
+        until_failure = nth;
+        CU_ASSERT_EQUAL(async__settings_supplement(&settings, &more), ASYNC_ENOMEM);
+        CU_ASSERT(settings.count == 2 && settings.function_count == 1);
+    }
+    CU_ASSERT_EQUAL(async__settings_supplement(&settings, &more), 0);
+    until_failure = 1;
+    struct settings_policy f = async__settings_policy(&settings, "f", "a");
+    struct settings_policy g = async__settings_policy(&settings, "g", "b");
+    CU_ASSERT_EQUAL(until_failure, 1); /* a lookup allocates nothing */
+    until_failure = 0;
+    CU_ASSERT(f.timeout == 1 && f.max_retries == 1 && f.concurrency_limit == 4);
+    CU_ASSERT(g.timeout == 3 && g.max_retries == 5);
+    async__settings_free(&settings);
+    async__settings_free(&more);
+}
+
 TEST(reading_survives_a_failed_allocation)
 {
     struct settings_source source;

@@ -17,9 +17,13 @@ const struct outcome *resolve(struct input input)
     struct settings_source peers[] = {source_of("a.ini", input.a), source_of("b.ini", input.b)};
     struct settings_source run = source_of("run.ini", input.run);
     struct settings_layers layers = {
-        peers, 2, input.run ? &run : NULL, input.variables, input.cpus ? input.cpus : 2, NULL, 0};
+        peers,        2, input.run ? &run : NULL, input.variables, input.cpus ? input.cpus : 2,
+        input.marked, 0};
+    while (layers.function_count < 4 && input.marked[layers.function_count].name)
+        layers.function_count++;
     async__settings_free(&latest.settings);
-    latest.status = async__settings_resolve(&layers, &latest.settings, &latest.errors);
+    latest.status =
+        async__settings_resolve_for(input.stage, &layers, &latest.settings, &latest.errors);
     const char *fault = broken_invariant(&layers);
     if (fault)
         printf("\n%s\n", fault);
@@ -42,6 +46,23 @@ struct async_config config_of(const char *name, struct input input)
             return latest.settings.executors[i].config;
     CU_FAIL_FATAL("no executor has that name");
     return (struct async_config){0};
+}
+
+struct settings_policy policy_of(const char *function, const char *executor, struct input input)
+{
+    CU_ASSERT_FATAL(is_accepted(input));
+    return async__settings_policy(&latest.settings, function, executor);
+}
+
+bool warns(struct input input, const char *part)
+{
+    if (!is_accepted(input))
+        return false;
+    const char *warnings = latest.settings.warnings;
+    if (part ? warnings && strstr(warnings, part) : !warnings)
+        return true;
+    printf("\nwanted: %s\ngot: %s\n", part ? part : "no warning", warnings ? warnings : "none");
+    return false;
 }
 
 bool is_refused(struct input input, const char *part)

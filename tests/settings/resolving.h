@@ -10,6 +10,8 @@ struct input {
     const char *a, *b, *run;
     char *variables[4];
     unsigned cpus; /* 2 if left out */
+    struct marked_function marked[4];
+    enum settings_stage stage;
 };
 
 struct outcome {
@@ -22,6 +24,10 @@ struct outcome {
 const struct outcome *resolve(struct input input);
 /* Fails the test, and ends it, if the input is refused or has no such executor. */
 struct async_config config_of(const char *name, struct input input);
+/* Fails the test, and ends it, if the input is refused. */
+struct settings_policy policy_of(const char *function, const char *executor, struct input input);
+/* Whether the input is accepted with `part` in its warnings, or with none if `part` is NULL. */
+bool warns(struct input input, const char *part);
 /* Whether the input is refused with `part` in the message. Shows the message if not. */
 bool is_refused(struct input input, const char *part);
 /* Whether both inputs are accepted and give the same settings. */
@@ -30,6 +36,9 @@ bool read_alike(struct input first, struct input second);
 #define INPUT(...) ((struct input){.a = __VA_ARGS__})
 #define CONFIG(name, ...) config_of(name, INPUT(__VA_ARGS__))
 #define ASSERT_REFUSED(part, ...) CU_ASSERT(is_refused(INPUT(__VA_ARGS__), part))
+#define POLICY(function, executor, ...) policy_of(function, executor, INPUT(__VA_ARGS__))
+#define ASSERT_WARNS(part, ...) CU_ASSERT(warns(INPUT(__VA_ARGS__), part))
+#define ASSERT_QUIET(...) CU_ASSERT(warns(INPUT(__VA_ARGS__), NULL))
 #define ASSERT_ALIKE(clean, ...) CU_ASSERT(read_alike(INPUT(clean), INPUT(__VA_ARGS__)))
 
 #endif

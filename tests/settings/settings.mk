@@ -7,6 +7,7 @@ $(BUILD)/tests/settings: $(SETTINGS_TESTS) $(call objects,$(SETTINGS_SOURCES)) $
 	@mkdir -p $(@D)
 	$(LINK) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
+TEST_PACKAGES += tzdata
 TESTS += test-settings
 SANITIZED_TESTS += test-settings
 test-settings: $(BUILD)/tests/settings
