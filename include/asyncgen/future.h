@@ -83,6 +83,8 @@ ASYNC_API bool async_has_failed(void);
  * cancelled.
  */
 ASYNC_API bool async_cancel_requested(void);
+/* Which attempt of its call the running body is, from 1; or 0 outside any body. */
+ASYNC_API unsigned async_attempt(void);
 /*
  * In the callback of a stage or of async_submit whose result is a pointer: the future owns what it
  * points to, and calls `destroy` on it, unless it is NULL, if nobody takes it.

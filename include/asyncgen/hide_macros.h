@@ -63,6 +63,10 @@
 #undef count
 #pragma push_macro("countdown")
 #undef countdown
+#pragma push_macro("cron")
+#undef cron
+#pragma push_macro("date")
+#undef date
 #pragma push_macro("decorator")
 #undef decorator
 #pragma push_macro("delay")
@@ -89,6 +93,8 @@
 #undef execute
 #pragma push_macro("executor")
 #undef executor
+#pragma push_macro("expression")
+#undef expression
 #pragma push_macro("failed")
 #undef failed
 #pragma push_macro("fails_fast")
@@ -125,6 +131,10 @@
 #undef futures
 #pragma push_macro("handler")
 #undef handler
+#pragma push_macro("has_own_settings")
+#undef has_own_settings
+#pragma push_macro("held")
+#undef held
 #pragma push_macro("initial_delay")
 #undef initial_delay
 #pragma push_macro("input")
@@ -231,6 +241,8 @@
 #undef results
 #pragma push_macro("retain")
 #undef retain
+#pragma push_macro("retries")
+#undef retries
 #pragma push_macro("role")
 #undef role
 #pragma push_macro("run")
@@ -267,6 +279,8 @@
 #undef thread_priority
 #pragma push_macro("threads")
 #undef threads
+#pragma push_macro("timeouts")
+#undef timeouts
 #pragma push_macro("timing")
 #undef timing
 #pragma push_macro("timings")

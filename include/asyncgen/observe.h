@@ -22,6 +22,9 @@ struct async_stats {
     uint64_t steals;
     size_t delayed;      /* delayed and repeated calls that are not yet due */
     size_t queued_bytes; /* what counts against queue-memory */
+    size_t held;         /* those of the queued calls that wait for a key, a limit or a retry */
+    uint64_t retries;    /* failed attempts after which the call was to run again */
+    uint64_t timeouts;   /* attempts that ran past their function's timeout */
 };
 ASYNC_API struct async_stats async_executor_stats(async_executor *executor);
 

@@ -31,7 +31,7 @@ struct async_module {
     const char *const *settings;             /* the text in pieces, ending with NULL */
     struct async_function *const *functions; /* ending with NULL; or NULL if there are none */
     struct async_module *next;               /* the runtime's */
-    bool registered;                         /* the runtime's */
+    bool registered, has_own_settings;       /* the runtime's */
 };
 
 enum async_carry {

@@ -31,19 +31,30 @@ ASYNC_API void async_execute(async_executor *executor, void (*callback)(void *co
 /* When a repeated call runs. */
 typedef struct async_schedule {
     async_duration initial_delay;
-    async_duration period; /* above zero */
+    async_duration period; /* above zero, unless there is a `cron` */
     bool fixed_rate;       /* the period runs from start to start; otherwise from end to start */
+    const char *cron;      /* used only if the period is zero */
 } async_schedule;
 
 static inline async_schedule async_fixed_rate(async_duration initial_delay, async_duration period)
 {
-    async_schedule schedule = {initial_delay, period, true};
+    async_schedule schedule = {initial_delay, period, true, NULL};
     return schedule;
 }
 
 static inline async_schedule async_fixed_delay(async_duration initial_delay, async_duration period)
 {
-    async_schedule schedule = {initial_delay, period, false};
+    async_schedule schedule = {initial_delay, period, false, NULL};
+    return schedule;
+}
+
+/*
+ * The times that a cron expression names, in the process's time zone. The text is read when the
+ * repeated call is made, which fails with ASYNC_EINVAL if it is not valid.
+ */
+static inline async_schedule async_cron(const char *expression)
+{
+    async_schedule schedule = {{0}, {0}, false, expression};
     return schedule;
 }
 

@@ -4,6 +4,8 @@
 
 #include <asyncgen/typed.h>
 
+#include <asyncgen/hide_macros.h>
+
 /*
  * async_replace(f, double): from now on, each submitted call of the marked function `f` runs
  * `double` in place of its body, even if it was already queued. NULL restores the body. f_direct
@@ -27,5 +29,35 @@
         f##__replace(__VA_ARGS__);                                                             \
     })
 #endif
+
+/*
+ * The test clock. Delays, schedules, retries, rates, timeouts, the deadlines of scopes and
+ * async_sleep all go by it. The limit of a blocking wait, such as async_get_for, does not. Only one
+ * thread at a time may call the four functions that change it.
+ */
+
+/*
+ * Stops the clock, and sets its date to that many seconds since 1970; or with ASYNC_TODAY, leaves
+ * the date as it is. Cron schedules start afresh from that date.
+ */
+ASYNC_API void async_clock_freeze(int64_t date);
+#define ASYNC_TODAY INT64_C(-1)
+/*
+ * Moves a frozen clock on, and runs what falls due, in order. Before each step, and at the end, it
+ * waits until every call has ended or is blocked. Returns 0, ASYNC_EINVAL if the clock is not
+ * frozen or the span is negative, or ASYNC_EDEADLOCK in a body or a stage.
+ */
+ASYNC_API int async_clock_advance(async_duration span);
+/*
+ * Changes only the date, forwards or backwards, as setting the system's clock or a suspend does.
+ * Waits and returns as async_clock_advance.
+ */
+ASYNC_API int async_clock_step(async_duration span);
+/* Lets the clock run on from where it is, with the system's date. A drain does this too. */
+ASYNC_API void async_clock_resume(void);
+/* The clock's date, as the time since 1970. It is the system's unless the clock is frozen. */
+ASYNC_API async_duration async_clock_date(void);
+
+#include <asyncgen/restore_macros.h>
 
 #endif

@@ -4,24 +4,30 @@
 #include "api/registry.h"
 #include "api/request.h"
 #include "api/shutdown.h"
+#include "executor/refuse.h"
 #include "executor/report.h"
 #include "executor/stragglers.h"
 #include "future/firing.h"
 #include "io/poller.h"
 #include "os/barrier.h"
 #include "os/starter.h"
+#include "policy/held.h"
+#include "policy/limit.h"
 #include "task/adopters.h"
 #include "task/resources.h"
 #include "time/delay.h"
 
 #define POLL_INTERVAL (10 * MILLISECOND)
+#define SKIP_INTERVAL (200 * MICROSECOND)
 #define FIRST_NOTICE (3 * SECOND)
 #define NOTICE_INTERVAL (30 * SECOND)
 
 struct drain {
     int64_t start, next_tick, next_notice;
     void (*on_tick)(void);
-    bool left_calls_running, failed_adopters;
+    bool skips_time; /* a test had frozen the clock, and will not advance it now */
+    int64_t held_still_since;
+    bool left_calls_running, failed_calls;
     /* What the current round of await_rest has found. */
     bool had_to_wait, held_up_by_adopters;
 };
@@ -36,6 +42,7 @@ static void announce(const char *news, async_executor *executor)
     flockfile(stderr);
     (void)fprintf(stderr, "asyncgen: %s ", news);
     async__report_dump(executor, stderr);
+    async__report_held(executor, stderr);
     async__report_delayed(executor, stderr);
     funlockfile(stderr);
 }
@@ -67,12 +74,24 @@ static void abandon_if_late(struct drain *drain, async_executor *executor)
     async__halt(executor, GATE_STOPPED, ASYNC_ESHUTDOWN);
 }
 
+/* Returns false if it is not for a test, or has no timer to skip to. */
+static bool skip_to_next_timer(const struct drain *drain)
+{
+    int64_t next = drain->skips_time ? async__timers_next() : NEVER;
+    if (next == NEVER || next <= async__timeline_now())
+        return false;
+    async__timeline_skip_to(next);
+    async__timers_hasten(NULL);
+    return true;
+}
+
 /* Looks at every executor, since the one that is being waited for may depend on any other. */
 static void tick_if_due(struct drain *drain)
 {
     if (clock_now() < drain->next_tick)
         return;
     drain->on_tick();
+    skip_to_next_timer(drain);
     FOR_EACH_EXECUTOR (executor, true) {
         abandon_if_late(drain, executor);
         if (!executor->registration->drain.abandoned)
@@ -182,11 +201,55 @@ static bool await_adopters_briefly(struct drain *drain)
     if (!async__adopters_remain() && !stages_remain(drain))
         return false;
     if (async__fail_overdue_adopters(drain->start))
-        drain->failed_adopters = true;
+        drain->failed_calls = true;
     else
         async__event_wait(&(struct event){0}, clock_after(POLL_INTERVAL));
     tick_if_due(drain);
     return true;
+}
+
+/* Returns false, at once, unless some call is waiting to be retried or for its rate. */
+static bool await_timed_holds_briefly(struct drain *drain)
+{
+    bool any = async__limits_await_time();
+    FOR_EACH_EXECUTOR (executor, true) {
+        any = any || atomic_load(&executor->queue.backing_off);
+        if (any && atomic_load(&executor->queue.held) && notice_is_due(drain))
+            announce("still waiting for", executor);
+    }
+    if (!any)
+        return false;
+    drain->held_still_since = 0;
+    async__event_wait(&(struct event){0},
+                      clock_after(skip_to_next_timer(drain) ? SKIP_INTERVAL : POLL_INTERVAL));
+    tick_if_due(drain);
+    return true;
+}
+
+/*
+ * With nothing else left, a call is held back either for a moment, or behind one that the drain has
+ * given up on. Returns false, at once, if there are none.
+ */
+static bool await_other_holds_briefly(struct drain *drain)
+{
+    bool any = false;
+    if (!drain->held_still_since)
+        drain->held_still_since = clock_now();
+    bool stuck = clock_now() - drain->held_still_since >= SECOND;
+    FOR_EACH_EXECUTOR (executor, true) {
+        if (executor->registration->drain.abandoned || !atomic_load(&executor->queue.held))
+            continue;
+        any = true;
+        if (stuck &&
+            async__evict_held(executor, ASYNC_ESHUTDOWN,
+                              "the call that has its key or its concurrency-limit has not ended"))
+            drain->failed_calls = true;
+    }
+    if (any) {
+        async__event_wait(&(struct event){0}, clock_after(POLL_INTERVAL));
+        tick_if_due(drain);
+    }
+    return any;
 }
 
 /* Returns a number that is not 0, and that changes whenever any executor stirs. */
@@ -202,17 +265,21 @@ static uint64_t await_each(struct drain *drain)
 /*
  * Executors feed each other, so all are at rest only if none stirred between two rounds. Until
  * then the future that a call returned may only be waiting for other calls, so no time counts
- * against it. One more round follows the last adopter, which may have left stages behind.
+ * against it. One more round follows the last adopter or held call, which may have left stages
+ * behind.
  */
 static void await_rest(struct drain *drain)
 {
-    bool no_adopters = false;
+    bool none_left = false;
     for (uint64_t before = 0, after;; before = after) {
         after = await_each(drain);
         bool at_rest = after == before && !drain->had_to_wait;
-        if (at_rest && no_adopters && !drain->held_up_by_adopters)
+        if (at_rest && none_left && !drain->held_up_by_adopters)
             return;
-        no_adopters = at_rest && !await_adopters_briefly(drain);
+        if (!at_rest)
+            drain->held_still_since = 0;
+        none_left = at_rest && !await_timed_holds_briefly(drain) &&
+                    !await_adopters_briefly(drain) && !await_other_holds_briefly(drain);
     }
 }
 
@@ -229,11 +296,14 @@ int async__drain(void (*on_tick)(void))
     struct drain drain = {.start = start,
                           .next_tick = start + DRAIN_TICK,
                           .next_notice = start + FIRST_NOTICE + DRAIN_TICK,
-                          .on_tick = on_tick};
+                          .on_tick = on_tick,
+                          .skips_time = async__timeline_is_frozen()};
     set_gates(GATE_PAUSED);
     async__set_shutdown_in_progress(true);
-    async__set_horizon(start + TIMER_GRACE);
+    async__set_horizon(timeline_after(TIMER_GRACE));
     async__revoke_delayed(NULL, ASYNC_ESHUTDOWN);
+    async__timeline_resume();
+    async__timers_hasten(NULL);
     FOR_EACH_EXECUTOR (executor, true) {
         executor->registration->drain.stopped_before = atomic_load(&executor->gate) & GATE_STOPPED;
         if (!async_executor_config(executor).wait_for_tasks_to_complete_on_shutdown)
@@ -262,7 +332,7 @@ int async__drain(void (*on_tick)(void))
     async__stragglers_sweep();
     async__barrier_join();
     async__starter_keep(false);
-    return drain.left_calls_running || drain.failed_adopters ? ASYNC_ETIMEOUT : 0;
+    return drain.left_calls_running || drain.failed_calls ? ASYNC_ETIMEOUT : 0;
 }
 
 void async__reopen(void)

@@ -95,9 +95,10 @@ static bool is_straggler_or_adopter(async_future *future, const void *cutoff)
 
 static enum holdup cause_for(async_future *awaited, int64_t cutoff)
 {
-    if (!async__search_is_stuck(awaited, is_straggler_or_adopter, &cutoff))
+    if (!async__search_is_stuck(awaited, SIZE_MAX, is_straggler_or_adopter, &cutoff))
         return NOT_HELD_UP;
-    return async__search_is_stuck(awaited, is_straggler, &cutoff) ? BY_STRAGGLERS : BY_ADOPTERS;
+    return async__search_is_stuck(awaited, SIZE_MAX, is_straggler, &cutoff) ? BY_STRAGGLERS
+                                                                            : BY_ADOPTERS;
 }
 
 struct holdups async__holdups_of(async_executor *executor, int64_t cutoff)

@@ -3,6 +3,7 @@
 #include "os/scheduling.h"
 #include "os/sleep.h"
 #include "os/table.h"
+#include "task/arguments.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,7 +15,8 @@ enum {
     MAX_TRACE_LIMIT = 100000000
 };
 
-static struct async_module *modules; /* each with a text of its own, in order of arrival */
+static struct async_module *modules; /* in order of arrival */
+static struct settings kept_settings;
 static struct settings_source kept_file;
 static char *kept_path;
 
@@ -29,14 +31,49 @@ static bool same_text(const char *const *a, const char *const *b)
 
 bool async__layers_add(struct async_module *module)
 {
-    bool known = module->registered || !module->settings_name;
+    if (module->registered)
+        return false;
     module->registered = true;
+    module->has_own_settings = module->settings_name != NULL;
     struct async_module **end = &modules;
-    for (; *end && !known; end = &(*end)->next)
-        known = same_text((*end)->settings, module->settings);
-    if (!known)
-        *end = module;
-    return !known;
+    for (; *end; end = &(*end)->next)
+        if (module->has_own_settings && (*end)->has_own_settings &&
+            same_text((*end)->settings, module->settings))
+            module->has_own_settings = false;
+    *end = module;
+    return module->has_own_settings || module->functions;
+}
+
+const struct async_module *async__layers_modules(void)
+{
+    return modules;
+}
+
+const struct settings *async__layers_settings(void)
+{
+    return &kept_settings;
+}
+
+void async__layers_enact(struct reading *reading)
+{
+    struct settings earlier = kept_settings;
+    kept_settings = reading->settings;
+    reading->settings = earlier;
+}
+
+/* Returns false if there is no memory. */
+static bool describe_functions(const struct async_module *module, struct array *functions)
+{
+    for (struct async_function *const *each = module->functions; each && *each; each++) {
+        struct marked_function *marked = async__array_add(functions, sizeof *marked);
+        if (!marked)
+            return false;
+        *marked = (struct marked_function){.name = (*each)->name,
+                                           .executor = (*each)->executor,
+                                           .parameter_count = (*each)->parameter_count,
+                                           .owns_argument = async__owns_argument(*each)};
+    }
+    return true;
 }
 
 static bool join_text(const struct async_module *module, struct settings_source *source)
@@ -187,8 +224,11 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
     *reading = (struct reading){0};
     read_switches(reading);
     int code = how & LAYERS_SAME_FILE ? 0 : read_file(reading, path);
-    struct array texts = {0};
+    struct array texts = {0}, functions = {0};
     for (const struct async_module *module = modules; module && !code; module = module->next) {
+        code = describe_functions(module, &functions) ? 0 : ASYNC_ENOMEM;
+        if (code || !module->has_own_settings)
+            continue;
         struct settings_source *source = async__array_add(&texts, sizeof *source);
         code = source && join_text(module, source) ? 0 : ASYNC_ENOMEM;
     }
@@ -198,7 +238,9 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
                                   .built_in_count = texts.count,
                                   .file = file->text ? file : NULL,
                                   .environment = getauxval(AT_SECURE) ? NULL : environ,
-                                  .cpus = async__scheduling_cpus()};
+                                  .cpus = async__scheduling_cpus(),
+                                  .functions = functions.items,
+                                  .function_count = functions.count};
     async__spin_set_cpus(all.cpus);
     if (!code)
         code = attempt(reading, all, how & LAYERS_STRICT);
@@ -210,12 +252,13 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
     for (size_t i = 0; i < texts.count; i++)
         free((char *)((struct settings_source *)texts.items)[i].text);
     free(texts.items);
+    free(functions.items);
     if (code)
         async__layers_finish(reading, false);
     return code == ASYNC_ENOMEM ? out_of_memory(reading) : code;
 }
 
-void async__layers_reset(void)
+static void forget_file(void)
 {
     free((char *)kept_file.text);
     free(kept_path);
@@ -223,11 +266,18 @@ void async__layers_reset(void)
     kept_path = NULL;
 }
 
+void async__layers_reset(void)
+{
+    forget_file();
+    async__settings_free(&kept_settings);
+    kept_settings = (struct settings){0};
+}
+
 void async__layers_finish(struct reading *reading, bool keep)
 {
     async__settings_free(&reading->settings);
     if (keep) {
-        async__layers_reset();
+        forget_file();
         kept_file = reading->file;
         kept_path = reading->path;
     } else {

@@ -28,13 +28,18 @@ enum {
     LAYERS_SAME_FILE = 2 /* the run-time file as it was last kept, not as it is now */
 };
 
-/* True if the module brings settings text that no other has. */
+/* True if the module is new, and brings functions or a settings text that no other has. */
 bool async__layers_add(struct async_module *module);
 /* `path` is NULL, or stands in for ASYNC_SETTINGS. On an error, `reading->errors` says why. */
 int async__layers_read(struct reading *reading, const char *path, unsigned how);
+/* Makes the reading's settings those that are in force. */
+void async__layers_enact(struct reading *reading);
+const struct settings *async__layers_settings(void);
+/* The first of the registered modules, or NULL. */
+const struct async_module *async__layers_modules(void);
 /* After a successful read. With `keep`, its run-time file becomes the current one. */
 void async__layers_finish(struct reading *reading, bool keep);
-/* Forgets the run-time file and its path. */
+/* Forgets the settings, the run-time file and its path. */
 void async__layers_reset(void);
 
 #endif

@@ -3,6 +3,7 @@
 #include "api/exit.h"
 #include "api/layers.h"
 #include "api/lost.h"
+#include "api/policies.h"
 #include "api/process.h"
 #include "api/registry.h"
 #include "future/last_error.h"
@@ -68,6 +69,10 @@ static int read_and_apply(enum occasion occasion, const char *path, unsigned how
     if (occasion == ON_START)
         apply_switches(&reading.switches);
     code = async__registry_apply(&reading.settings, occasion);
+    if (!code) {
+        async__layers_enact(&reading);
+        async__policies_apply();
+    }
     async__layers_finish(&reading, !code && occasion != ON_MODULE);
     if (!code && strcmp(start_errors.text, reading.errors.text) != 0) {
         start_errors = reading.errors;
@@ -188,8 +193,13 @@ async_executor *async__bind(struct async_function *function, struct failure **fa
     int code = add_module(function->module);
     if (!code)
         code = start(NULL, 0);
-    if (!code && !(executor = async__registry_bind(function)))
+    const async_executor *named = code ? NULL : async__registry_find(function->executor, true);
+    if (!code && !named)
         code = async__explain(ASYNC_ESETTINGS, "no executor is named \"%s\"", function->executor);
+    else if (!code && function->module && !async__policies_prepare(function, named))
+        code = async__explain(ASYNC_ENOMEM, "out of memory for its policies");
+    else if (!code)
+        executor = async__registry_bind(function);
     pthread_mutex_unlock(&async__registry_lock);
     if (code)
         *failure = async__failure(code, name, "cannot call %s: %s", name, async_last_error());

@@ -143,7 +143,8 @@ static void forgo_check(struct timer *timer, int code)
 /* If there is no timer, the check at exit remains. */
 static void check_later(int64_t interval)
 {
-    static const struct timer_kind kind = {expire, forgo_check};
+    static const struct timer_kind kind = {
+        .expire = expire, .revoke = forgo_check, .ignores_test_clock = true};
     recheck_interval = interval;
     recheck = (struct timer){.kind = &kind, .deadline = clock_after(interval)};
     async__timer_arm(&recheck);

@@ -5,6 +5,7 @@
 #include "executor/report.h"
 #include "os/table.h"
 #include "os/uncancellable.h"
+#include "policy/held.h"
 #include "time/delay.h"
 
 #include <errno.h>
@@ -25,6 +26,9 @@ enum measure {
     REJECTED,
     CANCELLED,
     STEALS,
+    HELD_BACK,
+    RETRIES,
+    TIMEOUTS,
     MEASURES
 };
 
@@ -49,8 +53,13 @@ static const struct metric {
     [REJECTED] = {"executor_rejected_tasks_total", "counter", "Calls refused or discarded."},
     [CANCELLED] = {"executor_cancelled_tasks_total", "counter",
                    "Calls cancelled before they started."},
-    [STEALS] = {"executor_steals_tasks_total", "counter",
-                "Calls that a worker took from another."}};
+    [STEALS] = {"executor_steals_tasks_total", "counter", "Calls that a worker took from another."},
+    [HELD_BACK] = {"executor_held_tasks", "gauge",
+                   "Queued calls that wait for a key, a limit or a retry."},
+    [RETRIES] = {"executor_retries_total", "counter",
+                 "Failed attempts after which the call was to run again."},
+    [TIMEOUTS] = {"executor_timeouts_total", "counter",
+                  "Attempts that ran past their function's timeout."}};
 
 #define INFINITE UINT64_MAX
 
@@ -78,7 +87,10 @@ static void take_sample(async_executor *executor, struct sample *sample)
                    [FAILED] = stats.failed,
                    [REJECTED] = stats.rejected,
                    [CANCELLED] = stats.cancelled,
-                   [STEALS] = stats.steals}};
+                   [STEALS] = stats.steals,
+                   [HELD_BACK] = stats.held,
+                   [RETRIES] = stats.retries,
+                   [TIMEOUTS] = stats.timeouts}};
     memcpy(sample->name, executor->name, sizeof sample->name);
 }
 
@@ -189,6 +201,7 @@ int async_dump(FILE *out)
     int code = async__start();
     FOR_EACH_EXECUTOR (executor, false) {
         int dumped = async__report_dump(executor, out);
+        async__report_held(executor, out);
         async__report_delayed(executor, out);
         code = code ? code : dumped;
     }

@@ -248,8 +248,7 @@ void async__registry_set_default(async_executor *executor)
 async_executor *async__registry_bind(struct async_function *function)
 {
     async_executor *executor = async__registry_find(function->executor, true);
-    if (function->module && !function->bound.carries)
-        function->bound.carries = async__arguments_survey(function);
+
     if (executor)
         executor->registration->bound = true;
     if (executor && !__atomic_load_n(&function->bound.executor, __ATOMIC_RELAXED)) {

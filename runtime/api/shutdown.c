@@ -73,9 +73,14 @@ static int await(async_executor *executor, bool (*done)(async_executor *executor
     }
 }
 
+static bool has_nothing_to_run(async_executor *executor)
+{
+    return async__executor_is_idle(executor) && !atomic_load(&executor->queue.held);
+}
+
 int async_executor_await_idle(async_executor *executor, async_duration limit)
 {
-    return await(executor, async__executor_is_idle, limit);
+    return await(executor, has_nothing_to_run, limit);
 }
 
 int async_executor_await_termination(async_executor *executor, async_duration limit)

@@ -26,7 +26,7 @@ static OUT_OF_LINE async_future *submit_slowly(struct async_function *function, 
 {
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
-    job.traits = traits;
+    job.traits = traits | policy_trait(function);
     return submit_job(&job, failure);
 }
 
@@ -71,6 +71,7 @@ async_future *async_stub_after(struct async_function *function, void *frame, asy
 {
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
+    job.traits = policy_trait(function);
     return job.executor ? async__delay(&job, delay.ns) : async__job_abandon(&job, failure);
 }
 
@@ -90,6 +91,7 @@ async_future *async_stub_then(struct async_function *function, void *frame, asyn
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
     job.fed = fed;
+    job.traits = policy_trait(function);
     unsigned codes[] = {fed > 0 ? function->parameters[0].type : ASYNC__VOID_CODE,
                         fed > 1 ? function->parameters[1].type : ASYNC__VOID_CODE};
     if (job.executor)

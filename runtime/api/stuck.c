@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "executor/report.h"
 #include "os/proc.h"
+#include "policy/limit.h"
 #include "task/adopters.h"
 
 #define BLOCKED_LIMIT SECOND
@@ -32,12 +33,13 @@ static bool has_foreign_calls(async_executor *executor)
 bool async__drain_is_stuck(struct progress *progress)
 {
     uint64_t ended = 0;
-    bool working = async__adopters_remain();
+    bool working = async__limits_await_time() || async__adopters_remain();
     FOR_EACH_EXECUTOR (executor, true) {
         struct async_stats stats = async_executor_stats(executor);
         ended += stats.completed + stats.failed;
         working = working || (stats.delayed && clock_now() < progress->last_due) ||
-                  has_foreign_calls(executor) || has_working_thread(executor);
+                  atomic_load(&executor->queue.backing_off) || has_foreign_calls(executor) ||
+                  has_working_thread(executor);
     }
     int64_t now = clock_now();
     if (ended != progress->ended_calls)

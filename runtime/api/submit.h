@@ -23,6 +23,8 @@ static inline void submit_member(async_executor *executor, async_future *task)
     future_retain(task);
     if (scope_is_cancelled(scope_of(task)))
         async__refuse(executor, task, ASYNC_ECANCELLED);
+    else if (task->traits & HAS_POLICY)
+        async__governor->submit(task, BY_CALL);
     else
         async__admit(executor, task, ENTRY_CALL);
     task_enlist(task);
@@ -40,7 +42,9 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
     }
     if (task) {
         /* A detached task has no reference to keep its executor alive under the submitter. */
-        if (detached && job->executor->counted.made_in_code)
+        if (task->traits & HAS_POLICY)
+            async__governor->submit(task, BY_CALL);
+        else if (detached && job->executor->counted.made_in_code)
             async__admit(job->executor, task, ENTRY_CALL);
         else
             submit_task(job->executor, task, parent_of(task));

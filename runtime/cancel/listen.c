@@ -3,6 +3,7 @@
 #include "executor/executor.h"
 #include "os/bell.h"
 #include "time/timeout.h"
+#include "time/timer.h"
 
 #include <errno.h>
 
@@ -36,22 +37,59 @@ static void add(struct own_hook *own)
         own->hook.callback(own->hook.context);
 }
 
+enum {
+    STOPPED = 1,
+    TIME_IS_UP = 2
+};
+
 static void wake(void *event)
 {
-    async__event_raise(event, 1);
+    async__event_raise(event, STOPPED);
+}
+
+struct alarm {
+    struct timer timer;
+    struct event *event;
+};
+
+static void ring(struct timer *timer)
+{
+    async__event_raise(CONTAINER_OF(timer, struct alarm, timer)->event, TIME_IS_UP);
+}
+
+static void ring_early(struct timer *timer, int code)
+{
+    (void)code;
+    ring(timer);
+}
+
+/* Only the timer thread hears when a test advances the clock. */
+static void sleep_on_frozen_clock(struct event *event, int64_t deadline)
+{
+    static const struct timer_kind kind = {.expire = ring, .revoke = ring_early};
+    struct alarm alarm = {{.kind = &kind, .deadline = deadline}, event};
+    if (async__timer_arm(&alarm.timer) != 0)
+        return;
+    async__event_wait(event, NEVER);
+    if (!async__timer_disarm(&alarm.timer))
+        for (struct spin spin = {0}; !(async__event_bits(event) & TIME_IS_UP);)
+            async__back_off(&spin);
 }
 
 int async_sleep(async_duration span)
 {
-    int64_t deadline = clock_after(span.ns);
     struct event event = {0};
+    int64_t deadline = timeline_after(span.ns), until = clock_after(span.ns);
     struct stop_hook hook = hook_here(wake, &event);
     prepare_to_wait();
     if (!async__hook_add(&hook, NULL))
         return ASYNC_ECANCELLED;
-    bool stopped = async__event_wait(&event, deadline);
+    if (async__timeline_is_frozen())
+        sleep_on_frozen_clock(&event, deadline);
+    else
+        async__event_wait(&event, until);
     async__hook_remove(&hook);
-    return stopped ? ASYNC_ECANCELLED : 0;
+    return async__event_bits(&event) & STOPPED ? ASYNC_ECANCELLED : 0;
 }
 
 static void make_readable(void *own)
@@ -140,6 +178,8 @@ async_duration async_time_left(void)
         deadline = clock_earlier(deadline, deadline_of(scope_of(call->future)));
     if (root)
         deadline = clock_earlier(deadline, async__timeout_deadline(root->future));
+    if (root && root->future->traits & HAS_POLICY)
+        deadline = clock_earlier(deadline, async__governor->deadline(root->future));
     return deadline == NEVER ? ASYNC_FOREVER
-                             : (async_duration){clock_later(deadline - clock_now(), 0)};
+                             : (async_duration){clock_later(deadline - async__timeline_now(), 0)};
 }

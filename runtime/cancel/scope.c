@@ -120,7 +120,7 @@ static void finish(struct scope *base)
 static async_scope *make(struct scope *parent, int64_t limit)
 {
     static const struct node_kind kind = {.fire = async__scope_fire, .needs = NEEDS_ALL};
-    static const struct timer_kind timer_kind = {expire, end_timer};
+    static const struct timer_kind timer_kind = {.expire = expire, .revoke = end_timer};
     unsigned traits = IS_NODE | (parent ? HAS_SCOPE : 0);
     struct shape shape = {.head = sizeof(async_scope) + size_of_parts(traits),
                           .type = ASYNC__VOID_CODE};
@@ -137,7 +137,7 @@ static async_scope *make(struct scope *parent, int64_t limit)
     async_scope *scope = (async_scope *)future;
     memset((char *)scope + sizeof *future, 0, sizeof *scope - sizeof *future);
     scope->opener = current_function_name("a thread");
-    scope->opened_at = clock_now();
+    scope->opened_at = async__timeline_now();
     scope->timer = (struct timer){.kind = &timer_kind,
                                   .deadline = clock_add(scope->opened_at, limit > 0 ? limit : 0)};
     int64_t inherited = parent ? parent->deadline : NEVER;
@@ -294,7 +294,7 @@ void async__report_scopes(FILE *out)
     }
     pthread_mutex_unlock(&list_lock);
     for (size_t i = 0; i < count && i < MOST_REPORTED; i++)
-        report(&summaries[i], clock_now(), out);
+        report(&summaries[i], async__timeline_now(), out);
     if (count > MOST_REPORTED)
         (void)fprintf(out, "and %zu newer scopes\n", count - MOST_REPORTED);
 }

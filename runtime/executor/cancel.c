@@ -111,7 +111,10 @@ static void cancel(struct walk *walk, struct step step)
     bool pending = !future_settled(future);
     if (pending && !(future->traits & ALWAYS_RUNS) && async__claim_in_queue(future, 0)) {
         future_drop_reference(future);
-        if (future->executor)
+        /* A call that is waiting to be retried has started already. */
+        bool started = atomic_load(&future->state) & STARTED;
+        walk->never_starts &= !(step.answers && started);
+        if (future->executor && !started)
             atomic_fetch_add(&future->executor->counts.cancelled, 1);
         struct step next = settling(future, cancelled_outcome(future), CANCEL_ALL);
         next.answers = step.answers && stands_for_input(future);
@@ -119,6 +122,10 @@ static void cancel(struct walk *walk, struct step step)
         return;
     }
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
+    if (pending && future->traits & HAS_POLICY && !(state & CLAIMED)) {
+        push(walk, step); /* it has just gone back to waiting, and now it cannot do so again */
+        return;
+    }
     if (step.answers && (state & STARTED || (pending && future->traits & ALWAYS_RUNS)))
         walk->never_starts = false;
     if (pending && runner_of(future->function) &&
@@ -170,6 +177,8 @@ static void pass_on(struct walk *walk, struct step *step)
         push(walk, (struct step){.future = input, .answers = step->answers});
         return;
     }
+    /* A call that may be retried is marked when its first attempt starts, which may be just now. */
+    walk->never_starts &= !(step->answers && atomic_load(&future->state) & STARTED);
     walk->steps.count--;
     if (left) {
         async__adopters_remove(node);

@@ -69,7 +69,7 @@ static bool is_worth_sweeping(struct queue *queue)
     size_t bytes = atomic_load(&queue->dead_bytes);
     if (dead < SWEEP_ENTRIES && (dead <= 0 || bytes < SWEEP_BYTES))
         return false;
-    size_t entries = async__fifo_size(&queue->fifo);
+    size_t entries = async__queue_shared_entries(queue);
     return (size_t)dead > entries / 2 || (bytes >= SWEEP_BYTES && bytes / 1024 > entries);
 }
 
@@ -81,7 +81,9 @@ void async__sweep(async_executor *executor)
     size_t count;
     atomic_store(&queue->dead_bytes, 0);
     async_future **tasks = async__fifo_sift(&queue->fifo, is_dead, &count);
-    atomic_fetch_sub(&queue->dead, (ptrdiff_t)count);
+    struct array ranked = {0};
+    async__ranked_sift(&queue->ranked, &ranked);
+    atomic_fetch_sub(&queue->dead, (ptrdiff_t)(count + ranked.count));
     queue_note_room(queue);
     pthread_mutex_lock(&executor->lock);
     async__executor_review(executor);
@@ -89,4 +91,7 @@ void async__sweep(async_executor *executor)
     for (size_t i = 0; i < count; i++)
         future_drop_reference(tasks[i]);
     free(tasks);
+    for (size_t i = 0; i < ranked.count; i++)
+        future_drop_reference(((async_future **)ranked.items)[i]);
+    array_free(&ranked);
 }

@@ -85,7 +85,7 @@ bool async__executor_is_busy(async_executor *executor)
     while (thread && !LOAD_RELAXED(&thread->running))
         thread = thread->next;
     return thread || executor->foreign_calls || atomic_load(&executor->queue.delayed) ||
-           async__queue_entries(&executor->queue);
+           atomic_load(&executor->queue.held) || async__queue_entries(&executor->queue);
 }
 
 bool async__executor_has_ended(async_executor *executor)
@@ -103,7 +103,7 @@ void async__executor_retune(async_executor *executor)
 static void change_gate(async_executor *executor, unsigned set, unsigned clear)
 {
     unsigned gate = (atomic_load(&executor->gate) | set) & ~clear;
-    async__fifo_set_closed(&executor->queue.fifo, gate & GATE_CLOSED);
+    async__queue_set_closed(&executor->queue, gate & GATE_CLOSED);
     if (set & GATE_STOPPED)
         atomic_fetch_add(&executor->stops, 1);
     atomic_store(&executor->gate, gate);
@@ -116,7 +116,7 @@ void async__executor_review(async_executor *executor)
     if (!async__executor_is_idle(executor))
         return;
     if ((atomic_load(&executor->gate) & (GATE_DRAINING | GATE_CLOSED)) == GATE_DRAINING &&
-        !atomic_load(&executor->queue.delayed))
+        !atomic_load(&executor->queue.delayed) && !atomic_load(&executor->queue.held))
         change_gate(executor, GATE_CLOSED, 0);
     pthread_cond_broadcast(&executor->changed);
 }
@@ -172,6 +172,20 @@ void async__executor_count_delayed(async_executor *executor, bool added)
         queue_note_room(&executor->queue);
 }
 
+void async__executor_count_unheld(async_executor *executor)
+{
+    /* One of its own threads will review it on its way to sleep. */
+    if (atomic_fetch_sub(&executor->queue.held, 1) == 1 &&
+        !(async__self.thread && async__self.thread->executor == executor &&
+          async__self.thread->serving)) {
+        pthread_mutex_lock(&executor->lock);
+        executor->activity++;
+        async__executor_review(executor);
+        pthread_mutex_unlock(&executor->lock);
+    }
+    queue_note_room(&executor->queue);
+}
+
 bool async__executor_runs_here(async_executor *executor, bool *certain)
 {
     if (!async__self.loop_thread || !executor->kind->program_thread)
@@ -201,7 +215,7 @@ void async__executor_forget(async_executor *executor)
     atomic_store(&executor->surplus, 0);
     if (executor->kind->forget)
         executor->kind->forget(executor);
-    async__fifo_set_closed(&executor->queue.fifo, atomic_load(&executor->gate) & GATE_CLOSED);
+    async__queue_set_closed(&executor->queue, atomic_load(&executor->gate) & GATE_CLOSED);
 }
 
 bool async__executor_is_current(const async_executor *executor)

@@ -2,15 +2,16 @@
  * What all executors share: a gate, a queue, counts, threads, and a life cycle.
  *
  *   open -> DRAINING   shutdown: only its own bodies and its due timers get in
- *   DRAINING -> CLOSED once it is idle and no delayed call is left: nothing gets in, threads leave
- *   any -> STOPPED     stop: CLOSED, and what was queued is cancelled
- *   CLOSED -> open     the runtime's own shutdown reopens what it closed, for a later start
+ *   DRAINING -> CLOSED once it is idle and no delayed or held call is left: nothing gets in,
+ * threads leave any -> STOPPED     stop: CLOSED, and what was queued is cancelled CLOSED -> open
+ * the runtime's own shutdown reopens what it closed, for a later start
  *
  * Locks are taken in this order: the registry's, an executor's `lock`, a thread's wait slot, the
  * head of a FIFO or a deque's lock, a future's links or its pin, a family's lock. The locks of
- * the line for room, the timers, the stop hooks and the blocks come last. A scope's lock comes
- * after the list of scopes and before a future's links. No user code runs under any of them, so no
- * future is released or settled under one.
+ * the line for room, the timers, the stop hooks and the blocks come last. The lock of a key or a
+ * limit comes after a pin and before the timers'. A scope's lock comes after the list of scopes and
+ * before a future's links. No user code runs under any of them, so no future is released or settled
+ * under one.
  */
 #ifndef ASYNCGEN_EXECUTOR_EXECUTOR_H
 #define ASYNCGEN_EXECUTOR_EXECUTOR_H
@@ -66,7 +67,7 @@ struct executor_kind {
 
 /* Its threads keep their own counts of the first three, and add them here when they end. */
 struct counts {
-    _Atomic uint64_t completed, failed, steals, rejected, cancelled;
+    _Atomic uint64_t completed, failed, steals, rejected, cancelled, retries, timeouts;
 };
 
 /* What the reports on stderr remember, so that they do not repeat. Guarded by the lock. */
@@ -144,6 +145,8 @@ void async__executor_configure(async_executor *executor, const struct async_conf
 bool async__executor_enter(async_executor *executor);
 void async__executor_leave(async_executor *executor);
 void async__executor_count_delayed(async_executor *executor, bool added);
+/* For a held call, once it has been queued or has ended. */
+void async__executor_count_unheld(async_executor *executor);
 /* Whether the calling thread is the program's thread that runs its calls; see `program_thread`. */
 bool async__executor_runs_here(async_executor *executor, bool *certain);
 

@@ -7,6 +7,9 @@ void async__queue_init(struct queue *queue, async_executor *executor)
     atomic_store(&queue->discharged, atomic_load(&queue->charged));
     atomic_store(&queue->dead, 0);
     atomic_store(&queue->delayed, 0);
+    atomic_store(&queue->held, 0);
+    atomic_store(&queue->backing_off, 0);
+    queue->ranked = (struct ranked){0};
     atomic_store(&queue->line_length, 0);
     /* Each pop of it drops a reference, which may come just before the one for that entry is added.
      */
@@ -19,7 +22,23 @@ void async__queue_init(struct queue *queue, async_executor *executor)
 void async__queue_destroy(struct queue *queue)
 {
     async__fifo_destroy(&queue->fifo);
+    async__heap_clear(&queue->ranked.heap);
     pthread_mutex_destroy(&queue->line_lock);
+}
+
+/* Calls that count against the capacity, but are not in the FIFO. */
+static size_t calls_aside(struct queue *queue)
+{
+    return atomic_load(&queue->held) + atomic_load(&queue->ranked.size);
+}
+
+/* So that it seldom changes, this leaves half of the room to such calls, or else all of it. */
+static void update_quick_capacity(struct queue *queue, size_t aside)
+{
+    size_t safe = LOAD_RELAXED(&queue->safe_capacity);
+    size_t quick = !aside ? safe : aside <= safe / 2 ? safe / 2 : 0;
+    if (LOAD_RELAXED(&queue->quick_capacity) != quick)
+        atomic_store(&queue->quick_capacity, quick);
 }
 
 void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory_limit)
@@ -27,13 +46,19 @@ void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory
     size_t safe = memory_limit == ASYNC_UNBOUNDED ? capacity : memory_limit / 2 / SMALL_TASK;
     atomic_store(&queue->capacity, capacity);
     atomic_store(&queue->memory_limit, memory_limit);
-    atomic_store(&queue->quick_capacity, capacity < safe ? capacity : safe);
+    atomic_store(&queue->safe_capacity, capacity < safe ? capacity : safe);
+    update_quick_capacity(queue, calls_aside(queue));
     atomic_store(&queue->memory_is_tight, memory_limit != ASYNC_UNBOUNDED);
+}
+
+size_t async__queue_shared_entries(struct queue *queue)
+{
+    return async__fifo_size(&queue->fifo) + atomic_load(&queue->ranked.size);
 }
 
 size_t async__queue_entries(struct queue *queue)
 {
-    return async__fifo_size(&queue->fifo) + (queue->side ? queue->side->size(queue->side) : 0);
+    return async__queue_shared_entries(queue) + (queue->side ? queue->side->size(queue->side) : 0);
 }
 
 static size_t without_dead(struct queue *queue, size_t entries)
@@ -42,9 +67,14 @@ static size_t without_dead(struct queue *queue, size_t entries)
     return live > 0 ? (size_t)live : 0;
 }
 
-size_t async__queue_length(struct queue *queue)
+size_t async__queue_ready(struct queue *queue)
 {
     return without_dead(queue, async__queue_entries(queue));
+}
+
+size_t async__queue_length(struct queue *queue)
+{
+    return async__queue_ready(queue) + atomic_load(&queue->held);
 }
 
 static size_t charges(struct queue *queue)
@@ -65,12 +95,12 @@ bool async__queue_lacks_memory(struct queue *queue, bool count_delayed)
 {
     size_t limit = atomic_load(&queue->memory_limit);
     bool tight = atomic_load(&queue->memory_is_tight);
-    if (!tight && atomic_load(&queue->quick_capacity) == atomic_load(&queue->capacity))
+    if (!tight && atomic_load(&queue->safe_capacity) == atomic_load(&queue->capacity))
         return false;
-    size_t charged = charges(queue), length = async__queue_length(queue);
+    size_t charged = charges(queue), length = async__queue_ready(queue);
     if (tight && charged < limit / 8)
         atomic_store(&queue->memory_is_tight, false);
-    size_t delayed = atomic_load(&queue->delayed);
+    size_t delayed = atomic_load(&queue->delayed) + atomic_load(&queue->held);
     return (length || (count_delayed && delayed)) &&
            charged + SMALL_TASK * (length + delayed + 1) > limit;
 }
@@ -100,24 +130,81 @@ void async__queue_discharge(struct queue *queue, async_future *task)
         async__queue_made_room(queue);
 }
 
+/* `capacity` is that of the whole queue. */
+static int push(struct queue *queue, async_future *task, size_t capacity)
+{
+    int64_t priority = task->traits & HAS_POLICY ? async__governor->priority(task) : 0;
+    size_t aside = calls_aside(queue);
+    size_t others = capacity == ASYNC_UNBOUNDED ? 0
+                    : priority ? atomic_load(&queue->held) + async__fifo_size(&queue->fifo)
+                               : aside;
+    size_t room = capacity > others ? capacity - others : 0;
+    update_quick_capacity(queue, aside + (priority != 0));
+    return priority ? async__ranked_push(&queue->ranked, task, priority, room)
+                    : async__fifo_push(&queue->fifo, task, room);
+}
+
 int async__queue_push(struct queue *queue, async_future *task, bool force)
 {
     if (force)
-        return async__fifo_push(&queue->fifo, task, ASYNC_UNBOUNDED);
+        return push(queue, task, ASYNC_UNBOUNDED);
     if (async__queue_lacks_memory(queue, false))
         return ASYNC_EREJECTED;
     size_t capacity = LOAD_RELAXED(&queue->capacity);
-    int answer = async__fifo_push(&queue->fifo, task, capacity);
+    int answer = push(queue, task, capacity);
     if (LIKELY(answer != ASYNC_EREJECTED) || capacity == 0)
         return answer;
     ptrdiff_t dead = atomic_load(&queue->dead);
-    return dead > 0 ? async__fifo_push(&queue->fifo, task, capacity + (size_t)dead) : answer;
+    return dead > 0 ? push(queue, task, capacity + (size_t)dead) : answer;
+}
+
+void async__queue_set_closed(struct queue *queue, bool closed)
+{
+    async__fifo_set_closed(&queue->fifo, closed);
+    async__ranked_set_closed(&queue->ranked, closed);
+}
+
+async_future *async__queue_pop(struct queue *queue)
+{
+    struct ranked *ranked = &queue->ranked;
+    async_future *task = atomic_load(&ranked->has_urgent) ? async__ranked_pop(ranked, 1) : NULL;
+    if (!task)
+        task = async__fifo_pop(&queue->fifo);
+    return task || !atomic_load(&ranked->size) ? task : async__ranked_pop(ranked, INT64_MIN);
+}
+
+async_future *async__queue_pop_least_urgent(struct queue *queue)
+{
+    async_future *task = async__ranked_pop_lowest(&queue->ranked, -1);
+    if (!task)
+        task = async__fifo_pop(&queue->fifo);
+    return task ? task : async__ranked_pop_lowest(&queue->ranked, INT64_MAX);
+}
+
+bool async__queue_can_hold(struct queue *queue)
+{
+    size_t capacity = LOAD_RELAXED(&queue->capacity);
+    return (!capacity || capacity == ASYNC_UNBOUNDED || async__queue_length(queue) < capacity) &&
+           !async__queue_lacks_memory(queue, true);
+}
+
+bool async__queue_is_full_of_retries(struct queue *queue)
+{
+    size_t capacity = LOAD_RELAXED(&queue->capacity), count = atomic_load(&queue->backing_off);
+    return count && ((capacity && count >= capacity) || async__queue_lacks_memory(queue, true));
+}
+
+void async__queue_count_held(struct queue *queue)
+{
+    atomic_fetch_add(&queue->held, 1);
+    update_quick_capacity(queue, calls_aside(queue));
 }
 
 void async__queue_visit(struct queue *queue, void (*visit)(async_future *task, void *context),
                         void *context)
 {
     async__fifo_visit(&queue->fifo, visit, context);
+    async__ranked_visit(&queue->ranked, visit, context);
     if (queue->side)
         queue->side->visit(queue->side, visit, context);
 }
@@ -130,6 +217,8 @@ async_future *async__queue_find(struct queue *queue, struct fifo_cursor *cursor,
         future_retain(&queue->filler);
         atomic_fetch_add(&queue->dead, 1);
     }
+    if (!task && atomic_load(&queue->ranked.size))
+        task = async__ranked_find(&queue->ranked, selection);
     return task || !queue->side ? task : queue->side->find(queue->side, selection);
 }
 
@@ -187,7 +276,7 @@ void async__queue_wake_line(struct queue *queue, bool all)
 void async__queue_made_room(struct queue *queue)
 {
     /* While the queue is far past a limit, waking a submitter would only slow the workers. */
-    if (without_dead(queue, async__fifo_size(&queue->fifo)) > atomic_load(&queue->capacity) ||
+    if (without_dead(queue, async__queue_shared_entries(queue)) > atomic_load(&queue->capacity) ||
         async__queue_lacks_memory(queue, false))
         return;
     async__queue_wake_line(queue, false);

@@ -1,9 +1,12 @@
 /*
- * An executor's queue: the FIFO, an optional side queue, their limits, and the line of submitters
- * that wait for room.
+ * An executor's queue: the FIFO, the tasks with a priority, an optional side queue, their limits,
+ * and the line of submitters that wait for room.
  *
  * A task that is cancelled, or is run out of turn, stays in the FIFO as a dead entry until it is
  * popped or swept. Dead entries do not count against the limits.
+ *
+ * Calls that a policy holds back are kept elsewhere, but count against the limits. They cannot keep
+ * a free thread from a call that is ready to run.
  *
  * Memory is counted in two parts, so that a small call costs no atomic operation. Every queued or
  * delayed task counts for SMALL_TASK bytes, which follows from their number. A larger task is
@@ -18,7 +21,9 @@
 #define ASYNCGEN_EXECUTOR_QUEUE_H
 
 #include "executor/fifo.h"
+#include "executor/ranked.h"
 #include "future/future.h"
+#include "task/governor.h"
 
 enum {
     SMALL_TASK = CACHE_LINE
@@ -50,12 +55,16 @@ struct room_request {
 struct queue {
     /* Read on every call, and seldom written. */
     _Atomic size_t capacity, memory_limit;
-    _Atomic size_t quick_capacity; /* at most `capacity` */
+    _Atomic size_t quick_capacity; /* of the FIFO; lower while other calls take up room */
+    _Atomic size_t safe_capacity;  /* what that is while none do; at most `capacity` */
     atomic_bool memory_is_tight;   /* the charges may be above a quarter of the limit */
     _Atomic unsigned line_length;
     const struct side_queue *side; /* or NULL */
 
     struct fifo fifo;
+    alignas(APART) struct ranked ranked;
+    alignas(APART) _Atomic size_t held; /* calls that policies hold back */
+    _Atomic size_t backing_off;         /* those of them that wait to be retried */
     alignas(APART) atomic_bool pausing; /* a worker is between two batches: see pool/pace.h */
 
     /* Totals that only grow. Producers and consumers each have a cache line. */
@@ -79,9 +88,13 @@ void async__queue_init(struct queue *queue, async_executor *executor);
 void async__queue_destroy(struct queue *queue);
 void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory_limit);
 
-/* Entries in the FIFO and the side queue, dead or not. */
+/* Entries that any thread can pop, dead or not. It is sequentially consistent with pushes. */
+size_t async__queue_shared_entries(struct queue *queue);
+/* Those, and the side queue's. */
 size_t async__queue_entries(struct queue *queue);
-/* Calls that are still to run. */
+/* Calls that wait only for a thread. */
+size_t async__queue_ready(struct queue *queue);
+/* Those, and the calls that are held back. */
 size_t async__queue_length(struct queue *queue);
 /* The memory that queued and delayed calls take, along with those that are waiting for room. */
 size_t async__queue_bytes(struct queue *queue);
@@ -90,6 +103,17 @@ bool async__queue_lacks_memory(struct queue *queue, bool count_delayed);
 
 /* As async__fifo_push. With `force` the limits do not apply. */
 int async__queue_push(struct queue *queue, async_future *task, bool force);
+void async__queue_set_closed(struct queue *queue, bool closed);
+/* These leave the side queue alone, and return NULL if there is no task. */
+async_future *async__queue_pop(struct queue *queue);
+async_future *async__queue_pop_least_urgent(struct queue *queue);
+
+/* Whether one more call may be held back. A queue with no capacity holds them by memory alone. */
+bool async__queue_can_hold(struct queue *queue);
+/* Whether calls that wait to be retried fill the queue by themselves. */
+bool async__queue_is_full_of_retries(struct queue *queue);
+/* Counts a call in. See async__executor_count_unheld. */
+void async__queue_count_held(struct queue *queue);
 /* Shows each entry to `visit`, which must not block. */
 void async__queue_visit(struct queue *queue, void (*visit)(async_future *task, void *context),
                         void *context);

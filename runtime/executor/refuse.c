@@ -12,7 +12,7 @@ void async__refuse_claimed(async_executor *executor, async_future *task, int cod
     }
     const char *function = task->function->name;
     /* A shutdown is the usual way for a repeated call to end. */
-    if (code == ASYNC_ESHUTDOWN && task->traits & IS_ATTEMPT)
+    if (code == ASYNC_ESHUTDOWN && atomic_load(&task->state) & REPEATS)
         code = ASYNC_ECANCELLED;
     struct failure *failure;
     if (code == ASYNC_ECANCELLED) {
@@ -28,24 +28,40 @@ void async__refuse_claimed(async_executor *executor, async_future *task, int cod
     async__task_forgo(task, outcome_failed(failure));
 }
 
+static const char *reason_for(async_executor *executor, int code)
+{
+    if (code == OFFER_DECLINED)
+        return "the program declined the call, or has registered no such executor";
+    if (code != ASYNC_EREJECTED)
+        return NULL;
+    if (async__queue_lacks_memory(&executor->queue, true))
+        return "its queued and delayed calls have reached its queue-memory";
+    return atomic_load(&executor->queue.held)
+               ? "its queue is full, counting the calls that wait for a key, a limit or a retry"
+               : "it has no free thread and no room in its queue";
+}
+
 void async__refuse(async_executor *executor, async_future *task, int code)
 {
-    const char *why = NULL;
-    if (code == OFFER_DECLINED)
-        why = "the program declined the call, or has registered no such executor";
-    else if (code == ASYNC_EREJECTED && async__queue_lacks_memory(&executor->queue, true))
-        why = "its queued and delayed calls have reached its queue-memory";
-    else if (code == ASYNC_EREJECTED)
-        why = "it has no free thread and no room in its queue";
+    const char *why = reason_for(executor, code);
     if (async__claim_dequeued(task, 0))
         async__refuse_claimed(executor, task, code == OFFER_DECLINED ? ASYNC_EREJECTED : code, why);
 }
 
-/* Fails the oldest task that is still to run. False if there is none. */
-static bool evict(async_executor *executor, int code, const struct side_queue *side)
+void async__refuse_waiting(async_future *task, int code)
+{
+    if (async__claim_in_queue(task, 0))
+        async__refuse_claimed(task->executor, task, code, reason_for(task->executor, code));
+    future_drop_reference(task);
+}
+
+/* Fails the first task from `pop`, or else from `side`, that is still to run. False if there is
+ * none. */
+static bool evict(async_executor *executor, int code, async_future *(*pop)(struct queue *queue),
+                  const struct side_queue *side)
 {
     for (;;) {
-        async_future *task = async__fifo_pop(&executor->queue.fifo);
+        async_future *task = pop(&executor->queue);
         if (!task && side)
             task = side->pop(side);
         if (!task)
@@ -59,19 +75,39 @@ static bool evict(async_executor *executor, int code, const struct side_queue *s
 
 bool async__discard_oldest(async_executor *executor)
 {
-    return evict(executor, ASYNC_EDISCARDED, NULL);
+    return evict(executor, ASYNC_EDISCARDED, async__queue_pop_least_urgent, NULL);
+}
+
+/* They are all claimed before any ends, since that would let the next in its line go. */
+size_t async__evict_held(async_executor *executor, int code, const char *why)
+{
+    struct array list = {0};
+    size_t count = 0;
+    if (atomic_load(&executor->queue.held))
+        async__governor->list_held(executor, &list);
+    async_future **calls = list.items;
+    for (size_t i = 0; i < list.count; i++) {
+        async_future *call = calls[i];
+        if (async__claim_in_queue(call, 0))
+            calls[count++] = call;
+        future_drop_reference(call);
+    }
+    for (size_t i = 0; i < count; i++)
+        async__refuse_claimed(executor, calls[i], code, why);
+    array_free(&list);
+    return count;
 }
 
 size_t async__evict_all(async_executor *executor, int code)
 {
-    size_t count = 0;
     /* This keeps the executor from being idle until the last of them has failed. */
     pthread_mutex_lock(&executor->lock);
     executor->foreign_calls++;
     pthread_mutex_unlock(&executor->lock);
     struct hold hold;
     hold_begin(&hold, executor);
-    for (; evict(executor, code, executor->queue.side); count++)
+    size_t count = async__evict_held(executor, code, NULL);
+    for (; evict(executor, code, async__queue_pop, executor->queue.side); count++)
         queue_note_room(&executor->queue);
     hold_end(&hold);
     async__executor_leave(executor);

@@ -9,10 +9,15 @@
 void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why);
 /* The same for a task that is in no queue, unless it has been cancelled. */
 void async__refuse(async_executor *executor, async_future *task, int code);
+/* The same for a task that is still WAITING, and which no thread may take to be queued. */
+void async__refuse_waiting(async_future *task, int code);
 
-/* Fails the oldest call in the FIFO with ASYNC_EDISCARDED. False if there is none. */
+/* Fails the oldest queued call of the lowest priority with ASYNC_EDISCARDED. False if there is
+ * none. */
 bool async__discard_oldest(async_executor *executor);
-/* Fails every queued call, quietly if `code` is ASYNC_ECANCELLED. Returns how many. */
+/* Fails the calls that policies hold back, and returns how many. `why` may be NULL. */
+size_t async__evict_held(async_executor *executor, int code, const char *why);
+/* Fails every queued or held call, quietly if `code` is ASYNC_ECANCELLED. Returns how many. */
 size_t async__evict_all(async_executor *executor, int code);
 
 #endif

@@ -30,7 +30,10 @@ struct async_stats async_executor_stats(async_executor *executor)
                                 .cancelled = atomic_load(&counts->cancelled),
                                 .steals = atomic_load(&counts->steals),
                                 .delayed = atomic_load(&executor->queue.delayed),
-                                .queued_bytes = async__queue_bytes(&executor->queue)};
+                                .queued_bytes = async__queue_bytes(&executor->queue),
+                                .held = atomic_load(&executor->queue.held),
+                                .retries = atomic_load(&counts->retries),
+                                .timeouts = atomic_load(&counts->timeouts)};
     for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
         stats.active += LOAD_RELAXED(&thread->running) != NULL;
         stats.completed += LOAD_RELAXED(&thread->completed);
@@ -122,6 +125,11 @@ int async__report_dump(async_executor *executor, FILE *out)
         atomic_load(&executor->gate) & GATE_DRAINING ? ", shut down" : "", stats.threads,
         config.core_pool_size, config.max_pool_size, stats.active, stats.queued, stats.completed,
         stats.failed, stats.rejected, stats.cancelled);
+    if (stats.held || stats.retries || stats.timeouts)
+        (void)fprintf(out,
+                      "  policies: %zu of the queued calls held back, %" PRIu64 " retries, %" PRIu64
+                      " timeouts\n",
+                      stats.held, stats.retries, stats.timeouts);
     int code = dump_threads(executor, out);
     async__report_queued(executor, out);
     return code;

@@ -66,9 +66,14 @@ static void finish_with_future(async_future *task, const struct call *call)
     }
     const async_executor *executor = inner->executor;
     inner = checked_input(inner, task->type, task->function->name);
+    async_future *governed = task->traits & HAS_POLICY ? future_retain(task) : NULL;
     if (async__adoption_begin((struct node *)task, inner, &async__adopter)) {
         async_future_cancel(task);
         future_drop_reference(task);
+    }
+    if (governed) {
+        async__governor->adopted(governed);
+        future_drop_reference(governed);
     }
     async__tell_ancestors(family, executor, NEWS_OF_CHANGE);
     async__family_release(family);
@@ -140,7 +145,7 @@ void async__call_finish(struct call *call)
 /* The cancel of a scope takes time to reach every member, and none may start meanwhile. */
 static bool drop_if_scope_is_cancelled(async_future *task)
 {
-    if (!is_member(task) || task->traits & ALWAYS_RUNS || !scope_is_cancelled(scope_of(task)))
+    if (task->traits & (IS_FORK | ALWAYS_RUNS) || !scope_is_cancelled(scope_of(task)))
         return false;
     if (task->executor)
         atomic_fetch_add(&task->executor->counts.cancelled, 1);
@@ -162,7 +167,7 @@ void async__task_run(async_future *task)
     if (task->traits & IS_INSTRUMENTED)
         async__instrumentation_run(instrumentation_of(task), &call);
     else
-        runner_of(task->function)(future_frame(task));
+        call_body(&call);
     call_end(&call, deferring);
     finish_call(&call, &readers);
 }

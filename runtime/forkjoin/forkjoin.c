@@ -106,10 +106,13 @@ static async_future *steal(struct fork_join *pool, struct deque *own)
 static async_future *poll(struct worker *worker)
 {
     struct fork_join *pool = (struct fork_join *)worker->pool;
-    async_future *task = LOAD_RELAXED(&pool->oldest_first) ? async__deque_steal(worker->side)
-                                                           : async__deque_pop(worker->side, 0);
+    struct ranked *ranked = &pool->pool.executor.queue.ranked;
+    async_future *task = LOAD_RELAXED(&ranked->has_urgent) ? async__ranked_pop(ranked, 1) : NULL;
     if (!task)
-        task = async__fifo_pop(&pool->pool.executor.queue.fifo);
+        task = LOAD_RELAXED(&pool->oldest_first) ? async__deque_steal(worker->side)
+                                                 : async__deque_pop(worker->side, 0);
+    if (!task)
+        task = async__queue_pop(&pool->pool.executor.queue);
     return task ? task : steal(pool, worker->side);
 }
 
@@ -162,13 +165,15 @@ static void before_wait(struct executor_thread *thread)
         async__fork_join_publish(NULL);
 }
 
-/* A stage goes to the FIFO, so that a deque holds only what its owner's calls forked. */
+/* A stage goes to the FIFO, so that a deque holds only what its owner's calls forked. So does a
+ * call under a policy, which other threads may know of already. */
 static int offer(async_executor *executor, async_future *task, bool force)
 {
     const struct executor_thread *thread = async__self.thread;
     struct deque *own = thread && thread->executor == executor ? deque_of(thread) : NULL;
     size_t capacity = LOAD_RELAXED(&executor->queue.capacity);
-    if (force || !own || async__queue_lacks_memory(&executor->queue, false) ||
+    if (force || !own || task->traits & HAS_POLICY ||
+        async__queue_lacks_memory(&executor->queue, false) ||
         !async__deque_push(own, task,
                            capacity > LEAST_DEQUE_CAPACITY ? capacity : LEAST_DEQUE_CAPACITY))
         return async__pool_offer(executor, task, force);

@@ -3,11 +3,12 @@
  *
  * `state` holds flags and the reference count. A future goes through:
  *
- *   WAITING            a stage whose inputs, or a delayed call whose timer, are not yet due
- *   (no flag)          queued, or a pending promise
- *   CLAIMED            one thread has won the sole right to run or drop it; STARTED if to run
- *   CLAIMED ADOPTING   its body returned a future, whose outcome it awaits
- *   CLAIMED SETTLED    final
+ *   WAITING            a stage or a delayed call that is not yet due, or a call that a policy holds
+ * back (no flag)          queued, or a pending promise CLAIMED            one thread has won the
+ * sole right to run or drop it; STARTED if to run CLAIMED ADOPTING   its body returned a future,
+ * whose outcome it awaits CLAIMED SETTLED    final
+ *
+ * A call that is to be retried goes from ADOPTING back to WAITING; no other claim is ever undone.
  *
  * Cancelling claims from either of the first two. PINNED is a brief lock that holds off a claim or
  * the end of ADOPTING, so that another thread can follow the future's inputs safely.
@@ -51,8 +52,9 @@
 #define BEING_READ (UINT64_C(1) << 15)    /* a stage may be reading its value: see value.h */
 #define LOST_RACE (UINT64_C(1) << 16)     /* so its failure, if nobody reads it, cancels no scope */
 #define BORROWS_INPUT (UINT64_C(1) << 17) /* it is a stage whose input's value is only borrowed */
-#define HOLDER (UINT64_C(1) << 18)
-#define HOLDERS (UINT64_C(0x3FFF) << 18)
+#define REPEATS (UINT64_C(1) << 18)       /* it is one run of a repeated call */
+#define HOLDER (UINT64_C(1) << 19)
+#define HOLDERS (UINT64_C(0x1FFF) << 19)
 #define REFERENCE (UINT64_C(1) << 32)
 
 /* These are fixed before any other thread sees the future. */
@@ -64,7 +66,7 @@ enum trait {
     HOLDS_EXECUTOR = 1 << 4,   /* it has a reference to its executor */
     SHARES_ARGUMENTS = 1 << 5, /* it has ASYNC_SHARED arguments to release */
     IS_ATTEMPT = 1 << 6,       /* it is one run of a wrapper, which owns the arguments */
-    IS_TRAMPOLINE = 1 << 7,    /* it carries other work, which reports any failure itself */
+    HAS_POLICY = 1 << 7,       /* see task/governor.h */
     HAS_PARENT = 1 << 8,       /* a body made it: see task/family.h */
     IS_INSTRUMENTED = 1 << 9,  /* see task/instrumentation.h */
     HAS_SCOPE = 1 << 10,       /* see task/scope.h */
@@ -144,7 +146,8 @@ struct node_kind {
     enum {
         NEEDS_ALL,
         NEEDS_ANY, /* any one input might settle it; it begins with a struct race */
-        NEEDS_ONE_OR_TIME
+        NEEDS_ONE_OR_TIME,
+        NEEDS_TURN /* its inputs have settled, but a policy may hold it back */
     } needs;
 };
 

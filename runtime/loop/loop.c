@@ -108,6 +108,8 @@ void async__loop_close(struct loop *loop)
 int async__loop_offer(struct loop *loop, async_future *task, bool force)
 {
     async_executor *executor = &loop->executor;
+    /* Calls that are held back do not keep an idle loop from one that is ready. */
+    force = force || (atomic_load(&executor->queue.held) && !async__queue_ready(&executor->queue));
     int answer = async__queue_push(&executor->queue, task, force);
     if (!answer && !atomic_load(&loop->signalled) && !atomic_exchange(&loop->signalled, true)) {
         pthread_mutex_lock(&executor->lock);
@@ -165,9 +167,9 @@ size_t async_loop_run(async_executor *executor)
     size_t ran = 0;
     struct hold hold;
     hold_begin(&hold, executor);
-    for (size_t pending = async__fifo_size(&executor->queue.fifo);
+    for (size_t pending = async__queue_shared_entries(&executor->queue);
          pending && !(atomic_load(&executor->gate) & GATE_STOPPED); pending--) {
-        async_future *task = async__fifo_pop(&executor->queue.fifo);
+        async_future *task = async__queue_pop(&executor->queue);
         if (!task)
             break;
         queue_note_room(&executor->queue);

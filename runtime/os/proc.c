@@ -28,6 +28,23 @@ static void read_start(char text[TEXT_SIZE])
     text[length > 0 ? length : 0] = '\0';
 }
 
+/* If the thread is waiting on a futex, returns the text of that call's arguments; otherwise NULL.
+ */
+static char *futex_arguments(int id, char text[TEXT_SIZE])
+{
+    /* proc(5): the number of the system call that the thread is in, and then its arguments. */
+    char *rest;
+    (void)snprintf(text, TEXT_SIZE, "/proc/self/task/%d/syscall", id);
+    read_start(text);
+    return strtol(text, &rest, 10) == SYS_futex ? rest : NULL;
+}
+
+bool async__thread_is_blocked(int id)
+{
+    char text[TEXT_SIZE];
+    return futex_arguments(id, text) != NULL;
+}
+
 bool async__thread_waits_for_lock(int id)
 {
     enum {
@@ -35,11 +52,8 @@ bool async__thread_waits_for_lock(int id)
         TIMEOUT = 3,
         PRIVATE_FLAG = 128
     };
-    /* proc(5): the number of the system call that the thread is in, and then its arguments. */
-    char text[TEXT_SIZE], *rest;
-    (void)snprintf(text, sizeof text, "/proc/self/task/%d/syscall", id);
-    read_start(text);
-    if (strtol(text, &rest, 10) != SYS_futex)
+    char text[TEXT_SIZE], *rest = futex_arguments(id, text);
+    if (!rest)
         return false;
     uintptr_t arguments[TIMEOUT + 1];
     for (int i = 0; i <= TIMEOUT; i++)

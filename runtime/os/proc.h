@@ -9,6 +9,8 @@
  * or the like. False if the system does not say.
  */
 bool async__thread_waits_for_lock(int id);
+/* The same, with or without a time limit. */
+bool async__thread_is_blocked(int id);
 
 /* False if the system does not say. */
 bool async__process_has_one_thread(void);

@@ -16,7 +16,8 @@ static bool has_free_worker(struct pool *pool)
     /* A task that a worker takes during the count would be counted twice, or not at all. */
     for (int count = 0;; count++) {
         uint64_t head = fifo_head(&queue->fifo), tail = fifo_tail(&queue->fifo);
-        size_t length = async__queue_length(queue), busy = 0;
+        size_t length = async__queue_ready(queue), busy = 0;
+        size_t capacity = LOAD_RELAXED(&queue->capacity), held = atomic_load(&queue->held);
         for (struct executor_thread *thread = pool->executor.threads.first; thread;
              thread = thread->next)
             busy += ((struct worker *)thread)->role == ROLE_WORKER &&
@@ -24,7 +25,7 @@ static bool has_free_worker(struct pool *pool)
         if (count == MOST_RECOUNTS ||
             (head == fifo_head(&queue->fifo) && tail == fifo_tail(&queue->fifo)))
             return pool->workers >= most && busy < most &&
-                   length < LOAD_RELAXED(&queue->capacity) + (most - busy);
+                   length < (capacity > held ? capacity - held : 0) + (most - busy);
     }
 }
 
@@ -37,7 +38,7 @@ static int place(struct pool *pool, async_future *task, bool force, struct worke
     if (atomic_load(&executor->gate) & GATE_CLOSED)
         return ASYNC_ESHUTDOWN;
 
-    bool in_turn = !async__fifo_size(&executor->queue.fifo);
+    bool in_turn = !async__queue_shared_entries(&executor->queue);
     bool below_core = pool->workers < config->core_pool_size;
     if (pool_hands_off(config) && pool->parked && !below_core && in_turn) {
         *woken = async__pool_pick_sleeper(pool, task);
@@ -64,8 +65,9 @@ static int place(struct pool *pool, async_future *task, bool force, struct worke
             return ASYNC_ENOTHREAD;
     }
     if (answer == ASYNC_EREJECTED &&
-        (force || (LOAD_RELAXED(&pool->flags) & POOL_MAY_REFUSE &&
-                   !async__queue_lacks_memory(&executor->queue, false) && has_free_worker(pool))))
+        (force ||
+         ((LOAD_RELAXED(&pool->flags) & POOL_MAY_REFUSE || atomic_load(&executor->queue.held)) &&
+          !async__queue_lacks_memory(&executor->queue, false) && has_free_worker(pool))))
         answer = async__queue_push(&executor->queue, task, true);
     *queued = answer == 0;
     return answer;
@@ -93,7 +95,8 @@ int async__pool_offer(async_executor *executor, async_future *task, bool force)
     if (UNLIKELY(flags & POOL_HANDS_OFF))
         return offer_with_lock(pool, task, force);
     int answer = async__queue_push(&executor->queue, task, force && !(flags & POOL_CAN_GROW));
-    if (UNLIKELY(answer == ASYNC_EREJECTED) && flags & (POOL_CAN_GROW | POOL_MAY_REFUSE))
+    if (UNLIKELY(answer == ASYNC_EREJECTED) &&
+        (flags & (POOL_CAN_GROW | POOL_MAY_REFUSE) || atomic_load(&executor->queue.held)))
         return offer_with_lock(pool, task, force);
     if (LIKELY(answer == 0))
         pool_signal(pool);

@@ -129,7 +129,8 @@ static void retune(async_executor *executor)
         async__event_raise(&spare->lending.event, LOAN_CANCELLED);
     /* One is enough: each searcher that finds a task starts the next. */
     if (pool->workers < async__pool_willing_workers(pool) &&
-        async__fifo_size(&executor->queue.fifo) && !(atomic_load(&executor->gate) & GATE_STOPPED))
+        async__queue_shared_entries(&executor->queue) &&
+        !(atomic_load(&executor->gate) & GATE_STOPPED))
         async__thread_add(pool, ROLE_WORKER, NULL);
 }
 

@@ -14,8 +14,7 @@ static ALWAYS_INLINE void note_taken(struct worker *worker)
 static ALWAYS_INLINE async_future *poll(struct worker *worker)
 {
     struct queue *queue = &worker->pool->executor.queue;
-    async_future *task =
-        worker->side ? worker->pool->side->poll(worker) : async__fifo_pop(&queue->fifo);
+    async_future *task = worker->side ? worker->pool->side->poll(worker) : async__queue_pop(queue);
     if (task) {
         note_taken(worker);
         queue_note_room(queue);
@@ -31,7 +30,7 @@ static bool has_own_tasks(struct worker *worker)
 /* The last look before sleeping. */
 static bool work_remains(struct pool *pool, bool others_are_busy)
 {
-    return async__fifo_size(&pool->executor.queue.fifo) ||
+    return async__queue_shared_entries(&pool->executor.queue) ||
            (pool->side && pool->side->has_any(pool, others_are_busy));
 }
 
@@ -71,7 +70,7 @@ static bool must_retire(struct worker *worker, bool idle, bool expired)
     if (pool->workers > executor->config.max_pool_size ||
         (executor->config.type == ASYNC_TYPE_THREAD_PER_TASK && worker->has_served))
         return true;
-    return idle && !async__fifo_size(&executor->queue.fifo) &&
+    return idle && !async__queue_shared_entries(&executor->queue) &&
            (gate & GATE_CLOSED || (expired && may_time_out(pool)));
 }
 
@@ -158,7 +157,8 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
     struct queue *queue = &pool->executor.queue;
-    if (fifo_caught_up(&queue->fifo) && !has_own_tasks(worker))
+    if (fifo_caught_up(&queue->fifo) && !LOAD_RELAXED(&queue->ranked.size) &&
+        !has_own_tasks(worker))
         pace_before_look(&worker->pace, queue);
     for (struct spin spin = {0};;) {
         unsigned flags = atomic_load(&pool->flags);
@@ -168,7 +168,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
         if (task) {
             worker->pace.hinted = !spin.rounds || task->traits & IS_DETACHED;
             if (stop_searching(worker) && atomic_load(&pool->flags) & POOL_HAS_VACANCY &&
-                (pool->side || async__fifo_size(&queue->fifo)))
+                (pool->side || async__queue_shared_entries(queue)))
                 pool_signal(pool);
             return task;
         }
@@ -198,7 +198,7 @@ static OUT_OF_LINE async_future *task_for_lender(struct worker *worker)
 {
     async_future *task = NULL;
     while (!task && !async__await_borrowers(&worker->thread, true))
-        task = async__fifo_pop(&worker->pool->executor.queue.fifo);
+        task = async__queue_pop(&worker->pool->executor.queue);
     return task;
 }
 
@@ -207,7 +207,8 @@ static ALWAYS_INLINE async_future *following_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
     async_future *task = UNLIKELY(worker->lending.has_lent) ? task_for_lender(worker) : NULL;
-    if (LIKELY(!task && !worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK)))
+    if (LIKELY(!task && !worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK) &&
+               !LOAD_RELAXED(&pool->executor.queue.ranked.has_urgent)))
         task = fifo_pop_known(&pool->executor.queue.fifo);
     if (UNLIKELY(!task))
         return next_task(worker);

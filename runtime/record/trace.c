@@ -147,7 +147,10 @@ static void write_call(FILE *out, const struct trace_call *call, size_t number)
     (void)fprintf(out, ",\"id\":%zu}", number);
     open_event(out, "X", "call", "", call->function, call->thread, call->start);
     write_time(out, "dur", call->end - call->start);
-    (void)fprintf(out, ",\"args\":{\"error\":%d}}", call->code);
+    (void)fprintf(out, ",\"args\":{\"error\":%d", call->code);
+    if (call->attempt)
+        (void)fprintf(out, ",\"attempt\":%u", call->attempt);
+    (void)fputs(call->was_held ? ",\"held\":true}}" : "}}", out);
     open_event(out, "f", "flow", "", call->function, call->thread, call->start);
     (void)fprintf(out, ",\"id\":%zu,\"bp\":\"e\"}", number);
 }

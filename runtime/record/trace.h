@@ -11,6 +11,8 @@ struct trace_call {
     int64_t submitted, start, end;
     int submitter, thread; /* from async__trace_thread */
     int code;
+    unsigned attempt; /* 0 unless it may be retried */
+    bool was_held;
 };
 
 /*

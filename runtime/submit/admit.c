@@ -21,10 +21,11 @@ int async__gate_check(async_executor *executor, enum entry entry)
     return 0;
 }
 
-static int try_to_queue(async_executor *executor, async_future *task, bool force)
+static int try_to_queue(const struct admission *admission, bool force)
 {
+    async_executor *executor = admission->executor;
     int answer = async__gate_check(executor, ENTRY_CALL);
-    return answer ? answer : executor->kind->offer(executor, task, force);
+    return answer ? answer : executor->kind->offer(executor, admission->task, force);
 }
 
 /*
@@ -32,9 +33,9 @@ static int try_to_queue(async_executor *executor, async_future *task, bool force
  * a matter of luck, so a policy that loses calls lets the queue grow to twice its capacity first.
  * On the executor's own threads, such a policy applies only the limit on memory.
  */
-static int try_to_pass(async_executor *executor, async_future *task, bool force)
+static int try_to_pass(const struct admission *admission, bool force)
 {
-    (void)task;
+    async_executor *executor = admission->executor;
     struct queue *queue = &executor->queue;
     size_t capacity = LOAD_RELAXED(&queue->capacity);
     bool counts = capacity != ASYNC_UNBOUNDED;
@@ -84,10 +85,11 @@ static int apply(enum async_policy policy, const struct async_config *config,
         return ASYNC_EDISCARDED;
     case ASYNC_POLICY_DISCARD_OLDEST:
         /* One call goes out and one comes in, whoever else is pushing. */
-        while (async__discard_oldest(executor))
+        while ((admission->discard_ahead && admission->discard_ahead(task)) ||
+               async__discard_oldest(executor))
             if (!async__queue_lacks_memory(&executor->queue, admission->for_later))
-                return admission->attempt(executor, task, true);
-        return admission->attempt(executor, task, false);
+                return admission->attempt(admission, true);
+        return admission->attempt(admission, false);
     case ASYNC_POLICY_REPORT:
         async__report_rejection(executor, task->function->name);
         return ASYNC_EREJECTED;
@@ -104,12 +106,12 @@ static int apply(enum async_policy policy, const struct async_config *config,
     return ASYNC_EREJECTED;
 }
 
-static OUT_OF_LINE int apply_policies(const struct admission *admission)
+OUT_OF_LINE int async__apply_rejection_policies(const struct admission *admission)
 {
     async_executor *executor = admission->executor;
     /* Every call of a crawl comes this way, so it must not take the lock to read the policies. */
     if (LOAD_RELAXED(&executor->blocks) && async__may_overdraw(admission))
-        return admission->attempt(executor, admission->task, true);
+        return admission->attempt(admission, true);
     struct async_config config = async_executor_config(executor);
     int answer = ASYNC_EREJECTED;
     for (size_t i = 0; i < ASYNC_MAX_POLICIES && answer == ASYNC_EREJECTED; i++) {
@@ -125,7 +127,8 @@ static int offer_call(async_executor *executor, async_future *task)
 {
     int answer = executor->kind->offer(executor, task, false);
     if (UNLIKELY(answer == ASYNC_EREJECTED))
-        answer = apply_policies(&(struct admission){executor, task, try_to_queue, false});
+        answer = async__apply_rejection_policies(
+            &(struct admission){.executor = executor, .task = task, .attempt = try_to_queue});
     announce_queued(family_of_call(async__self.call), executor, NEWS_OF_CALL);
     return answer;
 }
@@ -165,8 +168,9 @@ void async__admit(async_executor *executor, async_future *task, enum entry entry
 
 int async__throttle(async_executor *executor, async_future *task)
 {
-    int answer = try_to_pass(executor, task, false);
-    if (UNLIKELY(answer == ASYNC_EREJECTED))
-        answer = apply_policies(&(struct admission){executor, task, try_to_pass, true});
-    return answer;
+    struct admission admission = {
+        .executor = executor, .task = task, .attempt = try_to_pass, .for_later = true};
+    int answer = try_to_pass(&admission, false);
+    return UNLIKELY(answer == ASYNC_EREJECTED) ? async__apply_rejection_policies(&admission)
+                                               : answer;
 }

@@ -3,6 +3,7 @@
 #define ASYNCGEN_SUBMIT_ADMIT_H
 
 #include "executor/refuse.h"
+#include "submit/room.h"
 
 enum entry {
     ENTRY_CALL,  /* meets the rejection policy */
@@ -23,5 +24,8 @@ int async__offer_due(async_executor *executor, async_future *task);
  * with.
  */
 int async__throttle(async_executor *executor, async_future *task);
+
+/* For a task that has found no room. Returns 0 once it is placed, or the code to refuse it with. */
+int async__apply_rejection_policies(const struct admission *admission);
 
 #endif

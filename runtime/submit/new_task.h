@@ -30,8 +30,9 @@ static ALWAYS_INLINE async_future *new_plain_task(struct async_function *functio
                                                   unsigned traits, struct scope *scope,
                                                   struct family **parent)
 {
-    if (UNLIKELY(function->bound.carries != CARRIES_KNOWN || executor->counted.made_in_code ||
-                 instruments_enabled() || function->result.carry == ASYNC_CARRY_FUTURE ||
+    if (UNLIKELY(__atomic_load_n(&function->bound.carries, __ATOMIC_RELAXED) != CARRIES_KNOWN ||
+                 executor->counted.made_in_code || instruments_enabled() ||
+                 function->result.carry == ASYNC_CARRY_FUTURE ||
                  (scope && (!executor->plain_pool || scope == &async__failed_scope)) ||
                  !parent_for_new_call(parent)))
         return NULL;

@@ -97,7 +97,7 @@ static int spin_for_room(const struct admission *admission, int64_t limit)
         async__spin_paid_off();
     int answer = ASYNC_EREJECTED;
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
-        answer = admission->attempt(admission->executor, admission->task, false);
+        answer = admission->attempt(admission, false);
     return answer;
 }
 
@@ -126,13 +126,13 @@ static int block_for_room(const struct admission *admission, const char *functio
         async__queue_join_line(queue, &request);
     int answer = scope_is_cancelled(scope_that_cancels(admission->task))
                      ? ASYNC_ECANCELLED
-                     : admission->attempt(executor, admission->task, false);
+                     : admission->attempt(admission, false);
     enum wait_end end = answer == ASYNC_EREJECTED ? async__block(&waiter, until) : WAIT_GOES_ON;
     bool woken = in_line && !forked_since(generation) && !async__queue_leave_line(queue, &request);
     if (end == WAIT_OVERFLOWS)
         renew_overdraft(executor);
     if (answer == ASYNC_EREJECTED)
-        answer = admission->attempt(executor, admission->task, end == WAIT_OVERFLOWS);
+        answer = admission->attempt(admission, end == WAIT_OVERFLOWS);
     /* There may be room for the next in line too, or this one may not have used it. */
     if (woken && answer != ASYNC_EREJECTED)
         queue_note_room(queue);
@@ -153,7 +153,7 @@ static void wake_submitter(void *queue)
 int async__wait_for_room(const struct admission *admission, int64_t limit)
 {
     if (async__may_overdraw(admission))
-        return admission->attempt(admission->executor, admission->task, true);
+        return admission->attempt(admission, true);
     const char *function = admission->task->function->name;
     int64_t start = clock_now(), deadline = clock_add(start, limit);
     int answer = spin_for_room(admission, limit);

@@ -17,8 +17,11 @@ struct admission {
     async_executor *executor;
     async_future *task;
     /* Tries again, and returns as an executor's `offer`. */
-    int (*attempt)(async_executor *executor, async_future *task, bool force);
-    bool for_later; /* it is a delayed call or a stage, which `attempt` lets by without queueing */
+    int (*attempt)(const struct admission *admission, bool force);
+    bool for_later; /* it is delayed, held back or a stage, and `attempt` does not queue it */
+    /* For discard-oldest: fails the oldest call in the line that the task would join. May be NULL.
+     */
+    bool (*discard_ahead)(async_future *task);
 };
 
 /* Whether this thread may queue the task past capacity without waiting. If so, it is counted. */

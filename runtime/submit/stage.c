@@ -24,6 +24,8 @@ static void launch(struct node *node)
             async__instrumentation_stamp(instrumentation_of(task));
         if (node_claim(node, STARTED))
             async__task_run(task);
+    } else if (task->traits & HAS_POLICY) {
+        async__governor->submit(task, BY_STAGE);
     } else if (!async__stage_make_due(task)) {
         future_drop_reference(task);
     } else {
@@ -84,10 +86,8 @@ static void fire_refused(struct link *link, int code)
     const struct link *decider = &node->links[node->links[0].code ? 0 : node->count - 1];
     if (decider->code)
         async__stage_pass_on(node, decider);
-    else if (async__stage_make_due(&node->future))
-        async__refuse(node->future.executor, &node->future, code);
     else
-        future_drop_reference(&node->future);
+        async__refuse_waiting(&node->future, code);
 }
 
 static void fire_rejected(struct link *link)

@@ -31,15 +31,18 @@ static async_future *make(async_executor *executor, struct trampoline trampoline
 {
     static const struct async_slot whole = {
         .size = sizeof(struct frame), .carry = ASYNC_CARRY_OWN, .release = turn_back};
-    static struct async_function function = {
-        .name = "a forwarded call", .run = arrive, .parameters = &whole, .parameter_count = 1};
+    static struct async_function function = {.name = "a forwarded call",
+                                             .run = arrive,
+                                             .parameters = &whole,
+                                             .parameter_count = 1,
+                                             .bound.carries = CARRIES_OTHER_WORK};
     struct frame frame = {.trampoline = trampoline};
     struct job job = {.function = &function,
                       .executor = executor,
                       .frame = &frame,
                       .size = sizeof frame,
                       .align = alignof(struct frame),
-                      .traits = IS_TRAMPOLINE | traits,
+                      .traits = traits,
                       .bare = true};
     struct failure *none;
     async_future *task = traits & IS_DETACHED ? async__task_new(&job, (struct node_layout){0},
@@ -76,7 +79,7 @@ void async__trampoline_forward(async_executor *executor, struct trampoline tramp
 
 async_future *async__forwarded_task(async_future *task)
 {
-    while (task->traits & IS_TRAMPOLINE)
+    while (function_carries(task->function) & CARRIES_OTHER_WORK)
         task = ((struct frame *)future_frame(task))->trampoline.subject;
     return task;
 }

@@ -12,8 +12,23 @@ struct wrapper *async__wrapper_new(const struct job *job, size_t head, const str
     atomic_init(&task->state, CLAIMED | HAS_LINKS | 2 * REFERENCE);
     wrapper->attempt = *job;
     wrapper->attempt.frame = future_frame(task);
-    wrapper->attempt.traits = IS_ATTEMPT;
+    wrapper->attempt.bare = false;
     return wrapper;
+}
+
+async_future *async__attempt_new(async_future *whole, const struct job *job,
+                                 struct node_layout layout, struct failure **failure)
+{
+    async_future *attempt = async__task_new(
+        job, layout,
+        (struct lineage){async__family_retain(parent_of(whole)), scope_of(whole), NULL}, failure);
+    if (!attempt)
+        return NULL;
+    atomic_init(&attempt->state, WAITING | HAS_LINKS | 2 * REFERENCE);
+    if (whole->traits & IS_INSTRUMENTED)
+        instrumentation_of(attempt)->captures =
+            async__captures_retain(instrumentation_of(whole)->captures);
+    return attempt;
 }
 
 async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout layout,
@@ -22,18 +37,13 @@ async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout
 {
     async_future *whole = &wrapper->node.future;
     struct failure *failure;
-    async_future *attempt = async__task_new(
-        &wrapper->attempt, layout,
-        (struct lineage){async__family_retain(parent_of(whole)), scope_of(whole), NULL}, &failure);
+    wrapper->attempt.traits = IS_ATTEMPT | policy_trait(whole->function);
+    async_future *attempt = async__attempt_new(whole, &wrapper->attempt, layout, &failure);
     if (!attempt) {
         async__task_drop(whole, outcome_failed(failure));
         return NULL;
     }
-    atomic_init(&attempt->state, WAITING | HAS_LINKS | 3 * REFERENCE);
-    if (whole->traits & IS_INSTRUMENTED)
-        instrumentation_of(attempt)->captures =
-            async__captures_retain(instrumentation_of(whole)->captures);
-    prepare(attempt, wrapper);
+    prepare(future_retain(attempt), wrapper);
     if (async__adoption_begin(&wrapper->node, attempt, wrapper->node.kind)) {
         async_future_cancel(whole);
         future_drop_reference(whole);

@@ -1,12 +1,13 @@
 /*
- * A wrapper is a future that stands for a call which may be held back, or run more than once. It
+ * A wrapper is a future that stands for a call which may run more than once. It
  * owns the arguments, and has no place in any queue. For each run it makes an attempt: a task of
  * its own that borrows those arguments and is WAITING until the wrapper's kind admits it. The
  * wrapper adopts the attempt, so a cancel reaches it and a waiter finds it. When the attempt has
  * settled, the kind's `fire` either makes another or ends the wrapper. Attempts therefore never
  * overlap.
  *
- * A repeated call is a wrapper. An ordinary call never comes this way.
+ * A repeated call is a wrapper, and so is a call that may be retried, though that has no room for
+ * this struct: see policy/retry.h. An ordinary call never comes this way.
  */
 #ifndef ASYNCGEN_SUBMIT_WRAPPER_H
 #define ASYNCGEN_SUBMIT_WRAPPER_H
@@ -33,5 +34,9 @@ struct wrapper *async__wrapper_new(const struct job *job, size_t head, const str
 async_future *async__wrapper_attempt(struct wrapper *wrapper, struct node_layout layout,
                                      void (*prepare)(async_future *attempt,
                                                      struct wrapper *wrapper));
+
+/* Only makes an attempt, which has a reference for its executor and one for the wrapper's link. */
+async_future *async__attempt_new(async_future *whole, const struct job *job,
+                                 struct node_layout layout, struct failure **failure);
 
 #endif

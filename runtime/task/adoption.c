@@ -17,7 +17,7 @@ const struct node_kind async__adopter = {.fire = fire_adopter, .needs = NEEDS_AL
 
 static bool can_stand_in(async_future *outer, async_future *inner)
 {
-    return ((struct node *)outer)->kind == &async__adopter &&
+    return ((struct node *)outer)->kind == &async__adopter && !(inner->traits & HAS_POLICY) &&
            !(atomic_load(&outer->state) & CANCEL_REQUESTED) &&
            (!scope_of(inner) || (is_member(outer) && scope_of(inner) == scope_of(outer)));
 }

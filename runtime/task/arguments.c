@@ -65,6 +65,14 @@ unsigned async__arguments_survey(const struct async_function *function)
     return carries;
 }
 
+bool async__owns_argument(const struct async_function *function)
+{
+    for (size_t i = 0; i < function->parameter_count; i++)
+        if (function->parameters[i].carry == ASYNC_CARRY_OWN)
+            return true;
+    return false;
+}
+
 struct failure *async__arguments_measure(const struct async_function *function, const void *frame,
                                          unsigned fed, struct copies *copies)
 {

@@ -9,8 +9,22 @@ enum {
     CARRIES_KNOWN = 1,
     CARRIES_COPIES = 2,
     CARRIES_SHARED = 4,
-    CARRIES_CLONES = 8 /* these are among the shared arguments */
+    CARRIES_CLONES = 8,     /* these are among the shared arguments */
+    CARRIES_POLICY = 16,    /* its calls are under a policy; a reload may set or clear this */
+    CARRIES_OTHER_WORK = 32 /* it is a trampoline, whose cargo reports any failure itself */
 };
+
+static inline unsigned function_carries(const struct async_function *function)
+{
+    /* Pairs with the store that sets CARRIES_POLICY, and so publishes `bound.policy`. */
+    return __atomic_load_n(&function->bound.carries, __ATOMIC_ACQUIRE);
+}
+
+/* HAS_POLICY if a call made now is under one, else 0. */
+static inline unsigned policy_trait(const struct async_function *function)
+{
+    return function_carries(function) & CARRIES_POLICY ? HAS_POLICY : 0;
+}
 
 /* What the copied arguments of one call need. Parameters below `fed` take no part in any of this.
  */
@@ -33,6 +47,8 @@ static ALWAYS_INLINE void frame_copy(void *to, const void *from, size_t size)
 }
 
 unsigned async__arguments_survey(const struct async_function *function);
+/* Whether it has an ASYNC_OWN parameter, and so cannot run twice with the same arguments. */
+bool async__owns_argument(const struct async_function *function);
 /* Returns NULL, or why the call cannot be made. */
 struct failure *async__arguments_measure(const struct async_function *function, const void *frame,
                                          unsigned fed, struct copies *copies);

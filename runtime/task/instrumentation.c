@@ -25,7 +25,6 @@ void async__instrumentation_stamp(struct instrumentation *instrumentation)
 }
 
 struct run {
-    async_future *task;
     bool timed;
     int64_t start, end;
 };
@@ -34,14 +33,14 @@ static void run_body(void *subject)
 {
     struct run *run = subject;
     run->start = run->timed ? clock_now() : 0;
-    runner_of(run->task->function)(future_frame(run->task));
+    call_body(async__self.call);
     run->end = run->timed ? clock_now() : 0;
 }
 
 void async__instrumentation_run(struct instrumentation *instrumentation, const struct call *call)
 {
     struct async_function *function = call->future->function;
-    struct run run = {.task = call->future, .timed = instrumentation->wanted != 0};
+    struct run run = {.timed = instrumentation->wanted != 0};
     async__captures_run(instrumentation->captures, run_body, &run);
 
     if (instrumentation->wanted & INSTRUMENT_TIMING && function->module)
@@ -54,5 +53,7 @@ void async__instrumentation_run(struct instrumentation *instrumentation, const s
                                  .end = run.end,
                                  .submitter = instrumentation->submitter,
                                  .thread = async__trace_thread(async_thread_name),
+                                 .attempt = instrumentation->attempt,
+                                 .was_held = instrumentation->was_held,
                                  .code = call->failure ? call->failure->error.code : 0});
 }

@@ -2,6 +2,7 @@
 #ifndef ASYNCGEN_INSTRUMENTATION_H
 #define ASYNCGEN_INSTRUMENTATION_H
 
+#include "task/governor.h"
 #include "task/parts.h"
 
 /* Takes over the reference to `captures`, which may be NULL. */
@@ -9,6 +10,15 @@ void async__instrumentation_init(struct instrumentation *instrumentation,
                                  struct captures *captures);
 /* The task is about to be queued, by this thread. */
 void async__instrumentation_stamp(struct instrumentation *instrumentation);
+static inline void call_body(struct call *call)
+{
+    async_future *task = call->future;
+    if (UNLIKELY(task->traits & HAS_POLICY))
+        async__governor->run_body(call);
+    else
+        runner_of(task->function)(future_frame(task));
+}
+
 /* Calls the task's body, decorated and timed. */
 void async__instrumentation_run(struct instrumentation *instrumentation, const struct call *call);
 

@@ -2,6 +2,7 @@
  * The optional parts of a task. Its block holds, in order:
  *
  *   its own struct          a future, a node, or a struct that begins with one
+ *   what its policies keep  if it HAS_POLICY
  *   its instrumentation     if it IS_INSTRUMENTED
  *   the call that forked it if it IS_FORK
  *   its scope               if it HAS_SCOPE
@@ -35,6 +36,8 @@ struct instrumentation {
     int64_t submitted;
     int submitter; /* a thread, as the trace knows it */
     uint8_t wanted;
+    bool was_held;    /* by a policy */
+    uint16_t attempt; /* 0 unless it may be retried */
 };
 
 /* See adopters.h. */
@@ -82,6 +85,12 @@ static inline const struct call **forker_slot(async_future *task)
 }
 
 static inline struct instrumentation *instrumentation_of(async_future *task)
+{
+    return part_of(task, UINT16_MAX);
+}
+
+/* The size of this part varies, so it is found by its end. */
+static inline void *end_of_policy_part(async_future *task)
 {
     return part_of(task, UINT16_MAX);
 }

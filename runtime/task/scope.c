@@ -1,6 +1,7 @@
 #include "task/scope.h"
 
 #include "future/firing.h"
+#include "os/timeline.h"
 
 enum {
     CHUNK_ENTRIES = 61,
@@ -245,7 +246,7 @@ bool async__scope_mark_cancelled(struct scope *scope)
     lock(scope);
     bool first = !scope->finished && !LOAD_RELAXED(&scope->cancelled);
     if (first) {
-        scope->out_of_time = scope->deadline != NEVER && clock_now() >= scope->deadline;
+        scope->out_of_time = scope->deadline != NEVER && async__timeline_now() >= scope->deadline;
         atomic_store(&scope->cancelled, true);
     }
     unlock(scope);

@@ -2,6 +2,13 @@
 
 #include "future/node.h"
 
+const struct governor *async__governor;
+
+static bool is_trampoline(const struct async_function *function)
+{
+    return function_carries(function) & CARRIES_OTHER_WORK;
+}
+
 static void fill_frame(async_future *task, const struct job *job)
 {
     void *frame = future_frame(task);
@@ -23,14 +30,16 @@ static unsigned traits_of(const struct job *job, struct lineage lineage, unsigne
     if (lineage.parent)
         traits |= HAS_PARENT;
     if (lineage.scope)
-        traits = (traits | HAS_SCOPE) & ~(unsigned)IS_DETACHED;
+        traits |= HAS_SCOPE;
+    if (traits & (HAS_SCOPE | HAS_POLICY))
+        traits &= ~(unsigned)IS_DETACHED;
     if (job->callback.function)
         traits |= HAS_CALLBACK;
     if (executor && executor->made_in_code && !(traits & IS_DETACHED))
         traits |= HOLDS_EXECUTOR;
     if (carries & CARRIES_SHARED)
         traits |= SHARES_ARGUMENTS;
-    if (traits & IS_ATTEMPT || (instruments_enabled() && !(traits & IS_TRAMPOLINE)))
+    if (traits & IS_ATTEMPT || (instruments_enabled() && !is_trampoline(job->function)))
         traits |= IS_INSTRUMENTED;
     return traits;
 }
@@ -55,7 +64,7 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
                               struct lineage lineage, struct failure **failure)
 {
     struct async_function *function = job->function;
-    unsigned carries = job->traits & IS_ATTEMPT || job->bare ? 0 : function->bound.carries;
+    unsigned carries = job->traits & IS_ATTEMPT || job->bare ? 0 : function_carries(function);
     struct copies copies;
     copies.bytes = 0;
     *failure = carries & CARRIES_COPIES
@@ -66,17 +75,20 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
 
     /* It will be given another kind if it comes to adopt a future. */
     static const struct node_kind no_inputs = {.needs = NEEDS_ALL};
-    if (function->result.carry == ASYNC_CARRY_FUTURE && !layout.kind)
+    bool has_policy = job->traits & HAS_POLICY;
+    if ((function->result.carry == ASYNC_CARRY_FUTURE || has_policy) && !layout.kind)
         layout = (struct node_layout){sizeof(struct node), 0, &no_inputs};
     /* A body that returns a future needs a link to follow it with. */
     size_t links = layout.links ? layout.links : function->result.carry == ASYNC_CARRY_FUTURE;
     size_t entry = function->result.carry == ASYNC_CARRY_FUTURE ? sizeof(struct adopter_entry) : 0;
-    size_t head = layout.kind ? layout.head : sizeof(async_future);
+    struct policy_plan plan =
+        has_policy ? async__governor->plan(job, layout.links) : (struct policy_plan){0};
+    size_t head = (layout.kind ? layout.head : sizeof(async_future)) + plan.size;
     unsigned traits = traits_of(job, lineage, carries) | (layout.kind ? IS_NODE : 0);
     struct shape shape = {head + size_of_parts(traits), job->size, job->align,
                           entry + links * sizeof(struct link) + copies.bytes, job->type};
-    uint64_t state =
-        (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) | (layout.kind ? HAS_LINKS : 0);
+    uint64_t state = (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) |
+                     (layout.kind ? HAS_LINKS : 0) | (has_policy ? WAITING : 0);
     struct captures *captures = NULL;
     bool decorated = (traits & (IS_INSTRUMENTED | IS_ATTEMPT)) == IS_INSTRUMENTED && !job->bare;
     async_future *task = *failure || (decorated && !async__captures_new(&captures))
@@ -114,6 +126,8 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
         async__arguments_retain(function, future_frame(task), job->fed);
     if (traits & IS_INSTRUMENTED)
         async__instrumentation_init(instrumentation_of(task), captures);
+    if (has_policy)
+        async__governor->init(task, job, plan);
     return task;
 }
 
@@ -135,15 +149,21 @@ void async__task_let_go(async_future *task)
         async__node_let_go((struct node *)task);
 }
 
+void async__task_settle(async_future *task, outcome result)
+{
+    instrumentation_end(task, result);
+    (task->traits & HAS_SCOPE ? async__scope_settle : async__settle)(task, result);
+}
+
 void async__task_conclude(async_future *task, outcome result)
 {
-    if (result.word && task->traits & IS_TRAMPOLINE)
+    if (outcome_failure(result) && is_trampoline(task->function))
         failure_read(outcome_failure(result));
-    instrumentation_end(task, result);
     if (!(task->traits & IS_DETACHED)) {
-        (task->traits & HAS_SCOPE ? async__scope_settle : async__settle)(task, result);
+        (task->traits & HAS_POLICY ? async__governor->conclude : async__task_settle)(task, result);
         return;
     }
+    instrumentation_end(task, result);
     future_free(task);
     if (result.word)
         async__failure_release(outcome_failure(result));

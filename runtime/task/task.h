@@ -7,6 +7,7 @@
 
 #include "task/arguments.h"
 #include "task/family.h"
+#include "task/governor.h"
 #include "task/instrumentation.h"
 #include "task/scope.h"
 
@@ -29,8 +30,9 @@ struct job {
     struct callback callback; /* if it is not a marked function */
     unsigned type;            /* the code of its future's value */
     unsigned fed;
-    unsigned traits; /* IS_DETACHED, IS_LOCAL, IS_TRAMPOLINE, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
-    bool bare;       /* it is not decorated, so no user code runs in making it */
+    unsigned traits;       /* IS_DETACHED, IS_LOCAL, HAS_POLICY, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
+    bool bare;             /* it is not decorated, so no user code runs in making it */
+    async_future *retried; /* the call of which it is an attempt, if that may be retried */
 };
 
 /* How to make a task a node: the size of the node's struct, and how many links it needs. */
@@ -49,9 +51,9 @@ struct lineage {
 
 /*
  * Makes a task with a reference for its executor and, unless the job is detached, one for its
- * caller. A member of a scope is never detached itself, and is left for task_enlist. A node's links
- * are left for the caller to fill. On failure it returns NULL and sets `*failure`, and the job's
- * owned arguments are still the caller's: see async__job_abandon.
+ * caller. A task that has a scope or a policy is never detached itself. A member of a scope is left
+ * for task_enlist. A node's links are left for the caller to fill. On failure it returns NULL and
+ * sets `*failure`, and the job's owned arguments are still the caller's: see async__job_abandon.
  */
 async_future *async__task_new(const struct job *job, struct node_layout layout,
                               struct lineage lineage, struct failure **failure);
@@ -72,5 +74,7 @@ bool async__task_borrows(async_future *task);
 void async__task_drop(async_future *task, outcome result);
 /* Settles a task that has let go. A detached one is freed instead, and its failure is reported. */
 void async__task_conclude(async_future *task, outcome result);
+/* The last step of that, for a task that is not detached. */
+void async__task_settle(async_future *task, outcome result);
 
 #endif

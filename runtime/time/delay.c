@@ -17,19 +17,17 @@ static struct delayed *delayed_of(const struct timer *timer)
 }
 
 /*
- * For a call whose timer has gone: admits it, refuses it with `code`, or if it was cancelled lets
- * it go. Only then may the executor think that the call is off its hands.
+ * For a call whose timer has gone: admits it if it has been made due, or else refuses it with
+ * `code` unless it was cancelled. Only then may the executor think that the call is off its hands.
  */
-static void hand_on(async_future *task, bool due, int code)
+static void hand_on(async_future *task, int code)
 {
     async_executor *executor = executor_retain(task->executor);
     uint8_t generation = async__generation;
     struct hold hold;
     hold_begin(&hold, executor);
-    if (!due)
-        future_drop_reference(task);
-    else if (code)
-        async__refuse(executor, task, code);
+    if (code)
+        async__refuse_waiting(task, code);
     else
         async__admit(executor, task, ENTRY_TIMER);
     hold_end(&hold);
@@ -40,52 +38,60 @@ static void hand_on(async_future *task, bool due, int code)
 
 static void relayed_admit(void *task)
 {
-    hand_on(task, true, 0);
+    hand_on(task, 0);
 }
 
-static void relayed_release(void *task)
+static void relayed_end(void *task)
 {
-    hand_on(task, false, 0);
+    hand_on(task, ASYNC_ESHUTDOWN);
 }
 
-/* Queues the call directly where that runs no user code, which also keeps due calls in order. */
-static void expire(struct timer *timer)
+bool async__offer_from_timer(async_executor *executor, async_future *task)
+{
+    return !atomic_load(&executor->offer_runs_user_code) &&
+           !(atomic_load(&executor->gate) & GATE_SYNC) && async__offer_due(executor, task) == 0;
+}
+
+void async__delayed_expire(struct timer *timer)
 {
     async_future *task = &delayed_of(timer)->node.future;
-    if (task->traits & IS_ATTEMPT && atomic_load(&repeats_are_held)) {
-        timer->deadline = clock_after(HELD_REPEAT_INTERVAL);
-        if (async__timer_arm(timer) == 0)
-            return;
+    if (atomic_load(&task->state) & REPEATS && atomic_load(&repeats_are_held)) {
+        async__delayed_postpone(timer, HELD_REPEAT_INTERVAL);
+        return;
     }
     async_executor *executor = executor_retain(task->executor);
-    if (!async__stage_make_due(task))
-        async__relay(RELAY_STAGES, relayed_release, task);
-    else if (atomic_load(&executor->offer_runs_user_code) ||
-             atomic_load(&executor->gate) & GATE_SYNC || async__offer_due(executor, task) != 0)
-        async__relay(RELAY_STAGES, relayed_admit, task);
-    else
+    if (task->traits & HAS_POLICY) {
+        async__governor->submit(task, BY_TIMER);
         async__executor_count_delayed(executor, false);
+    } else if (!async__stage_make_due(task)) {
+        async__relay(RELAY_STAGES, relayed_end, task);
+    } else if (async__offer_from_timer(executor, task)) {
+        async__executor_count_delayed(executor, false);
+    } else {
+        async__relay(RELAY_STAGES, relayed_admit, task);
+    }
     executor_release(executor);
 }
 
-static void revoke_call(struct timer *timer, int code)
+void async__delayed_revoke(struct timer *timer, int code)
 {
-    async_future *task = &delayed_of(timer)->node.future;
-    hand_on(task, async__stage_make_due(task), code);
+    hand_on(&delayed_of(timer)->node.future, code);
 }
 
 static void withdraw(struct node *node)
 {
     if (async__timer_disarm(&((struct delayed *)node)->timer))
-        hand_on(&node->future, false, 0);
+        hand_on(&node->future, ASYNC_ECANCELLED);
 }
 
-static const struct timer_kind call_timer = {expire, revoke_call};
+static const struct timer_kind call_timer = {.expire = async__delayed_expire,
+                                             .revoke = async__delayed_revoke};
 
 /* The timer's call, if it has one on that executor. NULL stands for any executor. */
 static const async_future *call_of(const struct timer *timer, const async_executor *executor)
 {
-    const async_future *task = timer->kind == &call_timer ? &delayed_of(timer)->node.future : NULL;
+    const async_future *task =
+        timer->kind->revoke == async__delayed_revoke ? &delayed_of(timer)->node.future : NULL;
     return task && (!executor || task->executor == executor) ? task : NULL;
 }
 
@@ -96,8 +102,26 @@ static bool is_overtaken(const struct timer *timer, const void *executor)
         return false;
     unsigned gate = atomic_load(&task->executor->gate);
     int64_t horizon = atomic_load(&drain_horizon);
-    return gate & GATE_CLOSED || timer->deadline > horizon ||
-           (task->traits & IS_ATTEMPT && (gate & GATE_DRAINING || horizon != NEVER));
+    return gate & GATE_CLOSED ||
+           (atomic_load(&task->state) & REPEATS ? gate & GATE_DRAINING || horizon != NEVER
+                                                : timer->deadline > horizon);
+}
+
+/* A shutdown or a cancel that looked for the timer just before it was armed has missed it. */
+static bool disarm_if_missed(struct timer *timer)
+{
+    return (is_overtaken(timer, NULL) ||
+            atomic_load(&delayed_of(timer)->node.future.state) & CLAIMED) &&
+           async__timer_disarm(timer);
+}
+
+void async__delayed_postpone(struct timer *timer, int64_t span)
+{
+    async_future *task = future_retain(&delayed_of(timer)->node.future);
+    timer->deadline = timeline_after(span);
+    if (async__timer_arm(timer) != 0 || disarm_if_missed(timer))
+        async__relay(RELAY_STAGES, relayed_end, task);
+    future_drop_reference(task);
 }
 
 struct node_layout async__delayed_layout(void)
@@ -122,13 +146,10 @@ void async__delayed_arm(struct delayed *delayed, int code)
         code = is_overtaken(timer, NULL) ? ASYNC_ESHUTDOWN : async__timer_arm(timer);
     if (code) {
         atomic_store(&delayed->unscheduled, true);
-        revoke_call(timer, code);
-        return;
+        hand_on(task, code);
+    } else if (disarm_if_missed(timer)) {
+        hand_on(task, ASYNC_ESHUTDOWN);
     }
-    /* A shutdown or a cancel that looked for the timer just before it was armed has missed it. */
-    if ((is_overtaken(timer, NULL) || atomic_load(&task->state) & CLAIMED) &&
-        async__timer_disarm(timer))
-        revoke_call(timer, ASYNC_ESHUTDOWN);
 }
 
 async_future *async__delay(const struct job *job, int64_t delay)
@@ -138,7 +159,7 @@ async_future *async__delay(const struct job *job, int64_t delay)
     if (!task)
         return async__job_abandon(job, failure);
     atomic_init(&task->state, WAITING | HAS_LINKS | 2 * REFERENCE);
-    async__delayed_init((struct delayed *)task, clock_after(delay));
+    async__delayed_init((struct delayed *)task, timeline_after(delay));
     task_charge(task);
     async__delayed_arm((struct delayed *)task, async__throttle(job->executor, task));
     task_enlist(task);

@@ -21,6 +21,17 @@ void async__delayed_init(struct delayed *delayed, int64_t deadline);
  */
 void async__delayed_arm(struct delayed *delayed, int code);
 
+/* For a kind of timer that may find, when it expires, that its call is not yet due. */
+void async__delayed_expire(struct timer *timer);
+void async__delayed_postpone(struct timer *timer, int64_t span);
+void async__delayed_revoke(struct timer *timer, int code);
+
+/*
+ * Queues a call that is due, unless that fails or would run user code. Doing so on the timer thread
+ * keeps due calls in order.
+ */
+bool async__offer_from_timer(async_executor *executor, async_future *task);
+
 /*
  * Fails the delayed calls that a shutdown has overtaken, on one executor or with NULL on all, and
  * returns how many. Those are all of a closed executor's, the runs of repeated calls on one that is

@@ -42,7 +42,8 @@ static void review_queue(struct timer *timer);
 
 static void watch_if_queued(void)
 {
-    static const struct timer_kind kind = {review_queue, abandon_watch};
+    static const struct timer_kind kind = {
+        .expire = review_queue, .revoke = abandon_watch, .ignores_test_clock = true};
     struct queue *queue = &async__relays[RELAY_STAGES]->queue;
     unsigned owner = async__generation + 1U;
     if (!async__queue_length(queue) || atomic_exchange(&watch.owner, owner) == owner)

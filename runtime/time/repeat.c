@@ -4,27 +4,76 @@
 #include "os/fork.h"
 #include "submit/admit.h"
 #include "submit/wrapper.h"
+#include "time/calendar.h"
 #include "time/delay.h"
+#include <stdlib.h>
+#include <string.h>
 
 struct repeated {
     struct wrapper wrapper;
     async_schedule schedule;
     int64_t due;
+    struct calendar calendar[]; /* one, if the schedule has no period */
+};
+
+struct run {
+    struct delayed delayed;
+    struct calendar *calendar; /* or NULL */
 };
 
 static _Atomic size_t repeated_calls;
 
-static void set_deadline(async_future *run, struct wrapper *wrapper)
+static struct calendar *calendar_of(struct repeated *repeated)
 {
-    async__delayed_init((struct delayed *)run, ((struct repeated *)wrapper)->due);
+    return repeated->schedule.period.ns ? NULL : repeated->calendar;
+}
+
+static void check_date(struct timer *timer)
+{
+    struct run *run = CONTAINER_OF(timer, struct run, delayed.timer);
+    async_future *task = &run->delayed.node.future;
+    int64_t wait = 0;
+    /* The calendar goes with the repeated call, which lasts while its run is unclaimed. */
+    if (async__future_pin(task)) {
+        wait = async__calendar_wait(run->calendar);
+        future_unpin(task);
+    }
+    if (wait)
+        async__delayed_postpone(timer, wait);
+    else
+        async__delayed_expire(timer);
+}
+
+static const struct timer_kind date_timer = {.expire = check_date, .revoke = async__delayed_revoke};
+
+static bool waits_for_date(const struct timer *timer)
+{
+    return timer->kind == &date_timer;
+}
+
+void async__recheck_dates(void)
+{
+    async__timers_hasten(waits_for_date);
+}
+
+static void prepare_run(async_future *task, struct wrapper *wrapper)
+{
+    struct repeated *repeated = (struct repeated *)wrapper;
+    struct run *run = (struct run *)task;
+    atomic_fetch_or(&task->state, REPEATS);
+    run->calendar = calendar_of(repeated);
+    async__delayed_init(&run->delayed, run->calendar ? 0 : repeated->due);
+    if (run->calendar)
+        run->delayed.timer.kind = &date_timer;
 }
 
 /* Consumes a reference to the repeated call. Only the first run can meet the rejection policy, and
  * only if queue-memory is used up. */
 static void schedule_run(struct repeated *repeated, bool first)
 {
-    async_future *run =
-        async__wrapper_attempt(&repeated->wrapper, async__delayed_layout(), set_deadline);
+    struct node_layout layout = async__delayed_layout();
+    layout.head = sizeof(struct run);
+    async_future *run = async__wrapper_attempt(&repeated->wrapper, layout, prepare_run);
     if (!run)
         return;
     bool throttled = first && async__queue_lacks_memory(&run->executor->queue, true);
@@ -34,7 +83,7 @@ static void schedule_run(struct repeated *repeated, bool first)
 
 static int64_t next_due(const struct repeated *repeated)
 {
-    int64_t period = repeated->schedule.period.ns, now = clock_now();
+    int64_t period = repeated->schedule.period.ns, now = async__timeline_now();
     if (!repeated->schedule.fixed_rate)
         return clock_add(now, period);
     int64_t due = clock_add(repeated->due, period);
@@ -58,7 +107,10 @@ static void after_run(struct link *link)
     } else {
         struct repeated *repeated = (struct repeated *)node;
         async__node_let_go(node); /* which reports a failed run */
-        repeated->due = next_due(repeated);
+        if (calendar_of(repeated))
+            async__calendar_advance(repeated->calendar);
+        else
+            repeated->due = next_due(repeated);
         schedule_run(repeated, false);
     }
 }
@@ -70,28 +122,66 @@ static void discharge(struct node *node)
     atomic_fetch_sub(&repeated_calls, 1);
 }
 
-async_future *async__repeat(const struct job *job, async_schedule schedule)
+/* `cron` is NULL if the schedule has a period. Fails as async__task_new does. */
+static async_future *start(const struct job *job, async_schedule schedule, const struct cron *cron,
+                           struct failure **failure)
 {
     static const struct node_kind kind = {
         .fire = after_run, .withdraw = discharge, .needs = NEEDS_ALL};
-    const char *name = job->function->name;
-    if (schedule.period.ns <= 0)
-        return async__job_abandon(
-            job, async__failure(ASYNC_EINVAL, name, "the period of %s is not above zero", name));
-    if (async__gate_check(job->executor, ENTRY_CALL))
-        return async__job_abandon(job, async__failure(ASYNC_ESHUTDOWN, name, NULL));
-    struct failure *failure;
-    struct repeated *repeated =
-        (struct repeated *)async__wrapper_new(job, sizeof *repeated, &kind, &failure);
+    size_t size = sizeof(struct repeated) + (cron ? sizeof(struct calendar) : 0);
+    struct repeated *repeated = (struct repeated *)async__wrapper_new(job, size, &kind, failure);
     if (!repeated)
-        return async__job_abandon(job, failure);
+        return NULL;
     async__queue_charge(&job->executor->queue, &repeated->wrapper.node.future);
     atomic_fetch_add(&repeated_calls, 1);
     repeated->schedule = schedule;
-    repeated->due = clock_after(schedule.initial_delay.ns);
-    schedule_run(repeated, true);
+    repeated->due = timeline_after(schedule.initial_delay.ns);
+    if (cron) {
+        repeated->calendar[0] = (struct calendar){.suspended = true};
+        async__calendar_set(repeated->calendar, cron);
+    }
+    schedule_run(repeated, !job->bare);
     task_enlist(&repeated->wrapper.node.future);
     return &repeated->wrapper.node.future;
+}
+
+async_future *async__repeat(const struct job *job, async_schedule schedule)
+{
+    const char *name = job->function->name, *text = schedule.period.ns ? NULL : schedule.cron;
+    struct cron cron;
+    struct cron_error error;
+    struct failure *failure = NULL;
+    if (text && !async__cron_parse(text, strlen(text), &cron, &error))
+        failure = async__failure(ASYNC_EINVAL, name, "the schedule of %s: %s", name, error.text);
+    else if (!text && schedule.period.ns <= 0)
+        failure = async__failure(ASYNC_EINVAL, name, "the period of %s is not above zero", name);
+    else if (async__gate_check(job->executor, ENTRY_CALL))
+        failure = async__failure(ASYNC_ESHUTDOWN, name, NULL);
+    async_future *repeated = failure ? NULL : start(job, schedule, text ? &cron : NULL, &failure);
+    return repeated ? repeated : async__job_abandon(job, failure);
+}
+
+async_future *async__repeat_by_settings(struct async_function *function, async_executor *executor,
+                                        const struct cron *cron)
+{
+    void *frame = calloc(1, function->frame_size + 1);
+    struct job job = {.function = function,
+                      .executor = executor,
+                      .frame = frame,
+                      .size = function->frame_size,
+                      .align = function->frame_align,
+                      .type = function->result.type,
+                      .bare = true};
+    struct failure *none;
+    async_future *repeated = frame ? start(&job, (async_schedule){0}, cron, &none) : NULL;
+    free(frame);
+    return repeated;
+}
+
+void async__repeat_set_cron(async_future *repeated, const struct cron *cron)
+{
+    if (async__calendar_set(((struct repeated *)repeated)->calendar, cron))
+        async__recheck_dates();
 }
 
 size_t async__repeated_calls(void)

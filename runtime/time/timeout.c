@@ -85,7 +85,7 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
 {
     static const struct node_kind kind = {
         .fire = fire, .withdraw = withdraw, .needs = NEEDS_ONE_OR_TIME};
-    static const struct timer_kind timer_kind = {expire, end_timer};
+    static const struct timer_kind timer_kind = {.expire = expire, .revoke = end_timer};
     input = checked_input(input, type.code, function.name);
     if (future_settled(input))
         return input;
@@ -103,7 +103,7 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
 
     struct node *node = &timeout->race.node;
     atomic_init(&timeout->race.winner, NULL);
-    timeout->timer = (struct timer){.kind = &timer_kind, .deadline = clock_after(limit)};
+    timeout->timer = (struct timer){.kind = &timer_kind, .deadline = timeline_after(limit)};
     timeout->limit = limit;
     timeout->captures = captures;
     timeout->has_fallback = fallback != NULL;

@@ -1,66 +1,48 @@
 #include "time/timer.h"
 
+#include "os/heap.h"
 #include "os/starter.h"
 
-#include <stdlib.h>
-
 enum {
-    LEAST_ROOM = 64,
     STACK_SIZE = 1024 * 1024
 };
 
-struct entry {
-    int64_t deadline;
-    uint64_t serial;
-    struct timer *timer;
+enum clock {
+    ON_TIMELINE,
+    ON_MONOTONIC_CLOCK,
+    CLOCKS
 };
+
+#define NO_TIMERS                                                 \
+    {                                                             \
+        .heaps = { {.tells_place = true}, {.tells_place = true} } \
+    }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct timers {
-    struct entry *heap; /* from index 1 */
-    size_t count, room;
-    uint64_t serial;
+    struct heap heaps[CLOCKS];
     int64_t asleep_until; /* 0 while the thread is awake */
-    bool running, closed, paused, orphaned;
+    bool running, expiring, closed, paused, orphaned;
     struct departed departed;
-} timers;
+} timers = NO_TIMERS;
 static struct event alarm_bell;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 
-static bool precedes(struct entry a, struct entry b)
+static enum clock clock_of(const struct timer *timer)
 {
-    return a.deadline != b.deadline ? a.deadline < b.deadline : a.serial < b.serial;
+    return timer->kind->ignores_test_clock ? ON_MONOTONIC_CLOCK : ON_TIMELINE;
 }
 
-static void put(size_t place, struct entry entry)
+static bool any_armed(void)
 {
-    timers.heap[place] = entry;
-    entry.timer->place = place;
+    return timers.heaps[ON_TIMELINE].count || timers.heaps[ON_MONOTONIC_CLOCK].count;
 }
 
-/* Puts `entry` where it belongs, given a hole at `place`. */
-static void sift(size_t place, struct entry entry)
+/* When the first timer of that clock is due, on the monotonic clock. */
+static int64_t first_due(enum clock clock)
 {
-    for (; place > 1 && precedes(entry, timers.heap[place / 2]); place /= 2)
-        put(place, timers.heap[place / 2]);
-    for (size_t child; (child = 2 * place) <= timers.count; place = child) {
-        if (child < timers.count && precedes(timers.heap[child + 1], timers.heap[child]))
-            child++;
-        if (!precedes(timers.heap[child], entry))
-            break;
-        put(place, timers.heap[child]);
-    }
-    put(place, entry);
-}
-
-static bool resize(size_t room)
-{
-    struct entry *heap = realloc(timers.heap, room * sizeof *heap);
-    if (heap) {
-        timers.heap = heap;
-        timers.room = room;
-    }
-    return heap != NULL;
+    int64_t deadline = heap_first_rank(&timers.heaps[clock]);
+    return clock == ON_TIMELINE ? async__timeline_to_clock(deadline) : deadline;
 }
 
 static void wake_thread(void)
@@ -71,13 +53,8 @@ static void wake_thread(void)
 
 static void remove_timer(struct timer *timer)
 {
-    struct entry last = timers.heap[timers.count--];
-    if (last.timer != timer)
-        sift(timer->place, last);
-    timer->place = 0;
-    if (timers.room > LEAST_ROOM && timers.count < timers.room / 4)
-        resize(timers.room / 2);
-    if (!timers.count && timers.orphaned)
+    async__heap_remove(&timers.heaps[clock_of(timer)], timer->place);
+    if (!any_armed() && timers.orphaned)
         wake_thread();
 }
 
@@ -86,13 +63,18 @@ static void *keep_time(void *unused)
     (void)unused;
     async__thread_begin("async-timer", 0);
     pthread_mutex_lock(&lock);
-    while (!timers.paused && (timers.count || !(timers.closed || timers.orphaned))) {
-        int64_t deadline = timers.count ? timers.heap[1].deadline : NEVER;
+    while (!timers.paused && (any_armed() || !(timers.closed || timers.orphaned))) {
+        enum clock clock = first_due(ON_TIMELINE) < first_due(ON_MONOTONIC_CLOCK)
+                               ? ON_TIMELINE
+                               : ON_MONOTONIC_CLOCK;
+        int64_t deadline = first_due(clock);
         if (deadline <= clock_now()) {
-            struct timer *timer = timers.heap[1].timer;
+            struct timer *timer = timers.heaps[clock].entries[1].item;
+            void (*expire)(struct timer * timer) = timer->kind->expire;
             remove_timer(timer);
+            timers.expiring = true;
             pthread_mutex_unlock(&lock);
-            timer->kind->expire(timer);
+            expire(timer);
         } else {
             timers.asleep_until = deadline;
             async__event_clear(&alarm_bell, 1);
@@ -101,6 +83,7 @@ static void *keep_time(void *unused)
         }
         pthread_mutex_lock(&lock);
         timers.asleep_until = 0;
+        timers.expiring = false;
     }
     timers.running = false;
     struct departed before = async__thread_depart(&timers.departed);
@@ -117,24 +100,15 @@ static bool start_thread(void)
     return timers.running || timers.paused;
 }
 
-static int prepare(void)
-{
-    if (timers.closed)
-        return ASYNC_ESHUTDOWN;
-    if (timers.count + 1 >= timers.room && !resize(timers.room ? 2 * timers.room : LEAST_ROOM))
-        return ASYNC_ENOMEM;
-    return start_thread() ? 0 : ASYNC_ENOTHREAD;
-}
-
 int async__timer_arm(struct timer *timer)
 {
+    enum clock clock = clock_of(timer);
     pthread_mutex_lock(&lock);
-    int code = prepare();
-    if (!code) {
-        sift(++timers.count, (struct entry){timer->deadline, timers.serial++, timer});
-        if (timer->deadline < timers.asleep_until)
-            wake_thread();
-    }
+    int code = timers.closed ? ASYNC_ESHUTDOWN : start_thread() ? 0 : ASYNC_ENOTHREAD;
+    if (!code && !async__heap_add(&timers.heaps[clock], timer->deadline, timer))
+        code = ASYNC_ENOMEM;
+    if (!code && first_due(clock) < timers.asleep_until)
+        wake_thread();
     pthread_mutex_unlock(&lock);
     return code;
 }
@@ -155,11 +129,13 @@ size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void
     struct timer *first = NULL;
     size_t count = 0;
     pthread_mutex_lock(&lock);
-    for (size_t place = timers.count; place > 0; place--) {
-        struct timer *timer = timers.heap[place].timer;
-        if (chosen(timer, context)) {
-            timer->next = first;
-            first = timer;
+    for (const struct heap *heap = timers.heaps; heap < timers.heaps + CLOCKS; heap++) {
+        for (size_t place = heap->count; place > 0; place--) {
+            struct timer *timer = heap->entries[place].item;
+            if (chosen(timer, context)) {
+                timer->next = first;
+                first = timer;
+            }
         }
     }
     for (struct timer *timer = first; timer; timer = timer->next)
@@ -175,9 +151,29 @@ size_t async__timers_revoke(bool (*chosen)(const struct timer *timer, const void
 void async__timers_visit(void (*visit)(const struct timer *timer, void *context), void *context)
 {
     pthread_mutex_lock(&lock);
-    for (size_t place = 1; place <= timers.count; place++)
-        visit(timers.heap[place].timer, context);
+    for (const struct heap *heap = timers.heaps; heap < timers.heaps + CLOCKS; heap++)
+        for (size_t place = 1; place <= heap->count; place++)
+            visit(heap->entries[place].item, context);
     pthread_mutex_unlock(&lock);
+}
+
+void async__timers_hasten(bool (*chosen)(const struct timer *timer))
+{
+    struct heap *heap = &timers.heaps[ON_TIMELINE];
+    pthread_mutex_lock(&lock);
+    for (size_t place = 1; chosen && place <= heap->count; place++)
+        if (chosen(heap->entries[place].item))
+            async__heap_promote(heap, place, 0);
+    wake_thread();
+    pthread_mutex_unlock(&lock);
+}
+
+int64_t async__timers_next(void)
+{
+    pthread_mutex_lock(&lock);
+    int64_t next = timers.expiring ? 0 : heap_first_rank(&timers.heaps[ON_TIMELINE]);
+    pthread_mutex_unlock(&lock);
+    return next;
 }
 
 static bool every_timer(const struct timer *timer, const void *context)
@@ -214,7 +210,7 @@ void async__timers_set_paused(bool paused)
 {
     pthread_mutex_lock(&lock);
     timers.paused = paused;
-    bool stranded = timers.count && !start_thread();
+    bool stranded = any_armed() && !start_thread();
     pthread_mutex_unlock(&lock);
     if (paused)
         join_thread();
@@ -234,5 +230,5 @@ void async__timers_forget(void)
 {
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&ended, NULL);
-    timers = (struct timers){0};
+    timers = (struct timers)NO_TIMERS;
 }

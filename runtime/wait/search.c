@@ -12,6 +12,7 @@
 enum {
     USUAL_DEPTH = 16,
     TIMED_CYCLE_THREADS = 64, /* of its own pool, that a wait with a time limit follows */
+    MOST_BLOCKERS = 64,       /* of a held call */
     SAMPLED_THREADS = 8       /* of each other pool; a later search takes the next ones */
 };
 
@@ -37,6 +38,7 @@ struct frame {
     bool is_node, is_scope;
     bool counts; /* if its inputs are stuck, then so is it */
     bool resumes;
+    bool is_held; /* its inputs are the calls that hold it back */
     uint32_t first, visited, pending, stuck;
     size_t queued_before;
 };
@@ -406,6 +408,22 @@ static async_future *next_member(struct frame *frame)
     return NULL;
 }
 
+/* Called with the node pinned. The next of the calls that hold it back, or NULL. */
+static async_future *next_blocker(struct search *search, struct frame *frame)
+{
+    bool only = false;
+    if (!search->steps)
+        search->needs->complete = false;
+    if (!search->steps || frame->visited == MOST_BLOCKERS)
+        return NULL;
+    search->steps--;
+    async_future *blocker = async__governor->blocker(frame->future, frame->visited++, &only);
+    frame->counts = !blocker && only && frame->stuck == frame->pending;
+    /* With several, it needs only one to end. */
+    search->needs->race |= blocker && frame->visited > 1;
+    return blocker;
+}
+
 /* The next pending input, with a reference, or NULL. */
 static async_future *next_input(struct search *search, struct frame *frame)
 {
@@ -417,8 +435,18 @@ static async_future *next_input(struct search *search, struct frame *frame)
         return input;
     struct node *node = (struct node *)frame->future;
     frame->counts = false;
-    if (!async__future_pin(frame->future))
+    uint64_t state = async__future_pin(frame->future);
+    if (!state)
         return NULL;
+    bool is_held = !(state & CLAIMED) && node->kind->needs == NEEDS_TURN;
+    if (!frame->visited)
+        frame->is_held = is_held;
+    /* If it has changed from one sort of node to the other, it is not stuck. */
+    if (is_held || frame->is_held) {
+        input = is_held && frame->is_held ? next_blocker(search, frame) : NULL;
+        future_unpin(frame->future);
+        return input;
+    }
     /* A loop that waits for a race again and again would otherwise pass the same inputs each time.
      */
     if (!frame->visited && (frame->resumes = node->kind->needs == NEEDS_ANY))
@@ -478,6 +506,23 @@ static enum verdict search_from(struct search *search, async_future *future, str
     return verdict;
 }
 
+/* The waiter's descendants that are held back are in no queue, where a borrower would find them. */
+static void search_from_held_descendants(struct search *search)
+{
+    const struct waiter *waiter = search->waiter;
+    struct array held = {0};
+    async__governor->list_held(waiter->pool, &held);
+    for (size_t i = 0; i < held.count; i++) {
+        async_future *task = ((async_future **)held.items)[i];
+        struct family *parent = search->steps ? async__retain_parent(task) : NULL;
+        if (parent && async__family_descends(parent, waiter->ancestor))
+            search_from(search, task, (struct route){.indirect = true});
+        async__family_release(parent);
+        future_drop_reference(task);
+    }
+    array_free(&held);
+}
+
 void async__search(struct waiter *waiter, struct needs *needs, size_t steps, unsigned options)
 {
     struct frame frames[USUAL_DEPTH];
@@ -500,6 +545,8 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
             waiter->may_fail;
     else if (waiter->room != waiter->pool)
         visit_executor(&search, waiter->room, (struct route){0});
+    if (options & SEARCH_HELD_DESCENDANTS && needs->promise)
+        search_from_held_descendants(&search);
     while (search.roots.count) {
         struct root root = ((struct root *)search.roots.items)[--search.roots.count];
         if (search_from(&search, root.future, root.route) == STUCK && root.decides)
@@ -511,7 +558,7 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
     map_free(&search.verdicts);
 }
 
-bool async__search_is_stuck(async_future *future,
+bool async__search_is_stuck(async_future *future, size_t steps,
                             bool (*is_stuck)(async_future *future, const void *context),
                             const void *context)
 {
@@ -523,7 +570,7 @@ bool async__search_is_stuck(async_future *future,
     struct map_entry entries[4 * USUAL_DEPTH] = {0};
     struct search search = {.waiter = &nobody,
                             .needs = &needs,
-                            .steps = SIZE_MAX,
+                            .steps = steps,
                             .stack = {frames, 0, USUAL_DEPTH, true},
                             .verdicts = {entries, 0, 4 * USUAL_DEPTH, true},
                             .is_stuck = is_stuck,

@@ -3,6 +3,7 @@
  *
  *   a stage, combinator or returned future    to its pending inputs
  *   a scope                                   to its members
+ *   a call that a policy holds back           to the calls that have its key or its limit
  *   a running call whose thread is blocked    to what that thread waits for
  *   a forwarded call                          to the task that carries it
  *   a call in an ordered executor's queue     to what that executor's thread waits for
@@ -67,8 +68,9 @@ struct needs {
 };
 
 enum search_option {
-    SEARCH_OTHER_POOLS = 1, /* take the last step of the table above */
-    SEARCH_MARKS_NEEDED = 2 /* set NEEDED in each node, for the sake of due links */
+    SEARCH_OTHER_POOLS = 1,     /* take the last step of the table above */
+    SEARCH_MARKS_NEEDED = 2,    /* set NEEDED in each node, for the sake of due links */
+    SEARCH_HELD_DESCENDANTS = 4 /* for a promise, start also from those in the waiter's pool */
 };
 
 /* Fills `needs`, looking at no more than `steps` inputs and threads. */
@@ -78,9 +80,9 @@ void async__needs_release(struct needs *needs);
 
 /*
  * For a thread that is not waiting: whether `future` cannot settle before one of the pending
- * futures that `is_stuck` picks has. False if memory runs out. This may run user code too.
+ * futures that `is_stuck` picks has. False if memory or steps run out. This may run user code too.
  */
-bool async__search_is_stuck(async_future *future,
+bool async__search_is_stuck(async_future *future, size_t steps,
                             bool (*is_stuck)(async_future *future, const void *context),
                             const void *context);
 

@@ -197,7 +197,7 @@ void async__check_for_stall(const struct waiter *waiter, const struct needs *nee
               needs->suspects[i].running ? FOR_RUNNING_CALL : FOR_QUEUED_CALL,
               needs->suspects[i].function);
     async_executor *own = needs->promise ? async__executor_of_thread() : NULL;
-    if (own && async__queue_length(&own->queue))
+    if (own && async__queue_ready(&own->queue))
         check(waiter, own, FOR_PROMISE, NULL);
     else if (own && async__has_descendants())
         check(waiter, own, FOR_DESCENDANT, NULL);

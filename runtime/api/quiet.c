@@ -1,0 +1,83 @@
+#include "api/quiet.h"
+
+#include "api/registry.h"
+#include "os/proc.h"
+#include "time/timer.h"
+
+#define PATIENCE SECOND
+#define FIRST_PAUSE (20 * MICROSECOND)
+
+enum {
+    /* Threads are looked at one by one, and may wake each other in between. */
+    ROUNDS = 3
+};
+
+struct round {
+    uint64_t progress; /* changes whenever a call ends, or an executor stirs */
+    struct array busy; /* of struct busy_thread */
+};
+
+/* They are only listed here. One that is asked about under the lock may be waiting for the lock. */
+static void list_threads(async_executor *executor, struct round *round)
+{
+    pthread_mutex_lock(&executor->lock);
+    bool any_awake = async__executor_awake_threads(executor) > 0;
+    round->progress += executor->activity + atomic_load(&executor->counts.completed) +
+                       atomic_load(&executor->counts.failed);
+    for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
+        uint64_t ended = LOAD_RELAXED(&thread->completed) + LOAD_RELAXED(&thread->failed);
+        struct busy_thread *busy = any_awake ? async__array_add(&round->busy, sizeof *busy) : NULL;
+        if (busy)
+            *busy = (struct busy_thread){LOAD_RELAXED(&thread->id), ended};
+        round->progress += ended;
+    }
+    pthread_mutex_unlock(&executor->lock);
+}
+
+static bool is_known_slow(const struct patience *patience, struct busy_thread thread)
+{
+    for (size_t i = 0; i < patience->count && i < MOST_SLOW_CALLS; i++)
+        if (patience->slow[i].id == thread.id &&
+            patience->slow[i].calls_ended == thread.calls_ended)
+            return true;
+    return false;
+}
+
+/* With `give_up`, those that are not blocked are noted as slow, and do not count. */
+static bool all_are_blocked(struct patience *patience, const struct array *threads, bool give_up)
+{
+    for (size_t i = 0; i < threads->count; i++) {
+        struct busy_thread thread = ((struct busy_thread *)threads->items)[i];
+        if (is_known_slow(patience, thread) || async__thread_is_blocked(thread.id))
+            continue;
+        if (!give_up)
+            return false;
+        patience->slow[patience->count++ % MOST_SLOW_CALLS] = thread;
+    }
+    return true;
+}
+
+int64_t async__await_quiet(struct patience *patience)
+{
+    uint64_t progress = 0;
+    int64_t since = 0, next = 0;
+    for (int quiet_rounds = 0; quiet_rounds < ROUNDS;) {
+        struct round round = {0};
+        int64_t now = clock_now();
+        next = async__timers_next();
+        FOR_EACH_EXECUTOR (executor, true)
+            list_threads(executor, &round);
+        if (round.progress != progress || !since) {
+            progress = round.progress;
+            since = now;
+            quiet_rounds = 0;
+        }
+        bool quiet = next > async__timeline_now() &&
+                     all_are_blocked(patience, &round.busy, now - since >= PATIENCE);
+        array_free(&round.busy);
+        quiet_rounds = quiet ? quiet_rounds + 1 : 0;
+        if (!quiet)
+            async__event_wait(&(struct event){0}, clock_after(FIRST_PAUSE + (now - since) / 8));
+    }
+    return next;
+}

@@ -1,0 +1,54 @@
+/*
+ * Where policy/ comes into the life of a task that HAS_POLICY. Such a task is a node, is never
+ * detached, and is WAITING until its policies let it go. No other task comes this way.
+ */
+#ifndef ASYNCGEN_TASK_GOVERNOR_H
+#define ASYNCGEN_TASK_GOVERNOR_H
+
+#include "future/state.h"
+#include "os/table.h"
+
+struct job;
+
+/* Why a task has come to its policies, or is going on from one of them. */
+enum arrival {
+    BY_CALL,     /* its submitter is here, and meets the rejection policy */
+    BY_STAGE,    /* its inputs have settled */
+    BY_HANDOVER, /* it was accepted earlier */
+    BY_TIMER     /* likewise, but no user code may run on this thread */
+};
+
+/* The policies that a new task is under, and the room that they need in its block. */
+struct policy_plan {
+    size_t size;
+    unsigned parts;
+};
+
+struct governor {
+    struct policy_plan (*plan)(const struct job *job, unsigned inputs);
+    void (*init)(async_future *task, const struct job *job, struct policy_plan plan);
+    /* The task is due. Consumes the reference that its executor is due. */
+    void (*submit)(async_future *task, enum arrival arrival);
+    /* Calls the body of the innermost call. */
+    void (*run_body)(struct call *call);
+    /* Its body has returned a future. The caller has a reference, but it may have settled. */
+    void (*adopted)(async_future *task);
+    /* Frees what the task held, and calls async__task_settle. */
+    void (*conclude)(async_future *task, outcome result);
+
+    /* These two are for a task that is due, or running. */
+    int64_t (*priority)(async_future *task);
+    int64_t (*deadline)(async_future *task);
+    /*
+     * With the task pinned: one of the calls that hold it back, by number, with a reference. After
+     * the last it returns NULL, and sets `*only` if nothing else could let the task go.
+     */
+    async_future *(*blocker)(async_future *task, size_t index, bool *only);
+    /* Adds the executor's held calls to the array, each with a reference. */
+    void (*list_held)(const async_executor *executor, struct array *calls);
+};
+
+/* Set before the first such task is made. */
+extern const struct governor *async__governor;
+
+#endif
