@@ -148,6 +148,9 @@ static bool is_held_up(struct drain *drain, async_executor *executor, enum goal 
         return false;
     if (holdups.cause == BY_ADOPTERS) {
         drain->held_up_by_adopters = true;
+        /* A call that was left running has gone on after all, and no later round will do this. */
+        if (goal == ENDED && async__fail_overdue_adopters(drain->start))
+            drain->failed_adopters = true;
         return goal == AT_REST;
     }
     if (holdups.has_queued || holdups.has_line || (goal == ENDED && holdups.has_other_threads))

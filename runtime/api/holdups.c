@@ -14,11 +14,22 @@ struct survey {
     int64_t cutoff;
     struct array awaited; /* futures, each with a reference */
     size_t foreign_waits;
+    bool needs_room; /* in an executor that adopters hold up */
 };
+
+static bool was_held_up_by_adopters(const async_executor *executor)
+{
+    return executor && executor->registration->drain.held_up_by_adopters &&
+           async__adopters_remain();
+}
 
 /* Returns false if the wait may end whatever its future does, or if there is no memory. */
 static bool note_wait(struct survey *survey, const struct waiter *waiter)
 {
+    if (waiter && was_held_up_by_adopters(waiter->room)) {
+        survey->needs_room = true;
+        return true;
+    }
     async_future *future = waiter && waiter->deadline == NEVER ? waiter->sleeper.link.input : NULL;
     async_future **place =
         future ? async__array_add(&survey->awaited, sizeof(async_future *)) : NULL;
@@ -69,7 +80,7 @@ static struct holdups survey_calls(struct survey *survey, async_executor *execut
             stragglers + foreign)
             return (struct holdups){NOT_HELD_UP};
     }
-    return (struct holdups){.cause = BY_STRAGGLERS,
+    return (struct holdups){.cause = survey->needs_room ? BY_ADOPTERS : BY_STRAGGLERS,
                             .threads = threads,
                             .activity = executor->activity,
                             .has_other_threads = executor->threads.alive > threads + lenders,
@@ -90,6 +101,8 @@ static bool is_straggler(async_future *future, const void *cutoff)
 
 static bool is_straggler_or_adopter(async_future *future, const void *cutoff)
 {
+    if (!(atomic_load(&future->state) & (CLAIMED | WAITING | HELD)))
+        return was_held_up_by_adopters(future->executor);
     return async__is_listed_adopter(future) || is_straggler(future, cutoff);
 }
 
@@ -117,5 +130,6 @@ struct holdups async__holdups_of(async_executor *executor, int64_t cutoff)
         future_release(awaited);
     }
     array_free(&survey.awaited);
+    executor->registration->drain.held_up_by_adopters = holdups.cause == BY_ADOPTERS;
     return holdups;
 }

@@ -7,6 +7,10 @@
  * straggler once the drain has left it. A thread whose own call has ended, and which is only
  * waiting for the borrowers of its place, is as busy as they are.
  *
+ * Calls that are queued in an executor which adopters hold up, or that wait for room there, cannot
+ * start before an adopter has settled either. Waits for those go by the last look at that executor,
+ * which may be out of date, so a drain acts only on a round in which it has looked at them all.
+ *
  * The waits are listed under the executor's lock and followed without it. That is safe, because a
  * thread is still waiting for as long as the future that it waits for is pending.
  */

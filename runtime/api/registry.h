@@ -24,8 +24,9 @@ struct registration {
     bool bound;   /* a function has kept its address, so it is never freed */
     /* Only the drain in progress uses these. */
     struct drain_notes {
-        bool abandoned;      /* it has stopped waiting for the executor */
-        bool stopped_before; /* the program had stopped the executor already */
+        bool abandoned;           /* it has stopped waiting for the executor */
+        bool stopped_before;      /* the program had stopped the executor already */
+        bool held_up_by_adopters; /* when it was last looked at: see holdups.h */
         /* Added to its two sizes, in place of the threads that cancelled calls hold. */
         unsigned added_to_core, added_to_max;
     } drain;

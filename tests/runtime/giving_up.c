@@ -395,6 +395,13 @@ TEST(a_call_whose_returned_promise_stays_pending_fails_and_frees_whatever_waits_
     async_executor *single = fresh(async_config_of(ASYNC_TYPE_SINGLE));
     async_release(waiter_on(single, async_retain(call)));
     ASYNC_FUTURE(int) queued = async_submit(single, int, give_answer, NULL);
+    /* One caller waits for a call that is queued behind such waiters, and the other for room. */
+    async_executor *callers = fresh_pool(2), *full = fresh(pool_of(2, 2, 1, ASYNC_POLICY_BLOCK));
+    ASYNC_FUTURE(int) behind[2];
+    for (size_t i = 0; i < 2; i++)
+        async_release(waiter_on(full, async_retain(call)));
+    for (size_t i = 0; i < COUNT(behind); i++)
+        behind[i] = async_submit(callers, int, call_and_wait, full);
 
     char *text = shut_down(ASYNC_ETIMEOUT);
     CHECK_CONTAINS(text, "no longer waiting for the futures that these calls returned\n"
@@ -405,6 +412,8 @@ TEST(a_call_whose_returned_promise_stays_pending_fails_and_frees_whatever_waits_
     CHECK(end_waiters(&waiters) >= KINDS + GUESTS);
     CHECK(async_is_done(queued));
     CHECK_GIVES(queued, 42);
+    for (size_t i = 0; i < COUNT(behind); i++)
+        CHECK_GIVES(behind[i], 42);
     CHECK_CONTAINS(async_error_message(call),
                    "the future that run_later returned was still pending");
     CHECK_ENDS(call, ASYNC_ESHUTDOWN);
