@@ -1,5 +1,6 @@
 #include "calls.impl.h"
 
+#include "context.h"
 #include "families.h"
 #include "moves.h"
 #include "stacks.h"
@@ -11,6 +12,7 @@
 static void perform(struct ticket *ticket)
 {
     body_begins(ticket);
+    context_use();
     if (one_in(&ticket->dice, 64))
         sched_yield();
     move_in_body(ticket);

@@ -7,6 +7,7 @@
  *   PROPERTY_REPEAT  if set, every round has that same seed
  *   PROPERTY_WITHOUT a mask of the features in world.h that no round may enable, such as 0x30
  */
+#include "context.h"
 #include "harness.h"
 #include "holds.h"
 #include "moves.h"
@@ -73,6 +74,7 @@ static uint64_t play_round(uint64_t seed)
     world_begin(seed, &dice, ~(unsigned)setting("PROPERTY_WITHOUT", 0));
     ledger_open(1 + below(&dice, MAX_ROUND));
     holds_begin(&dice);
+    context_begin();
     size_t count = 1 + below(&dice, MAX_DRIVERS);
     for (size_t i = 0; i < count; i++) {
         own_dice[i].state = roll(&dice);
@@ -86,6 +88,7 @@ static uint64_t play_round(uint64_t seed)
     holds_resume();
     clear_table();
     clear_middles();
+    context_end();
     struct totals totals = ledger_close();
     reconcile(totals, counts);
     return totals.issued[CALL] + totals.issued[CALLBACK] + totals.issued[STAGE] +

@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include "context.h"
 #include "ledger.h"
 #include "scratch.h"
 
@@ -124,6 +125,7 @@ static struct async_config random_config(size_t index, struct dice *dice)
         config.queue_capacity = capacity ? capacity : 1;
         return config;
     }
+    context_choose_hooks(&config, dice);
     config.stack_size = 1024 * 1024;
     config.max_pool_size = type == ASYNC_TYPE_SINGLE ? 1 : threads;
     if (type != ASYNC_TYPE_THREAD_PER_TASK && one_in(dice, 2))

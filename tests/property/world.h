@@ -28,7 +28,8 @@ enum feature {
     FAMILIES = 1 << 17,    /* a promise or a countdown is settled by its waiter's descendants */
     OWN_STACKS = 1 << 18,  /* nothing may run on a waiting body's stack */
     TAIL_CALLS = 1 << 19,  /* a body returns the future of its loop's next turn */
-    FEATURES = 20
+    CONTEXT = 1 << 20,     /* decorators, per-thread resources and thread hooks: see context.h */
+    FEATURES = 21
 };
 
 enum {
