@@ -46,7 +46,8 @@ COLD_SCENARIO(start_reload_and_restart)
 /* A library that is loaded late, with settings that conflict with the program's. */
 COLD_SCENARIO(bad_and_conflicting_settings)
 {
-    static const char *const text[] = {"[wide]\ntype = sync\n[rival]\n", NULL};
+    static const char *const text[] = {
+        "[wide]\ntype = sync\n[rival]\n[function unused]\nmax-retries = 1\n", NULL};
     static struct async_module rival = {
         .abi = ASYNC_STUB_ABI, .settings_name = "rival.ini", .settings = text};
     setenv("ASYNC_WIDE_CORE_POOL_SIZE", "many", 1);
