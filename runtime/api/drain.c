@@ -150,7 +150,7 @@ static bool is_held_up(struct drain *drain, async_executor *executor, enum goal 
         drain->held_up_by_adopters = true;
         /* A call that was left running has gone on after all, and no later round will do this. */
         if (goal == ENDED && async__fail_overdue_adopters(drain->start))
-            drain->failed_adopters = true;
+            drain->failed_calls = true;
         return goal == AT_REST;
     }
     if (holdups.has_queued || holdups.has_line || (goal == ENDED && holdups.has_other_threads))
