@@ -12,10 +12,11 @@ CI_TESTS += bench-smoke
 
 BENCH_NATIVE := $(call objects,$(wildcard tests/bench/native/*.c))
 BENCH_STUB_SOURCES := $(wildcard tests/bench/stubs/*.c)
+BENCH_POLICY_SOURCES := $(wildcard tests/bench/policies/*.c)
 BENCH_JAVA := $(filter-out %/SpringPeer.java,$(wildcard tests/bench/peers/java/*.java))
 BENCH_JARS := $(patsubst %,$(JAR_DIR)/%.jar,spring3-context spring3-aop spring3-beans spring3-core \
 	spring3-expression commons-logging aopalliance)
-BENCH_OURS := $(addprefix $(BENCH)/,driver stubs generator floor)
+BENCH_OURS := $(addprefix $(BENCH)/,driver stubs policies generator floor)
 
 # These probe the machine, so only recipes expand them.
 bench_library = $(shell pkg-config --exists $1 2>/dev/null && echo $(BENCH)/$2)
@@ -39,6 +40,7 @@ bench-smoke: $(BENCH_OURS)
 
 $(call stubs,tests/bench/stubs/measured.h,tests/bench/stubs/async.ini,$(BENCH_STUB_SOURCES))
 $(call stubs,tests/bench/stubs/nested.h,tests/bench/stubs/async.ini,$(BENCH_STUB_SOURCES))
+$(call stubs,tests/bench/policies/governed.h,tests/bench/policies/async.ini,$(BENCH_POLICY_SOURCES))
 $(call objects,tests/bench/peers/glib.c): PART_FLAGS = $(bench_glib_flags)
 LINT_FLAGS += $(bench_glib_flags)
 
@@ -46,11 +48,13 @@ $(BENCH)/driver: $(call objects,$(wildcard tests/bench/driver/*.c) tests/bench/n
 $(BENCH)/stubs: $(call objects,$(BENCH_STUB_SOURCES)) \
 	$(call stub_objects,tests/bench/stubs/measured.h) \
 	$(call stub_objects,tests/bench/stubs/nested.h) $(BENCH_NATIVE) $(STATIC_LIB)
+$(BENCH)/policies: $(call objects,$(BENCH_POLICY_SOURCES)) \
+	$(call stub_objects,tests/bench/policies/governed.h) $(BENCH_NATIVE) $(STATIC_LIB)
 $(BENCH)/floor $(BENCH)/glib $(BENCH)/libuv: $(BENCH)/%: $(BUILD)/obj/tests/bench/peers/%.o $(BENCH_NATIVE)
-$(BENCH)/stubs: private BENCH_LIBS = $(INIH_LIBS)
+$(BENCH)/stubs $(BENCH)/policies: private BENCH_LIBS = $(INIH_LIBS)
 $(BENCH)/glib: private BENCH_LIBS = -lglib-2.0
 $(BENCH)/libuv: private BENCH_LIBS = -luv
-$(addprefix $(BENCH)/,driver stubs floor glib libuv):
+$(addprefix $(BENCH)/,driver stubs policies floor glib libuv):
 	@mkdir -p $(@D)
 	$(LINK) $^ $(BENCH_LIBS) -o $@
 

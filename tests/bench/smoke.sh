@@ -35,7 +35,7 @@ stand_in() {
 
 # The driver writes beside itself, so real results are left alone.
 mkdir "$work/real" "$work/mock"
-for file in driver stubs floor generator asyncgen include; do
+for file in driver stubs policies floor generator asyncgen include; do
     ln -s "$built/$file" "$work/real/$file"
 done
 ln -s "$built/driver" "$work/mock/driver"
@@ -71,6 +71,9 @@ stand_in stubs 97
 check "a missed limit" 0 "| 97.0 | MISSED |" "$mock" --only=queued --rounds=1
 check "a bounded queue is judged against an unbounded one" 0 "crawl-unbounded | 97.0 | 97.0 | 1.00 | met |" \
     "$mock" --only=crawl,crawl-unbounded --rounds=1
+stand_in policies 970
+check "a keyed call is judged against a plain one" 0 "no-policy | 970 | 97.0 | 10.0 | MISSED |" \
+    "$mock" --only=policies --rounds=1
 stand_in floor 80
 check "a cost within its ratio" 0 "| 1.21 | met |" "$mock" --only=paced --peers=floor --rounds=1
 

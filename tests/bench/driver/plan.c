@@ -19,6 +19,8 @@
 #define RESTS " paced idle"
 #define NESTED " crawl crawl-held scatter countdown pool-fib pool-fib-threads"
 #define CANCEL " void-members future-members cancelled-members descriptors"
+#define POLICIES \
+    "beside few-keys text-keys distinct-keys live-keys priorities back-off back-off-burst"
 
 /* clang-format off */
 const struct rival rivals[] = {
@@ -37,6 +39,7 @@ const struct rival rivals[] = {
 const struct entrant entrants[] = {
     {OURS,          "",                NATIVE("stubs"),
      CALLS RESTS NESTED CANCEL " fib chain timers cancels queued kept timed traced", false},
+    {OURS,          "",                NATIVE("policies"),     POLICIES,                 false},
     {OURS,          "",                NATIVE("generator"),    "generate",               false},
     {"spring",      "array",           SPRING,                 CALLS,                    false},
     {"spring",      "linked",          SPRING,                 CALLS,                    false},
@@ -148,6 +151,27 @@ const struct workload workloads[] = {
     {"descriptors", "cancel", "10,000 descriptors held by async_readable",
      "µs of CPU a second", "descriptors", 10000, "workers=1 millis=0", "", QUIET, 3},
 
+    {"no-policy", "policies", "A million void calls in a program that has no policy",
+     "ns a call", "fire", 1000000, "workers=1", "spring", QUIET, 0},
+    {"beside-policy", "policies", "The same, on an executor whose other functions have policies",
+     "ns a call", "beside", 1000000, "workers=1", "", QUIET, 0},
+    {"keyed-few", "policies", "A million calls with 16 integer keys",
+     "ns a call", "few-keys", 1000000, "workers=1", "", QUIET, 0},
+    {"keyed-text", "policies", "A million calls with 16 string keys",
+     "ns a call", "text-keys", 1000000, "workers=1", "", QUIET, 0},
+    {"keyed-distinct", "policies", "A million calls, each with a key of its own",
+     "ns a call", "distinct-keys", 1000000, "workers=1", "", QUIET, 0},
+    {"prioritised", "policies", "A million calls with 8 priorities",
+     "ns a call", "priorities", 1000000, "workers=1", "", QUIET, 0},
+    {"keys-100k", "policies", "100,000 distinct keys in use at once",
+     "ns a call", "live-keys", 100000, "workers=1 capacity=unbounded", "", QUIET, 0},
+    {"keys-1m", "policies", "A million distinct keys in use at once",
+     "ns a call", "live-keys", 1000000, "workers=1 capacity=unbounded", "", QUIET, 3},
+    {"back-off", "policies", "A million calls in back-off, made 1,000 at a time",
+     "bytes a call", "back-off", 1000000, "workers=1 millis=0 capacity=unbounded", "", QUIET, 1},
+    {"back-off-burst", "policies", "A million calls in back-off, all queued before the first fails",
+     "bytes a call", "back-off-burst", 1000000, "workers=1 millis=0 capacity=unbounded", "", QUIET, 1},
+
     {"calls-1m", "scaling", "A million calls",
      "ns a call", "fire", 1000000, "workers=1", "", QUIET, 0},
     {"calls-10m", "scaling", "Ten million calls",
@@ -182,6 +206,8 @@ const struct workload workloads[] = {
 /* "About ten times the time" allows half as much again; n log n adds a fifth at these sizes. */
 #define LINEAR 1.5
 #define N_LOG_N (LINEAR * 1.2)
+/* Two processes that do the same work can differ by a tenth. */
+#define NO_SLOWER 1.1
 
 const struct target targets[] = {
     {"fire",                TIMES_AS_FAST,  2,           "forkjoin",    NULL},
@@ -220,6 +246,20 @@ const struct target targets[] = {
     {"members-1m",          TIMES_THE_COST, LINEAR,      NULL,          "members-100k"},
     {"cancelled-1m",        TIMES_THE_COST, LINEAR,      NULL,          "cancelled-100k"},
     {"descriptors",         AT_MOST,        10,          NULL,          NULL},
+    {"no-policy",           TIMES_AS_FAST,  15,          "spring",      NULL},
+    {"beside-policy",       TIMES_THE_COST, NO_SLOWER,   NULL,          "no-policy"},
+    {"beside-policy",       TIMES_AS_FAST,  1,           "spring",      "no-policy"},
+    {"keyed-few",           TIMES_THE_COST, 8,           NULL,          "no-policy"},
+    {"keyed-few",           TIMES_AS_FAST,  1,           "spring",      "no-policy"},
+    {"keyed-text",          TIMES_THE_COST, 8,           NULL,          "no-policy"},
+    {"keyed-text",          TIMES_AS_FAST,  1,           "spring",      "no-policy"},
+    {"keyed-distinct",      TIMES_THE_COST, 8,           NULL,          "no-policy"},
+    {"keyed-distinct",      TIMES_AS_FAST,  1,           "spring",      "no-policy"},
+    {"prioritised",         TIMES_THE_COST, 8,           NULL,          "no-policy"},
+    {"prioritised",         TIMES_AS_FAST,  1,           "spring",      "no-policy"},
+    {"keys-1m",             TIMES_THE_COST, LINEAR,      NULL,          "keys-100k"},
+    {"back-off",            AT_MOST,        200,         NULL,          NULL},
+    {"back-off-burst",      AT_MOST,        200,         NULL,          NULL},
     {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m"},
     {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k"},
     {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k"},

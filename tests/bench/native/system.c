@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
     SECOND_NS = 1000000000
@@ -109,4 +110,24 @@ int compare_doubles(const void *left, const void *right)
     double a = *(const double *)left;
     double b = *(const double *)right;
     return (a > b) - (a < b);
+}
+
+static long resident_bytes(void)
+{
+    return read_column("/proc/self/statm", 1) * sysconf(_SC_PAGESIZE);
+}
+
+long resident_growth(void)
+{
+    static long baseline;
+    if (!baseline)
+        baseline = resident_bytes();
+    return resident_bytes() - baseline;
+}
+
+void set_number(const char *variable, long value)
+{
+    char text[32];
+    snprintf(text, sizeof text, "%ld", value);
+    setenv(variable, text, 1);
 }

@@ -14,6 +14,10 @@ long parse_count(const char *name, const char *text);
 pthread_t start_thread(void *(*run)(void *), void *context);
 /* The number in a column, counted from 0, of a file's first line. */
 long read_column(const char *path, int column);
+/* Bytes since the first call, so that memory kept from one batch counts against the next. */
+long resident_growth(void);
+/* Sets an environment variable. */
+void set_number(const char *variable, long value);
 
 int64_t wall_ns(void);
 int64_t process_cpu_ns(void);

@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define TRACE_FILE "trace.json"
 
@@ -77,20 +76,6 @@ static double job_cancels(const struct options *options)
     free(timers);
     tally_check(0, 0, 0);
     return cost;
-}
-
-static long resident_bytes(void)
-{
-    return read_column("/proc/self/statm", 1) * sysconf(_SC_PAGESIZE);
-}
-
-/* Since before the first burst, so that memory kept from one burst counts against the next. */
-static long resident_growth(void)
-{
-    static long baseline;
-    if (!baseline)
-        baseline = resident_bytes();
-    return resident_bytes() - baseline;
 }
 
 /* Queues a batch behind the only worker, then lets it run. Returns the growth at the peak. */
@@ -200,10 +185,3 @@ const struct job own_jobs[] = {
     {"descriptors", job_descriptors},
     {NULL, NULL},
 };
-
-void set_number(const char *variable, long value)
-{
-    char text[32];
-    snprintf(text, sizeof text, "%ld", value);
-    setenv(variable, text, 1);
-}

@@ -6,6 +6,4 @@
 
 extern const struct job own_jobs[];
 
-void set_number(const char *variable, long value);
-
 #endif
