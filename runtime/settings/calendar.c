@@ -59,16 +59,17 @@ static int weekday_of(struct month month, int day)
     return (int)(since_a_sunday - 7 * divide_down(since_a_sunday, 7));
 }
 
-/* The Monday to Friday that is nearest to a day, within its month. */
-static int nearest_weekday(struct month month, int day)
+/* The Monday to Friday that is nearest to a day within its month, as a set of one day. */
+static uint64_t nearest_weekday(struct month month, int day)
 {
+    uint64_t same_day = UINT64_C(1) << day;
     switch (weekday_of(month, day)) {
     case SATURDAY:
-        return day == 1 ? day + 2 : day - 1;
+        return day == 1 ? same_day << 2 : same_day >> 1;
     case SUNDAY:
-        return day == length_of(month) ? day - 2 : day + 1;
+        return day == length_of(month) ? same_day >> 2 : same_day << 1;
     default:
-        return day;
+        return same_day;
     }
 }
 
@@ -81,7 +82,7 @@ static uint64_t days_by_number(const struct cron *cron, struct month month)
         if (has(cron->days_before_last, length - day))
             days |= UINT64_C(1) << day;
         if (has(cron->nearest_weekdays, day) || (day == length && has(cron->nearest_weekdays, 0)))
-            days |= UINT64_C(1) << nearest_weekday(month, day);
+            days |= nearest_weekday(month, day);
     }
     return days;
 }

@@ -96,8 +96,7 @@ static bool is_known_function(const struct function_drafts *functions, struct sp
     const char *name = NULL;
     if (match_functions(functions, *typed, async__same_letters, &name))
         return true;
-    if (typed->length > MAX_COMPARED ||
-        match_functions(functions, *typed, async__same_word, &name) != 1)
+    if (match_functions(functions, *typed, async__same_word, &name) != 1)
         return false;
     *typed = async__span(name);
     return true;

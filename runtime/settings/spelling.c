@@ -3,7 +3,8 @@
 #include <string.h>
 
 enum {
-    DROP_COST = 4 /* of losing a typed letter; adding one costs 1 */
+    MAX_COMPARED = 80, /* letters that count in the search for the nearest word */
+    DROP_COST = 4      /* of losing a typed letter; adding one costs 1 */
 };
 
 struct span async__span(const char *text)
@@ -110,20 +111,32 @@ bool async__same_letters(struct span typed, const char *word)
     return !word[typed.length];
 }
 
+static bool is_joiner(char c)
+{
+    return c == '-' || c == '_';
+}
+
 static size_t fold(struct span word, char folded[MAX_COMPARED])
 {
     size_t length = 0;
     for (size_t i = 0; i < word.length && length < MAX_COMPARED; i++)
-        if (word.at[i] != '-' && word.at[i] != '_')
+        if (!is_joiner(word.at[i]))
             folded[length++] = (char)lower(word.at[i]);
     return length;
 }
 
 bool async__same_word(struct span typed, const char *word)
 {
-    char a[MAX_COMPARED], b[MAX_COMPARED];
-    size_t length = fold(typed, a);
-    return length == fold(async__span(word), b) && memcmp(a, b, length) == 0;
+    for (size_t i = 0;; i++, word++) {
+        while (i < typed.length && is_joiner(typed.at[i]))
+            i++;
+        while (is_joiner(*word))
+            word++;
+        if (i == typed.length || !*word)
+            return i == typed.length && !*word;
+        if (lower(typed.at[i]) != lower(*word))
+            return false;
+    }
 }
 
 static size_t least(size_t a, size_t b)

@@ -5,10 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum {
-    MAX_COMPARED = 80 /* letters of a folded word; more than any key or executor has */
-};
-
 /* Part of a string, not terminated. */
 struct span {
     const char *at;
