@@ -41,6 +41,11 @@ static void count_run(void *count)
 
 SCENE(pools_leak_no_thread)
 {
+    /* The first fork-join pool may start a thread that only a shutdown joins. */
+    atomic_long first_runs = 0;
+    async_executor *first = create("pool", ASYNC_TYPE_FORK_JOIN, 2);
+    async_execute(first, count_run, &first_runs);
+    REQUIRE(async_executor_destroy(first) == 0 && async_shutdown() == 0 && first_runs == 1);
     size_t threads = entries_in("/proc/self/task"), descriptors = entries_in("/proc/self/fd");
     atomic_long count = 0;
     for (long round = 0; round < scene_number; round++) {

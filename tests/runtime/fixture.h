@@ -17,8 +17,8 @@
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
-/* The size of a long loop, which ThreadSanitizer makes many times slower. */
-#ifdef TESTS_UNDER_TSAN
+/* The size of a long loop, which ThreadSanitizer or an emulator makes many times slower. */
+#ifdef TESTS_ARE_SLOW
 #define SCALED(count) ((count) / 10)
 #else
 #define SCALED(count) (count)

@@ -196,7 +196,7 @@ static int fibonacci_by_futures(void *context)
 
 TEST(promise6_recursion_on_a_plain_pool_needs_only_a_few_hundred_threads)
 {
-#ifdef TESTS_UNDER_TSAN
+#ifdef TESTS_ARE_SLOW
     int n = 17, expected = 1597;
 #else
     int n = 22, expected = 17711;

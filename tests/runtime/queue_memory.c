@@ -263,7 +263,7 @@ TEST(promise2_a_smaller_queue_memory_keeps_what_is_queued_and_refuses_more)
 }
 
 /* ThreadSanitizer would need gigabytes to follow these copies. */
-#ifndef TESTS_UNDER_TSAN
+#ifndef TESTS_ARE_SLOW
 static ASYNC_FUTURE(int) huge_call(void)
 {
     return call_of(HUGE_COPY);

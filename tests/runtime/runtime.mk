@@ -9,7 +9,7 @@ SUITE_WORK := $(call objects,tests/runtime/work.c) $(call stub_objects,tests/run
 $(call stubs,tests/runtime/work.h,tests/runtime/runtime.ini,$(SUITE_SOURCES))
 $(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,$(addprefix tests/runtime/,forks.c fork_join.c forks_elsewhere.c cycles.c hearing.c trace.c))
 $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
-$(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE)),-DTESTS_UNDER_TSAN)
+$(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE))$(RUN),-DTESTS_ARE_SLOW)
 
 $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
 	$(call stub_objects,tests/runtime/forks.h)
@@ -24,8 +24,10 @@ $(addprefix $(SUITE_DIR)/,suite memory conflict metrics): $(SUITE_WORK) $(STATIC
 	$(LINK) $(filter %.o,$^) $(STATIC_LIB) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
 .PHONY: test-runtime test-promtool
+# qemu never gives a thread's memory back and gets slower with each, so there every file has a process.
+SUITE_PARTS = $(if $(and $(RUN),$(if $(ONLY),,all)),$(shell grep -l '^TEST.' tests/runtime/*.c),'$(ONLY)')
 test-runtime: $(addprefix $(SUITE_DIR)/,suite memory conflict)
-	$(RUN) $(SUITE_DIR)/suite $(ONLY)
+	for part in $(SUITE_PARTS); do $(RUN) $(SUITE_DIR)/suite $$part || exit; done
 	$(if $(ONLY),,$(RUN) $(SUITE_DIR)/memory)
 	$(if $(ONLY),,$(RUN) $(SUITE_DIR)/conflict)
 

@@ -337,7 +337,7 @@ TEST(promise6_deep_recursion_finishes)
             continue;
         label("%s", kind.name);
         use(kind.config);
-        int depth = kind.config.queue_capacity ? 1000 : 100;
+        int depth = kind.config.queue_capacity ? SCALED(1000) : 100;
         CHECK_GIVES(run_async(descend, &depth), depth);
     }
 }
@@ -345,8 +345,8 @@ TEST(promise6_deep_recursion_finishes)
 TEST(promise6_recursion_deeper_than_one_stack_finishes)
 {
     start("[default]\ncore-pool-size=1\nstack-size=256KB\n");
-#ifdef __SANITIZE_THREAD__
-    int depth = 1000; /* there, each atomic operation takes time in proportion to the threads */
+#ifdef TESTS_ARE_SLOW
+    int depth = 1000; /* each step then takes time in proportion to the threads */
 #else
     int depth = 5000;
 #endif
