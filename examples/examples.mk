@@ -1,6 +1,6 @@
 # `make demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
 include tests/support/support.mk
-TEST_PACKAGES += libcurl4-openssl-dev libsqlite3-dev libuv1-dev zlib1g-dev
+TEST_PACKAGES += libcurl4-openssl-dev libevent-dev libsqlite3-dev libuv1-dev zlib1g-dev
 # Links to files that are linted in examples/mail.
 LINT_SKIP += examples/build-autotools/%
 
@@ -27,6 +27,18 @@ $(call example,catalogue,-lsqlite3)
 $(call example,compress,-lz,--stubs-only)
 $(call example,deadline,-lcurl -lsqlite3)
 $(call example,loop,-luv)
+
+# The service has plain headers beside its marked one, and a stand-in for its webhook.
+SERVICE_SOURCES := $(filter-out %/flaky_hook.c,$(wildcard examples/service/*.c))
+$(call stubs,examples/service/jobs.h,examples/service/async.ini,$(SERVICE_SOURCES))
+examples: $(BUILD)/examples/service $(BUILD)/examples/flaky-hook
+$(BUILD)/examples/service: $(call objects,$(SERVICE_SOURCES)) \
+	$(call stub_objects,examples/service/jobs.h) $(STATIC_LIB)
+	@mkdir -p $(@D)
+	$(LINK) $^ -levent -lcurl -lsqlite3 $(INIH_LIBS) -o $@
+$(BUILD)/examples/flaky-hook: $(call objects,$(addprefix examples/service/,flaky_hook.c listen.c log.c))
+	@mkdir -p $(@D)
+	$(LINK) $^ -levent -o $@
 
 # Its self-call is on purpose.
 $(call objects,examples/pitfall/greeter.c): private PART_FLAGS += -DASYNC_ALLOW_SELF_CALLS
