@@ -13,6 +13,8 @@
 #include "task/instrumentation.h"
 #include "time/relay.h"
 
+#include <string.h>
+
 /* Guarded by the registry's lock. */
 static bool timing_from_environment;
 static struct settings_errors start_errors;
@@ -58,6 +60,17 @@ static void apply_switches(const struct switches *switches)
                                   async__trace_begin(switches->trace, switches->trace_limit));
 }
 
+/* Each reload and each late module brings the same warnings again, so only new ones are shown. */
+static void show_new_warnings(const char *lines, const char *shown)
+{
+    while (lines && *lines) {
+        size_t length = strcspn(lines, "\n");
+        if (!shown || !memmem(shown, strlen(shown), lines, length))
+            (void)fprintf(stderr, "%.*s\n", (int)length, lines);
+        lines += length + (lines[length] != '\0');
+    }
+}
+
 /* Needs the lock. */
 static int read_and_apply(enum occasion occasion, const char *path, unsigned how)
 {
@@ -70,6 +83,7 @@ static int read_and_apply(enum occasion occasion, const char *path, unsigned how
         apply_switches(&reading.switches);
     code = async__registry_apply(&reading.settings, occasion);
     if (!code) {
+        show_new_warnings(reading.settings.warnings, async__layers_settings()->warnings);
         async__layers_enact(&reading);
         async__policies_apply();
     }

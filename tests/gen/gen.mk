@@ -15,6 +15,7 @@ test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry test-gen-doubles
 $(GEN_SCRIPTS:%=test-gen-%): test-gen-%: $(ASYNCGEN)
 	@$(GEN_ENVIRONMENT) sh tests/gen/$*.sh
 test-gen-proxy test-gen-names test-gen-replace: $(SHARED_LIB)
+test-gen-policies: $(SHARED_LIB)
 test-gen-libraries: $(STATIC_LIB)
 
 update-golden: $(ASYNCGEN)

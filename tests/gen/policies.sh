@@ -1,5 +1,5 @@
 #!/bin/sh
-# Policies at build time: what is refused, what gets a warning, and what the commands print.
+# Policies against marked functions: what is refused, what gets a warning, and what the commands print.
 . tests/support/script.sh
 
 cat >mail.h <<'END'
@@ -96,6 +96,77 @@ check "check refuses a section that nothing marks" says 1 \
     check_program
 with '[function CONSUME]' '[function SEND_MAIL]' 'cron = @daily'
 check "check refuses what one run could only warn of" says 1 "async.ini:4: error: cron cannot run" check_program
+
+# What no run of the generator could see is reported by the program, which then loads a plug-in.
+cat >host.h <<'END'
+#include <asyncgen/async.h>
+#include <stdlib.h>
+ASYNC_ON("mail") int hosted(void);
+END
+cat >plugin.h <<'END'
+#include <asyncgen/async.h>
+#include <stdlib.h>
+ASYNC int plugged(void);
+ASYNC int owner(ASYNC_OWN(free) char *text);
+END
+cat >common.h <<'END'
+#include <errno.h>
+static int succeed_at_third_attempt(void)
+{
+    if (async_attempt() < 3)
+        async_fail(EIO, "not yet");
+    return (int)async_attempt();
+}
+END
+cat >plugin.c <<'END'
+#include "plugin.impl.h"
+#include "common.h"
+#include <stdio.h>
+int plugged(void) { return succeed_at_third_attempt(); }
+int owner(char *text) { free(text); return succeed_at_third_attempt(); }
+void try_plugin(void)
+{
+    int value = 0;
+    async_take(plugged_async(), &value);
+    printf("plugged %d, ", value);
+    printf("owner %s\n", async_take(owner_async(malloc(1)), &value) == EIO ? "failed" : "was retried");
+}
+END
+cat >host.c <<'END'
+#include "host.impl.h"
+#include "common.h"
+#include <dlfcn.h>
+#include <stdio.h>
+int hosted(void) { return succeed_at_third_attempt(); }
+int main(void)
+{
+    int value = 0;
+    if (async_init() != 0)
+        return puts(async_last_error()), 1;
+    ((void (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "try_plugin"))();
+    async_take(hosted_async(), &value);
+    printf("hosted %d\n", value);
+}
+END
+with 'max-retries = 2' 'retry-delay = 0' '[function plugged]' 'max-retries = 2' 'retry-delay = 0' \
+    '[function owner]' 'max-retries = 2' 'optional = true'
+link() {
+    compile gcc "$@" -I. -Iout -pthread -L"$LIBRARY_DIR" -Wl,-rpath,"$LIBRARY_DIR" -lasyncgen -ldl
+}
+runs_with_plugin() {
+    generate host.h && asyncgen -o out plugin.h && link host.c out/host.async.c -o host &&
+        link -shared -fPIC plugin.c out/plugin.async.c -o plugin.so &&
+        timeout 60 ./host >stdout 2>stderr && cat stderr &&
+        printf 'plugged 3, owner failed\nhosted 3\n' | diff - stdout
+}
+check "a section waits for its plug-in, and a wrong one spoils no other" runs_with_plugin
+check "the program warns of an unmarked section, once" says 0 1 \
+    grep -c "^async.ini:4: warning: no function that is loaded is marked as 'plugged'" stderr
+check "the program warns of a policy that it turned off" says 0 "async.ini:8: warning: 'owner' has" cat stderr
+check "the program warns of a variable's typo" says 0 "the nearest is 'hosted'" \
+    env ASYNC_FUNCTION_HOTSED_TIMEOUT=1s timeout 60 ./host
+check "the program refuses a bad variable" says 1 "ASYNC_FUNCTION_HOSTED_CRON: error: cron: " \
+    env ASYNC_FUNCTION_HOSTED_CRON=often timeout 60 ./host
 
 cron_in() {
     zone=$1
