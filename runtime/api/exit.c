@@ -205,6 +205,12 @@ static void watch_main_thread_s_exit(void)
     if (async__thread_id() == getpid())
         at_thread_exit(register_again, NULL, &drained);
 }
+#else
+/* musl runs no exit handler that a destructor function registers, as a first call from one does. */
+__attribute__((destructor(101))) static void after_other_destructors(void)
+{
+    on_exit_called();
+}
 #endif
 
 void async__exit_set_up(void)

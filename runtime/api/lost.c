@@ -108,12 +108,13 @@ static bool report_if_lost(void)
                   : has_detached() ? inherited.pending.repeated
                                    : 0;
     if (lost && !atomic_exchange(&page->reported, true))
-        async__failure_release(async__failure(
-            ASYNC_EFORKED, "fork",
-            "%zu %s pending in process %d when it forked, and it has ended without %s. To keep "
-            "them, call async_daemon_prepare before the fork and async_daemon_resume after it",
-            lost, drained ? "repeated calls were" : "calls were", inherited.process,
-            drained ? "passing them on" : "waiting for them"));
+        async__failure_release(async__failure(ASYNC_EFORKED, "fork",
+                                              "%zu %scall%s pending in process %d when it forked, "
+                                              "and that process has ended. To keep "
+                                              "pending calls, call async_daemon_prepare before the "
+                                              "fork and async_daemon_resume after it",
+                                              lost, drained ? "repeated " : "",
+                                              lost == 1 ? " was" : "s were", inherited.process));
     return true;
 }
 
@@ -152,7 +153,6 @@ static void check_later(int64_t interval)
 
 void async__lost_check(void)
 {
-
     if (!report_if_lost())
         check_later(FIRST_RECHECK);
 }

@@ -47,13 +47,16 @@ struct search {
     size_t matches;
 };
 
-static void search_memory(struct search *search, uintptr_t start, size_t size)
+/* This reads data that other threads are using, so ThreadSanitizer must not see it. */
+__attribute__((no_sanitize("thread"))) static void search_memory(struct search *search,
+                                                                 uintptr_t start, size_t size)
 {
+    const pthread_t self = pthread_self();
     const size_t step = _Alignof(struct libc_lock);
     for (uintptr_t at = (start + step - 1) / step * step;
          at + sizeof(struct libc_lock) <= start + size; at += step) {
         struct libc_lock *lock = (struct libc_lock *)at; /* NOLINT(performance-no-int-to-ptr) */
-        if (!is_own(lock) || atomic_load(&lock->depth) != 1)
+        if (*(const volatile pthread_t *)&lock->owner != self || atomic_load(&lock->depth) != 1)
             continue;
         int state = atomic_load(&lock->state);
         if (state == LOCKED || state == CONTENDED) {

@@ -118,18 +118,13 @@ SCENE(a_daemon_reports_lost_calls_when_its_parent_ends_later)
     latch_wait(&reported);
 }
 
-static void await_idle(const char *name)
-{
-    REQUIRE(async_executor_await_idle(async_executor_find(name), ASYNC_FOREVER) == 0);
-}
-
 SCENE(a_daemon_that_lost_nothing_says_nothing)
 {
     supervise();
     pid_t first = getpid();
     async_set_uncaught_handler(forbid_report, NULL);
     REQUIRE(outcome(twice_after(async_millis(1), 21)) == 42);
-    await_idle("default");
+    AWAIT(async_executor_stats(async_executor_find("default")).delayed == 0);
     detach();
     await_end_of(first);
     use_every_feature();

@@ -72,7 +72,7 @@ void use_every_feature(void)
 static void use_some_stack(int *result, void *unused)
 {
     (void)unused;
-    volatile char room[128 * 1024];
+    volatile unsigned char room[128 * 1024];
     for (size_t i = 0; i < sizeof room; i += 512)
         room[i] = 1;
     *result = room[0];
