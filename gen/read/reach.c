@@ -35,8 +35,12 @@ static enum CXChildVisitResult see(CXCursor cursor, CXCursor parent, CXClientDat
         return CXChildVisit_Recurse;
     CXCursor function = clang_getCursorReferenced(cursor);
     const char *symbol = cursor_name(function);
-    if (function.kind != CXCursor_FunctionDecl || starts_with(symbol, "async_stub_") ||
-        starts_with(symbol, "__builtin_") || table_get(&search->entered, symbol))
+    /* A variable at file scope may be a pointer to a function, or a table of them. */
+    bool is_global = function.kind == CXCursor_VarDecl &&
+                     clang_getCursorSemanticParent(function).kind == CXCursor_TranslationUnit;
+    if ((function.kind != CXCursor_FunctionDecl && !is_global) ||
+        starts_with(symbol, "async_stub_") || starts_with(symbol, "__builtin_") ||
+        table_get(&search->entered, symbol))
         return CXChildVisit_Continue;
 
     if (!search->reach->knows_proxies)

@@ -53,6 +53,13 @@ static bool takes_pointer(const struct slot_reader *reader, const char *name)
     return canonical(clang_getArgType(type_of_function(reader, name), 0)).kind == CXType_Pointer;
 }
 
+/* One that takes a void * may be `free`, which must not get the address of a frame's member. */
+static bool takes_address(const struct slot_reader *reader, const char *name)
+{
+    CXType parameter = canonical(clang_getArgType(type_of_function(reader, name), 0));
+    return clang_getPointeeType(parameter).kind == CXType_Record;
+}
+
 /* Whether a struct's marker is about the struct by value, and not only about pointers to it. */
 static bool applies_by_value(const struct slot_reader *reader, struct marker marker,
                              const struct type *type)
@@ -82,7 +89,7 @@ static void read_slot_type(struct slot_reader *reader, struct slot *slot, CXType
     for (enum role role = 0; role < ROLES; role++) {
         const char *name = marker_handler(slot->marker, role);
         slot->handlers[role] =
-            (struct handler){name, name && is_record && takes_pointer(reader, name)};
+            (struct handler){name, name && is_record && takes_address(reader, name)};
     }
     read_layouts(&reader->layouts, slot, type);
 }

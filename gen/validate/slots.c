@@ -254,6 +254,19 @@ static bool check_handlers(struct subject subject)
     return true;
 }
 
+/* A type's ASYNC_CLONE copies one object, so it must not be applied to an array unasked. */
+static bool check_single(struct subject subject)
+{
+    const struct slot *length = likely_array_length(subject.function, subject.slot);
+    if (!length)
+        return true;
+    refuse_marker(subject, format("it copies one object, but %s looks like the length of an array",
+                                  slot_title(subject.function, length)));
+    report_cure("put ASYNC_BORROW before it; or, if it is one object, %s",
+                marker_spelling(subject.slot->marker));
+    return false;
+}
+
 static bool check_marker(struct subject subject)
 {
     const struct slot *slot = subject.slot;
@@ -269,6 +282,8 @@ static bool check_marker(struct subject subject)
         return slot->marker.kind == MARKER_BYTES ? check_bytes(subject) : check_copy(subject);
     if (slot->carry == CARRY_STRING && !can_be_string(&slot->type))
         return refuse_misfit(subject, "it does not point to characters");
+    if (slot->carry == CARRY_CLONE && slot->marker_is_inherited && !check_single(subject))
+        return false;
     return check_handlers(subject);
 }
 

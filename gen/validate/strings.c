@@ -105,6 +105,12 @@ static enum likeness likeness_to_length(const struct function *function, const s
                : UNLIKE;
 }
 
+bool could_be_length_of(const struct function *function, const struct slot *pointer,
+                        const struct slot *other)
+{
+    return likeness_to_length(function, pointer, other) != UNLIKE;
+}
+
 static struct doubt doubt_of_length(const struct function *function, const struct slot *slot)
 {
     const struct slot *length = NULL;

@@ -16,4 +16,8 @@ bool may_be_string(const struct function *function, const struct slot *slot);
 struct doubt string_doubt(const struct function *function, const struct slot *slot,
                           bool is_foreign);
 
+/* Whether the names and types suggest that `other` is the length of what `pointer` points to. */
+bool could_be_length_of(const struct function *function, const struct slot *pointer,
+                        const struct slot *other);
+
 #endif

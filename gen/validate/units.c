@@ -1,5 +1,6 @@
 #include "validate/units.h"
 
+#include "validate/strings.h"
 #include "validate/words.h"
 
 #include <string.h>
@@ -18,6 +19,18 @@ static bool looks_like_several(const struct slot *slot)
     bool is_plural = name_has(slot->name, "s_") && !name_has(slot->name, "ss_ us_");
     return *slot->type.declared.after == '[' || is_plural ||
            name_has(slot->name, "array_ _arr_ list_ _vec _v_ table_ _children_");
+}
+
+const struct slot *likely_array_length(const struct function *function, const struct slot *slot)
+{
+    if (slot->type.kind != TYPE_POINTER || !looks_like_several(slot))
+        return NULL;
+    for (size_t i = 0; i < function->parameter_count; i++) {
+        const struct slot *other = &function->parameters[i];
+        if (other->type.kind == TYPE_INTEGER && could_be_length_of(function, slot, other))
+            return other;
+    }
+    return NULL;
 }
 
 static const char *evidence_in_word(const struct function *function, const struct slot *slot,

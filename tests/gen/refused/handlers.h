@@ -28,3 +28,14 @@ struct note *note_copy(const struct note *note);
 void note_free(struct note *note);
 ASYNC void reads(const struct note *note);
 ASYNC void may_write(struct note *note); // could dangle | ASYNC_BORROW
+
+#include <stdlib.h>
+struct ASYNC_CLONE(memo_copy, memo_free) memo { char *text; };
+struct memo *memo_copy(const struct memo *memo);
+void memo_free(struct memo *memo);
+ASYNC void memo_later(ASYNC_STATIC struct memo *memo);
+static void (*const memo_dropper)(struct memo *) = memo_later;
+ASYNC void through_variable(ASYNC_OWN(memo_dropper) struct memo *memo); // calls 'memo_later' | memo_later_direct
+ASYNC void frees_frame(ASYNC_OWN(free) struct memo memo); // does not compile | take one 'struct memo'
+ASYNC void many(const struct memo *memos, size_t count); // 'count' looks like the length of an array | ASYNC_BORROW
+ASYNC void repeated(const struct memo *memo, size_t count, ASYNC_CLONE(memo_copy, memo_free) const struct memo *options);
