@@ -46,6 +46,9 @@ SCENE(pools_leak_no_thread)
     async_executor *first = create("pool", ASYNC_TYPE_FORK_JOIN, 2);
     async_execute(first, count_run, &first_runs);
     REQUIRE(async_executor_destroy(first) == 0 && async_shutdown() == 0 && first_runs == 1);
+    /* Without privileges, the runtime keeps one thread from its start until a shutdown. */
+    REQUIRE(async_init() == 0);
+    long kept = unjoined;
     size_t threads = entries_in("/proc/self/task"), descriptors = entries_in("/proc/self/fd");
     atomic_long count = 0;
     for (long round = 0; round < scene_number; round++) {
@@ -54,10 +57,11 @@ SCENE(pools_leak_no_thread)
         for (int i = 0; i < 3; i++)
             async_execute(pool, count_run, &count);
         REQUIRE(loop && async_executor_destroy(pool) == 0 && async_executor_destroy(loop) == 0);
-        REQUIRE(count == 3 * (round + 1) && unjoined == 0);
+        REQUIRE(count == 3 * (round + 1) && unjoined == kept);
     }
-    AWAIT(entries_in("/proc/self/task") == threads);
+    AWAIT(entries_in("/proc/self/task") <= threads);
     REQUIRE(entries_in("/proc/self/fd") == descriptors);
+    REQUIRE(async_shutdown() == 0 && unjoined == 0);
 }
 
 static int is_on_a_worker(void *unused)
