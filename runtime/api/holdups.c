@@ -91,7 +91,7 @@ static struct holdups survey_calls(struct survey *survey, async_executor *execut
 
 static bool is_straggler(async_future *future, const void *cutoff)
 {
-    if ((atomic_load(&future->state) & (STARTED | ADOPTING)) != STARTED)
+    if ((atomic_load(&future->state) & (CLAIMED | STARTED | ADOPTING)) != (CLAIMED | STARTED))
         return false;
     const struct drain_notes *notes =
         future->executor ? &future->executor->registration->drain : NULL;

@@ -79,14 +79,12 @@ bool async__discard_oldest(async_executor *executor)
 }
 
 /* They are all claimed before any ends, since that would let the next in its line go. */
-size_t async__evict_held(async_executor *executor, int code, const char *why)
+static size_t evict_listed(async_executor *executor, const struct array *list, int code,
+                           const char *why)
 {
-    struct array list = {0};
+    async_future **calls = list->items;
     size_t count = 0;
-    if (atomic_load(&executor->queue.held))
-        async__governor->list_held(executor, &list);
-    async_future **calls = list.items;
-    for (size_t i = 0; i < list.count; i++) {
+    for (size_t i = 0; i < list->count; i++) {
         async_future *call = calls[i];
         if (async__claim_in_queue(call, 0))
             calls[count++] = call;
@@ -94,7 +92,24 @@ size_t async__evict_held(async_executor *executor, int code, const char *why)
     }
     for (size_t i = 0; i < count; i++)
         async__refuse_claimed(executor, calls[i], code, why);
-    array_free(&list);
+    return count;
+}
+
+size_t async__evict_held(async_executor *executor, int code, const char *why)
+{
+    enum {
+        USUAL_CALLS = 32
+    };
+    size_t count = 0;
+    /* A list that has filled the buffer may have lacked the memory for some of the calls. */
+    for (bool more = true; more && atomic_load(&executor->queue.held);) {
+        async_future *buffer[USUAL_CALLS];
+        struct array list = {buffer, 0, USUAL_CALLS, true};
+        async__governor->list_held(executor, &list);
+        count += evict_listed(executor, &list, code, why);
+        more = list.count >= USUAL_CALLS;
+        array_free(&list);
+    }
     return count;
 }
 

@@ -14,12 +14,13 @@ void async__firing_begin(struct firing *firing)
     self->deferring = true;
 }
 
-void async__firing_end(const struct firing *firing)
+void async__firing_end(struct firing *firing)
 {
     async__self.firing = firing->outer;
     async__self.deferring = firing->was_deferring;
     if (UNLIKELY(firing->counted))
         atomic_fetch_sub(&counted, 1);
+    firing->counted = false; /* it may be begun again */
 }
 
 void async__firing_count(void)

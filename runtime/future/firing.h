@@ -29,7 +29,7 @@ void async__fire_links(struct link *first, int code);
 
 /* Between these two calls, links that become due gather in `firing`. Leave it empty. */
 void async__firing_begin(struct firing *firing);
-void async__firing_end(const struct firing *firing);
+void async__firing_end(struct firing *firing);
 void async__firing_add(struct firing *firing, struct link *link);
 /* Fires a list of due links, and all that they make due. */
 void async__firing_run(struct firing *firing);

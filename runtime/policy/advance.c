@@ -63,6 +63,20 @@ static void unpin_as_ready(async_future *task)
                      PINNED | (has_part(governed_of(task), PART_RETRIES) ? CLAIMED : WAITING));
 }
 
+/* A task can be taken out of a line before the thread that put it there has counted it as held. */
+static void await_unpinning(async_future *task)
+{
+    if (async__future_pin(task))
+        future_unpin(task);
+}
+
+static void refuse_as_stopped(void *subject)
+{
+    async_future *task = subject;
+    bool stopped = atomic_load(&task->executor->gate) & GATE_STOPPED;
+    async__refuse_waiting(task, stopped ? ASYNC_ECANCELLED : ASYNC_ESHUTDOWN);
+}
+
 /* A task that IS_HELD is no longer the caller's. */
 static int pass(async_future *task, bool may_wait)
 {
@@ -79,11 +93,17 @@ static int pass(async_future *task, bool may_wait)
         governed->counted = governed->was_held = true;
         async__queue_count_held(&task->executor->queue);
     }
+    /* A stop closes the gate and then looks in the lines, so one of the two ends the call. */
+    bool was_missed = passage == JOINED_LINE && atomic_load(&task->executor->gate) & GATE_CLOSED;
+    if (was_missed)
+        future_retain(task);
     if (passage == PASSED)
         unpin_as_ready(task);
     else
         future_unpin(task);
     async__key_reading_end(&reading);
+    if (was_missed)
+        async__relay(RELAY_STAGES, refuse_as_stopped, task);
     static const int answers[] = {[PASSED] = IS_READY,
                                   [JOINED_LINE] = IS_HELD,
                                   [NEEDS_ROOM] = ASYNC_EREJECTED,
@@ -237,7 +257,9 @@ void async__advance(async_future *task, enum arrival arrival)
         prepare(task, arrival);
     if (may_close_cycle)
         future_retain(task);
-    if (!answer)
+    if (answer)
+        await_unpinning(task);
+    else
         answer = arrival == BY_CALL ? pass_as_new_call(task) : pass(task, true);
 
     if (answer == IS_HELD && may_close_cycle && arrival == BY_TIMER)

@@ -49,8 +49,10 @@ struct call_key async__key_reading_begin(struct key_reading *reading, async_futu
     const struct async_slot *slot = rules_of(task->function)->key;
     bool is_string = slot->role == ASYNC_ROLE_STRING_KEY;
     reading->input = is_string ? input_for(task, slot) : NULL;
-    if (reading->input)
+    if (reading->input) {
+        reading->task = future_retain(task);
         async__reader_begin(&reading->reader, task, future_retain(reading->input));
+    }
     union argument argument = read_argument(task, slot);
     if (is_string)
         return argument.text ? (struct call_key){slot->role, argument.text, strlen(argument.text)}
@@ -64,6 +66,7 @@ void async__key_reading_end(struct key_reading *reading)
     if (reading->input) {
         async__reader_end(&reading->reader);
         future_release(reading->input);
+        future_drop_reference(reading->task);
     }
 }
 

@@ -9,6 +9,7 @@
 struct key_reading {
     struct reader reader;
     async_future *input; /* with a reference, or NULL */
+    async_future *task;  /* with a reference if there is an input, since it may end meanwhile */
     int64_t number;
 };
 
