@@ -1,5 +1,6 @@
 #include "calls.impl.h"
 
+#include "attempts.h"
 #include "context.h"
 #include "families.h"
 #include "moves.h"
@@ -163,4 +164,56 @@ ticket_future turn_right(struct ticket *ticket, unsigned turns)
 ticket_future turn_steal(struct ticket *ticket, unsigned turns)
 {
     return take_turn(ticket, STEAL, turns);
+}
+
+struct ticket *keyed_left(unsigned key, struct ticket *ticket)
+{
+    EXPECT(key == ticket->service.key);
+    attempt_begins(ticket);
+    return attempt_work(ticket);
+}
+
+ticket_future deferred_left(long key, struct ticket *ticket)
+{
+    EXPECT(key == ticket->service.key);
+    attempt_begins(ticket);
+    return finish_aside_async(ticket);
+}
+
+struct ticket *ranked_left(int priority, struct ticket *ticket)
+{
+    (void)priority;
+    return unmarked_right_direct(ticket);
+}
+
+struct ticket *keyed_right(const char *key, int priority, struct ticket *ticket)
+{
+    EXPECT(strcmp(key, key_names[ticket->service.key]) == 0);
+    return ranked_left_direct(priority, ticket);
+}
+
+struct ticket *unmarked_right(struct ticket *ticket)
+{
+    return keyed_left_direct(ticket->service.key, ticket);
+}
+
+struct ticket *keyed_steal(unsigned key, int priority, struct ticket *ticket)
+{
+    (void)priority;
+    return keyed_left_direct(key, ticket);
+}
+
+void tick_left(unsigned key)
+{
+    attempt_tick(key);
+}
+
+struct ticket *finish_aside(struct ticket *ticket)
+{
+    return attempt_work(ticket);
+}
+
+const char *echo_aside(const char *text)
+{
+    return text;
 }

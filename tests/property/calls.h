@@ -42,6 +42,22 @@ ASYNC_ON("right") void member_right(ASYNC_OWN(member_drop) struct ticket *ticket
 ASYNC_ON("steal") void member_steal(ASYNC_OWN(member_drop) struct ticket *ticket);
 ASYNC_ON("aside") void member_aside(ASYNC_OWN(member_drop) struct ticket *ticket);
 
+/* The functions that have policies. One that may be retried cannot own its ticket. */
+#define SHARED_TICKET ASYNC_SHARED(ticket_retain, ticket_release) struct ticket *
+ASYNC_ON("left") RESULT keyed_left(ASYNC_KEY unsigned key, SHARED_TICKET ticket);
+ASYNC_ON("left") ticket_future deferred_left(ASYNC_KEY long key, SHARED_TICKET ticket);
+ASYNC_ON("left") RESULT ranked_left(ASYNC_PRIORITY int priority, SHARED_TICKET ticket);
+ASYNC_ON("right")
+RESULT keyed_right(ASYNC_KEY const char *key, ASYNC_PRIORITY int priority, SHARED_TICKET ticket);
+ASYNC_ON("right") RESULT unmarked_right(SHARED_TICKET ticket);
+ASYNC_ON("steal")
+RESULT keyed_steal(ASYNC_KEY unsigned key, ASYNC_PRIORITY int priority, SHARED_TICKET ticket);
+ASYNC_ON("left") void tick_left(ASYNC_KEY unsigned key);
+/* The work of deferred_left, which returns this call's future. */
+ASYNC_ON("aside") RESULT finish_aside(SHARED_TICKET ticket);
+/* The input of a keyed stage. */
+ASYNC_ON("aside") ASYNC_STRING const char *echo_aside(const char *text);
+
 #define LABEL "a string that is long enough to move its call to a larger block of the task pool"
 
 /* The same body as a callback. */

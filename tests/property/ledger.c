@@ -1,5 +1,6 @@
 #include "ledger.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,7 +48,8 @@ static void note_outcome(int code, enum mark how)
     else
         EXPECT(code == 0 || code == ASYNC_EREJECTED || code == ASYNC_EDISCARDED ||
                code == ASYNC_ECANCELLED || code == ASYNC_ETIMEOUT || code == ASYNC_EDEADLOCK ||
-               code == ASYNC_ESHUTDOWN || code == ASYNC_ETAKEN || code == ASYNC_EABANDONED);
+               code == ASYNC_ESHUTDOWN || code == ASYNC_ETAKEN || code == ASYNC_EABANDONED ||
+               code == EAGAIN);
 }
 
 void ledger_read(int code)
@@ -86,6 +88,15 @@ struct ticket *ticket_new(enum sort sort, struct dice *dice, unsigned depth)
     return &tickets[index];
 }
 
+/* It may have run out of time, or have been cancelled or refused when it was to be retried. */
+static bool is_overruled(const struct ticket *ticket, int code)
+{
+    bool is_refusal = code == ASYNC_ECANCELLED || code == ASYNC_ESHUTDOWN ||
+                      code == ASYNC_EDISCARDED || code == ASYNC_EREJECTED;
+    return is_refusal ? ticket->may_time_out || ticket->adopts || ticket->service.code == EAGAIN
+                      : code == ASYNC_ETIMEOUT && ticket->may_time_out;
+}
+
 void ticket_settled(struct ticket *ticket, int code)
 {
     ledger_read(code);
@@ -93,12 +104,15 @@ void ticket_settled(struct ticket *ticket, int code)
         return;
     if (!marks(ticket, RAN)) {
         EXPECT(code != 0);
-        EXPECT(ticket->sort == CALLBACK || marks(ticket, DROPPED) == 1);
+        EXPECT(ticket->sort == CALLBACK || ticket->sort == SERVED || marks(ticket, DROPPED) == 1);
         mark(ticket, NEVER);
         return;
     }
     EXPECT(ticket->returned);
-    if (!ticket->adopts)
+    if (ticket->sort == SERVED)
+        EXPECT(!ticket->service.in_attempt &&
+               (code == ticket->service.code || is_overruled(ticket, code)));
+    else if (!ticket->adopts)
         EXPECT(marks(ticket, FAILED) ? code == ticket_code(ticket) : code == 0);
 }
 
@@ -125,7 +139,7 @@ void ticket_release(struct ticket *ticket)
 static void audit(struct ticket *ticket)
 {
     unsigned ran = marks(ticket, RAN), before = breaches();
-    if (ticket->sort == CALLBACK || ticket->sort == OTHER)
+    if (ticket->sort == CALLBACK || ticket->sort == SERVED || ticket->sort == OTHER)
         EXPECT(ran <= 1);
     else
         EXPECT(ran + marks(ticket, DROPPED) == 1);
@@ -134,7 +148,9 @@ static void audit(struct ticket *ticket)
     EXPECT(marks(ticket, MADE) == marks(ticket, DESTROYED));
     EXPECT(marks(ticket, RETAINED) == marks(ticket, RELEASED));
     EXPECT(marks(ticket, WATCHED) == marks(ticket, SETTLED));
-    EXPECT(marks(ticket, REPORTED) == (marks(ticket, FAILED) && !marks(ticket, READ)));
+    /* A timeout takes the place of the body's own failure. */
+    if (!ticket->may_time_out || marks(ticket, REPORTED))
+        EXPECT(marks(ticket, REPORTED) == (marks(ticket, FAILED) && !marks(ticket, READ)));
     if (breaches() == before || before >= PRINTED_BREACHES)
         return;
     (void)fprintf(stderr, "  by a ticket of sort %d with the marks", ticket->sort);

@@ -32,7 +32,8 @@ enum sort {
     CALLBACK, /* the same, but nothing is told if it is dropped */
     STAGE,
     FORK,
-    OTHER, /* no body: a promise or a combinator */
+    SERVED, /* a call with policies, which shares its ticket: see service.h */
+    OTHER,  /* no body: a promise or a combinator */
     SORTS
 };
 
@@ -47,17 +48,36 @@ struct family {
     unsigned generations;    /* how many more may follow this member's */
 };
 
+/* What a call with policies is checked by: see service.h. */
+struct service {
+    unsigned function, key;
+    /* Numbers that were drawn just before and just after it was submitted. */
+    uint64_t before;
+    _Atomic uint64_t after;
+    struct ticket *batch; /* the first of the calls that were made together with it */
+    /* These two are used in that first ticket. */
+    int64_t made_at;
+    atomic_uint starts;
+    /* Not atomic: only the runtime orders the attempts. */
+    unsigned attempts;
+    int code; /* with which the latest attempt's body ended */
+    bool in_attempt;
+    bool in_scope;
+};
+
 struct ticket {
     _Atomic unsigned marks[MARKS];
     enum sort sort;
     unsigned depth; /* of the calls that made it */
     bool adopts;    /* its body returns another call's future */
-    bool confined;  /* its body's hand is confined: see hand.h */
+    bool may_time_out;
+    bool confined; /* its body's hand is confined: see hand.h */
     /* Not atomic: only the runtime orders these. */
     struct dice dice; /* set by the caller, rolled by the body */
     bool returned;    /* set by the body, read after a wait */
     ticket_future future;
     struct family family; /* set by the caller, for a member of one */
+    struct service service;
 };
 
 struct totals {

@@ -2,6 +2,7 @@
 
 #include "families.h"
 #include "holds.h"
+#include "service.h"
 #include "stages.h"
 #include "submits.h"
 #include "table.h"
@@ -71,6 +72,10 @@ void move(struct dice *dice)
         inspect(hand);
     else if (now_and_then(hand, REPEATS, 200))
         repeat(hand);
+    else if (now_and_then(hand, SERVICE, 100))
+        submit_batch(hand);
+    else if (enabled(SERVICE) && now_and_then(hand, REPEATS, 200))
+        repeat_with_key(hand);
     else if (now_and_then(hand, HOLDS, 50))
         hold_or_release(hand);
     else if (now_and_then(hand, FORKS, 30))

@@ -48,8 +48,9 @@ static void reconcile(struct totals totals, struct counts counts)
 {
     uint64_t submitted = totals.issued[CALL] + totals.issued[CALLBACK];
     uint64_t ran = totals.ran[CALL] + totals.ran[CALLBACK];
-    /* Executors do not count a stage that never reached them, nor a fork that nobody stole. */
-    if (enabled(STAGES | FORKS | REPEATS)) {
+    /* Executors do not count a stage that never reached them, nor a fork that nobody stole. They
+     * count every attempt. */
+    if (enabled(STAGES | FORKS | REPEATS | SERVICE)) {
         EXPECT(counts.ran >= totals.ran[CALL] + totals.ran[STAGE]);
         EXPECT(counts.refused >= totals.issued[CALL] - totals.ran[CALL]);
     } else {
@@ -62,6 +63,7 @@ static void reconcile(struct totals totals, struct counts counts)
     if (!enabled(POLICIES | CANCELS | TIMEOUTS | SHUTDOWNS | REPEATS) && !ends_loans &&
         !world.has_loop) {
         EXPECT(totals.ran[CALL] == totals.issued[CALL] && totals.ran[FORK] == totals.issued[FORK]);
+        EXPECT(totals.ran[SERVED] == totals.issued[SERVED]);
         EXPECT(counts.refused == 0);
     }
 }
@@ -92,7 +94,7 @@ static uint64_t play_round(uint64_t seed)
     struct totals totals = ledger_close();
     reconcile(totals, counts);
     return totals.issued[CALL] + totals.issued[CALLBACK] + totals.issued[STAGE] +
-           totals.issued[FORK];
+           totals.issued[FORK] + totals.issued[SERVED];
 }
 
 TEST(the_ledger_balances_after_every_round)

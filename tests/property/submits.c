@@ -1,6 +1,7 @@
 #include "submits.h"
 
 #include "calls.async.h"
+#include "service.h"
 #include "stacks.h"
 #include "table.h"
 
@@ -23,6 +24,8 @@ struct ticket *submit(struct hand hand)
 {
     if (hand.confined)
         return submit_confined(hand);
+    if (now_and_then(hand, SERVICE, 3))
+        return submit_to_service(hand);
     unsigned choice = below(hand.dice, 8);
     struct ticket *ticket = issue(hand, choice < 2 ? CALLBACK : CALL);
     async_duration delay = now_and_then(hand, TIMERS, 16) ? moment(hand) : async_micros(0);
@@ -104,7 +107,7 @@ static void run_again(void *context)
 void repeat(struct hand hand)
 {
     struct runs runs = {0};
-    async_schedule schedule = {moment(hand), async_micros(20), one_in(hand.dice, 2)};
+    async_schedule schedule = {moment(hand), async_micros(20), one_in(hand.dice, 2), NULL};
     ASYNC_FUTURE(void)
     repeated =
         async_repeat(world.executors[below(hand.dice, EXECUTORS)], schedule, run_again, &runs);

@@ -3,6 +3,7 @@
 #include "context.h"
 #include "ledger.h"
 #include "scratch.h"
+#include "tuning.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -14,7 +15,8 @@
 #include <unistd.h>
 
 enum {
-    LARGE_QUEUE = 65536 /* more calls than any round makes */
+    LARGE_QUEUE = 65536, /* more calls than any round makes */
+    SETTINGS_FILES = 3
 };
 
 struct world world;
@@ -25,7 +27,8 @@ static const char *const types[] = {
     "pool",      "fixed",     "cached", "single",  "thread-per-task",
     "scheduled", "fork-join", "sync",   "external"};
 
-static struct scratch settings;
+/* The round starts with the first. They differ only in the policies of functions. */
+static struct scratch settings[SETTINGS_FILES];
 static struct counts at_start;
 /* Takes the calls that are forwarded. It always has a thread for one more. */
 static async_executor *overflow;
@@ -166,6 +169,8 @@ void world_resize(struct dice *dice)
 {
     if (one_in(dice, 16))
         require(async_reload(NULL) == 0);
+    else if (enabled(SERVICE) && one_in(dice, 4))
+        require(async_reload(settings[below(dice, SETTINGS_FILES)].path) == 0);
     else
         retune(below(dice, EXECUTORS), dice);
 }
@@ -230,7 +235,7 @@ static void choose_types(struct dice *dice)
  * A reload or a restart goes back to these settings. Only fork-join's default size, the number of
  * CPUs, could be too small for the workers that are held.
  */
-static void write_settings(void)
+static struct scratch write_settings(struct dice *dice)
 {
     char *text = NULL;
     size_t length = 0;
@@ -241,10 +246,11 @@ static void write_settings(void)
         if (world.types[i] == ASYNC_TYPE_FORK_JOIN && world.holdable[i])
             (void)fprintf(out, "%s.parallelism = %u\n", names[i], world.holdable[i] + 1);
     }
+    tuning_write(out, dice);
     require(fclose(out) == 0);
-    settings = scratch_file(text);
+    struct scratch file = scratch_file(text);
     free(text);
-    setenv("ASYNC_SETTINGS", settings.path, 1);
+    return file;
 }
 
 void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
@@ -252,7 +258,10 @@ void world_begin(uint64_t seed, struct dice *dice, unsigned allowed)
     world = (struct world){.features = below(dice, 1U << FEATURES) & allowed};
     describe("round %" PRIu64 ", features 0x%x\n", seed, world.features);
     choose_types(dice);
-    write_settings();
+    tuning_choose(dice);
+    for (size_t i = 0; i < SETTINGS_FILES; i++)
+        settings[i] = write_settings(dice);
+    setenv("ASYNC_SETTINGS", settings[0].path, 1);
     require(async_init() == 0);
 
     struct async_config config = async_config_of(ASYNC_TYPE_CACHED);
@@ -293,6 +302,7 @@ struct counts world_end(void)
     require(async_executor_destroy(world.executors[MADE_IN_CODE]) == 0 &&
             async_executor_destroy(overflow) == 0);
     unsetenv("ASYNC_SETTINGS");
-    unlink(settings.path);
+    for (size_t i = 0; i < SETTINGS_FILES; i++)
+        unlink(settings[i].path);
     return (struct counts){counts.ran - at_start.ran, counts.refused - at_start.refused};
 }

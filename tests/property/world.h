@@ -29,7 +29,8 @@ enum feature {
     OWN_STACKS = 1 << 18,  /* nothing may run on a waiting body's stack */
     TAIL_CALLS = 1 << 19,  /* a body returns the future of its loop's next turn */
     CONTEXT = 1 << 20,     /* decorators, per-thread resources and thread hooks: see context.h */
-    FEATURES = 21
+    SERVICE = 1 << 21,     /* keys, priorities, retries, timeouts and limits: see service.h */
+    FEATURES = 22
 };
 
 enum {
@@ -74,7 +75,7 @@ struct counts {
 
 /* The round enables a random few of the features in the mask `allowed`. */
 void world_begin(uint64_t seed, struct dice *dice, unsigned allowed);
-/* From any thread: gives one executor new sizes and policies. */
+/* From any thread: gives one executor new sizes and policies, or reloads the settings. */
 void world_resize(struct dice *dice);
 /* Drains the runtime. */
 struct counts world_end(void);
