@@ -39,12 +39,14 @@ static int try_to_pass(const struct admission *admission, bool force)
     struct queue *queue = &executor->queue;
     size_t capacity = LOAD_RELAXED(&queue->capacity);
     bool counts = capacity != ASYNC_UNBOUNDED;
+    /* With no capacity, only memory limits the calls that are held back. */
+    size_t (*length)(struct queue * queue) = capacity ? async__queue_length : async__queue_ready;
     if (counts && !LOAD_RELAXED(&executor->blocks)) {
         counts = !async__executor_is_current(executor);
         capacity += capacity + LEAST_GRACE;
     }
     bool full =
-        (counts && async__queue_length(queue) > capacity) || async__queue_lacks_memory(queue, true);
+        (counts && length(queue) > capacity) || async__queue_lacks_memory(queue, true);
     int answer = async__gate_check(executor, ENTRY_CALL);
     return answer || force || !full ? answer : ASYNC_EREJECTED;
 }

@@ -9,6 +9,7 @@
 #include "future/node.h"
 #include "task/scope.h"
 
+#define HELD_ROOM_PATIENCE (10 * MILLISECOND)
 enum {
     USUAL_DEPTH = 16,
     TIMED_CYCLE_THREADS = 64, /* of its own pool, that a wait with a time limit follows */
@@ -154,7 +155,7 @@ static void release_view(const struct view *view)
         executor_release(view->room);
 }
 
-static void visit_executor(struct search *search, async_executor *executor, struct route route);
+static void visit_room(struct search *search, async_executor *executor, struct route route);
 
 static void note_cycle(struct needs *needs, struct route route)
 {
@@ -195,7 +196,7 @@ static bool meet_thread(struct search *search, const struct view *view, struct r
     }
     search->steps--;
     if (view->room && view->room != search->waiter->pool) {
-        visit_executor(search, view->room, route);
+        visit_room(search, view->room, route);
     } else if (view->room && !view->same_pool) {
         note_cycle(needs, route);
         add_other(needs, view->ancestor);
@@ -225,6 +226,33 @@ static void visit_executor(struct search *search, async_executor *executor, stru
             *root = (struct root){future_retain(view->future), onward, false};
         release_view(view);
     }
+}
+
+/*
+ * Calls that are held back take up room too, and what holds them may be on none of the executor's
+ * threads. Listing them is slow, so it is done only for a wait that has lasted.
+ */
+static void visit_room(struct search *search, async_executor *executor, struct route route)
+{
+    visit_executor(search, executor, route);
+    if (!(search->options & SEARCH_OTHER_POOLS) || !atomic_load(&executor->queue.held) ||
+        clock_now() - search->waiter->start < HELD_ROOM_PATIENCE)
+        return;
+    size_t *seen = async__map_at(&search->verdicts, &executor->queue);
+    if (!seen || *seen)
+        return;
+    *seen = FREE;
+    struct array held = {0};
+    async__governor->list_held(executor, &held);
+    for (size_t i = 0; i < held.count; i++) {
+        async_future *task = ((async_future **)held.items)[i];
+        struct root *root = add(search, &search->roots, sizeof *root);
+        if (root)
+            *root = (struct root){task, {.indirect = true, .cannot_lend = true}, false};
+        else
+            future_drop_reference(task);
+    }
+    array_free(&held);
 }
 
 static enum verdict push(struct search *search, struct frame frame)
@@ -544,7 +572,7 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
             search_from(&search, waiter->sleeper.link.input, (struct route){0}) == STUCK &&
             waiter->may_fail;
     else if (waiter->room != waiter->pool)
-        visit_executor(&search, waiter->room, (struct route){0});
+        visit_room(&search, waiter->room, (struct route){0});
     if (options & SEARCH_HELD_DESCENDANTS && needs->promise)
         search_from_held_descendants(&search);
     while (search.roots.count) {
