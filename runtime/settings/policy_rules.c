@@ -117,6 +117,13 @@ static bool looks_like_a_typo(const struct review *review, struct nearest neares
            !draft_of(review, nearest.word);
 }
 
+/* As step1 and step2 are. Such a name is more likely to be another header's than a typo. */
+static bool are_siblings(const char *a, const char *b)
+{
+    size_t length = strlen(a);
+    return length == strlen(b) && strncmp(a, b, length - 1) == 0;
+}
+
 static void report_unmarked(const struct review *review, const struct function_draft *draft)
 {
     static const char *const causes[] = {
@@ -131,10 +138,12 @@ static void report_unmarked(const struct review *review, const struct function_d
     if (review->stage == SETTINGS_FOR_HEADERS && !looks_like_a_typo(review, nearest))
         return;
 
+    bool refuses = is_certain || (review->stage == SETTINGS_FOR_HEADERS &&
+                                  !are_siblings(draft->name, nearest.word));
     char hint[POLICY_MAX_NAME + sizeof "; the nearest is ''"] = "";
     if (nearest.word)
         snprintf(hint, sizeof hint, "; the nearest is '%s'", nearest.word);
-    async__report(is_certain ? review->drafts->report : review->warnings, draft->place,
+    async__report(refuses ? review->drafts->report : review->warnings, draft->place,
                   "%s '%s'%s; if %s marks it, set optional = true in [function %s]",
                   causes[review->stage], draft->name, hint,
                   review->stage == SETTINGS_FOR_HEADERS ? "another header" : "a plug-in",

@@ -49,10 +49,10 @@ with 'rate-limit = 50'
 check "a rate with no unit" says 1 "async.ini:2: error: rate-limit: '50' needs a unit" generate mail.h
 
 with '[function sned_mail]' 'timeout = 1s'
-check "a typo" says 0 \
-    "async.ini:2: warning: no function in these headers is marked as 'sned_mail'; the nearest is 'send_mail'" \
+check "a typo" says 1 \
+    "async.ini:2: error: no function in these headers is marked as 'sned_mail'; the nearest is 'send_mail'" \
     generate mail.h
-with '[function send_mails]' 'cron = @daily' '[function Consume]' 'max-retries = 1'
+with '[function send_mails]' 'optional = true' 'cron = @daily' '[function Consume]' 'max-retries = 1'
 check "near names in another header are not refused" says 0 "warning" generate mail.h
 
 with 'max-retries = 2' 'rate-limit = 100/m' '[function consume]' 'max-retries = 0' \

@@ -92,7 +92,7 @@ TEST(a_running_program_turns_off_only_the_built_in_policy_that_is_wrong)
     CU_ASSERT(!g.has_cron && g.max_retries == 2 && g.concurrency_limit == 1);
 }
 
-TEST(the_generator_warns_of_a_near_miss_and_passes_other_names)
+TEST(the_generator_refuses_a_near_miss_and_passes_other_names)
 {
     struct input input = {.marked = {PLAIN("send_mail"), PLAIN("tick")},
                           .stage = SETTINGS_FOR_HEADERS};
@@ -100,8 +100,10 @@ TEST(the_generator_warns_of_a_near_miss_and_passes_other_names)
                                         "[function snd_mal]", "[function send_mails]"};
     for (size_t i = 0; i < sizeof typos / sizeof *typos; i++) {
         input.a = typos[i];
-        CU_ASSERT(warns(input, "the nearest is 'send_mail'; if another header marks it"));
+        CU_ASSERT(is_refused(input, "the nearest is 'send_mail'; if another header marks it"));
     }
+    input.a = "[function tic2]";
+    CU_ASSERT(warns(input, "the nearest is 'tick'"));
     static const char *const others[] = {"[function send_sms]", "[function task]",
                                          "[function tock]\n[function tick]",
                                          "[function tock]\noptional = true"};
@@ -111,7 +113,7 @@ TEST(the_generator_warns_of_a_near_miss_and_passes_other_names)
     }
 }
 
-TEST(a_section_that_nothing_marks_is_refused_only_for_the_whole_program)
+TEST(any_section_that_nothing_marks_is_refused_for_the_whole_program)
 {
     ASSERT_REFUSED("a.ini:2: error: no function in these sources is marked as 'cleanup'; the "
                    "nearest is 'clean'",
