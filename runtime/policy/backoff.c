@@ -25,9 +25,11 @@ static double random_fraction(void)
 static double power(double base, uint32_t exponent)
 {
     double result = 1;
-    for (; exponent; exponent /= 2, base *= base)
+    for (; exponent; exponent /= 2) {
         if (exponent % 2)
             result *= base;
+        base *= base;
+    }
     return result;
 }
 

@@ -15,6 +15,6 @@ extern atomic_bool async__holders_may_adopt;
 void async__check_adopter(async_future *task);
 /* For a call that has just joined a line, and whose future others may have. Consumes a reference.
  */
-void async__check_held_call(void *task);
+void async__check_held_call(void *subject);
 
 #endif

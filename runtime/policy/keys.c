@@ -225,8 +225,8 @@ __attribute__((constructor(101))) static void set_up(void)
 {
     /* The C library makes its stack canary of these bytes, so they are not used as they are. */
     uint64_t random[2];
-    memcpy(random, (const void *)getauxval(AT_RANDOM),
-           sizeof random); /* NOLINT(performance-no-int-to-ptr) */
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    memcpy(random, (const void *)getauxval(AT_RANDOM), sizeof random);
     seed = mix(mix(0, random[0]), random[1]);
     async__forget_in_child(forget_keys);
 }
