@@ -217,7 +217,7 @@ static void record_run(void *context)
 static void record_history(struct history *history, bool fixed_rate)
 {
     *history = (struct history){.began = now_ns(), .enough = LATCH(RUNS)};
-    async_schedule schedule = {{PERIOD_NS}, {PERIOD_NS}, fixed_rate};
+    async_schedule schedule = {{PERIOD_NS}, {PERIOD_NS}, fixed_rate, NULL};
     ASYNC_FUTURE(void) repeated = async_repeat(NULL, schedule, record_run, history);
     latch_wait(&history->enough);
     stop_repeating(repeated);
