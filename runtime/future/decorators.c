@@ -3,6 +3,9 @@
 #include "future/last_error.h"
 #include "future/self.h"
 #include "os/blocks.h"
+#include "os/fork.h"
+
+#include <pthread.h>
 
 /* The first place is async_set_decorator's. */
 enum {
@@ -21,6 +24,8 @@ struct captures {
 
 _Atomic unsigned async__instruments;
 
+/* Calls read the places without it. A change takes it, so that the flag agrees with them. */
+static pthread_mutex_t change_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(const struct async_decorator *) places[PLACES];
 
 void async__instrumentation_enable(enum instrument instrument, bool enabled)
@@ -40,35 +45,45 @@ static uint8_t list_decorators(const struct async_decorator *list[PLACES])
     return count;
 }
 
-/* Repeats until the flag agrees with the places, whoever else is changing them. */
 static void update_flag(void)
 {
     const struct async_decorator *list[PLACES];
-    for (bool agreed = false; !agreed;) {
-        bool enabled = list_decorators(list) > 0;
-        async__instrumentation_enable(INSTRUMENT_DECORATOR, enabled);
-        agreed = enabled == (list_decorators(list) > 0);
-    }
+    async__instrumentation_enable(INSTRUMENT_DECORATOR, list_decorators(list) > 0);
+}
+
+/* The first of the added decorators' places that holds this, or PLACES. */
+static size_t place_of(const struct async_decorator *decorator)
+{
+    size_t place = 1;
+    while (place < PLACES && atomic_load(&places[place]) != decorator)
+        place++;
+    return place;
+}
+
+/* Needs the lock. Does nothing, and returns false, if `place` is PLACES. */
+static bool fill_place(size_t place, const struct async_decorator *decorator)
+{
+    if (place == PLACES)
+        return false;
+    atomic_store(&places[place], decorator);
+    update_flag();
+    return true;
 }
 
 void async_set_decorator(const struct async_decorator *decorator)
 {
-    atomic_store(&places[0], decorator);
-    update_flag();
+    pthread_mutex_lock(&change_lock);
+    fill_place(0, decorator);
+    pthread_mutex_unlock(&change_lock);
 }
 
 int async_add_decorator(const struct async_decorator *decorator)
 {
     if (!decorator || !decorator->capture || !decorator->enter || !decorator->leave)
         return async__explain(ASYNC_EINVAL, "a decorator needs capture, enter and leave functions");
-    bool added = false;
-    for (size_t i = 1; i < PLACES && !added; i++)
-        added = atomic_load(&places[i]) == decorator;
-    for (size_t i = 1; i < PLACES && !added; i++) {
-        const struct async_decorator *found = NULL;
-        added = atomic_compare_exchange_strong(&places[i], &found, decorator) || found == decorator;
-    }
-    update_flag();
+    pthread_mutex_lock(&change_lock);
+    bool added = place_of(decorator) < PLACES || fill_place(place_of(NULL), decorator);
+    pthread_mutex_unlock(&change_lock);
     return added ? 0
                  : async__explain(ASYNC_EINVAL, "%d decorators have been added already",
                                   ASYNC_MAX_DECORATORS);
@@ -76,11 +91,9 @@ int async_add_decorator(const struct async_decorator *decorator)
 
 void async_remove_decorator(const struct async_decorator *decorator)
 {
-    for (size_t i = 1; i < PLACES; i++) {
-        const struct async_decorator *expected = decorator;
-        atomic_compare_exchange_strong(&places[i], &expected, NULL);
-    }
-    update_flag();
+    pthread_mutex_lock(&change_lock);
+    fill_place(place_of(decorator), NULL);
+    pthread_mutex_unlock(&change_lock);
 }
 
 bool async__captures_new(struct captures **captures)
@@ -133,4 +146,16 @@ void async__captures_run(const struct captures *captures, void (*action)(void *s
     action(subject);
     for (size_t i = count; i-- > 0;)
         captures->of[i].decorator->leave(displaced[i]);
+}
+
+/* Another thread may have been half-way through a change. */
+static void start_child(void)
+{
+    pthread_mutex_init(&change_lock, NULL);
+    update_flag();
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    async__forget_in_child(start_child);
 }

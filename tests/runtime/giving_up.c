@@ -350,8 +350,8 @@ TEST(a_drain_names_and_leaves_cancelled_calls_and_whatever_waits_for_them)
     CHECK_GIVES(maker, 1);
     CHECK_GIVES(behind_stopped, 2);
     CHECK_EQ(end_waiters(&waiters), 0);
+    destroy_executors(); /* which waits for the calls that were left, as a second drain would not */
     CHECK_EQ(async_shutdown(), 0);
-    destroy_executors();
 }
 
 static ASYNC_FUTURE(int) hand_back(void *future)
