@@ -21,7 +21,8 @@ enum verdict {
     UNSEEN,
     FREE,
     STUCK,
-    UNDECIDED /* it is on the stack */
+    UNDECIDED, /* it is on the stack */
+    ASSUMED    /* likewise, and a held call that it needs has assumed that it is stuck */
 };
 
 /* How the search came to a future. */
@@ -57,6 +58,7 @@ struct search {
     unsigned options, threads;
     struct array stack, roots;
     struct map verdicts;
+    bool assumed_wrongly; /* so no earlier verdict of STUCK can be used again */
     bool (*is_stuck)(async_future *future, const void *context); /* or NULL */
     const void *context;
 };
@@ -255,11 +257,26 @@ static void visit_room(struct search *search, async_executor *executor, struct r
     array_free(&held);
 }
 
+/*
+ * For a future that the search has come to before. Suppose that A and B have a limit's two permits,
+ * and A waits for a held call. That call cannot get A's permit, so B alone decides whether it is
+ * stuck. UNDECIDED leaves A out of its count.
+ */
+static enum verdict revisit(struct search *search, size_t *verdict)
+{
+    if (*verdict == FREE || *verdict == STUCK)
+        return *verdict == STUCK && !search->assumed_wrongly ? STUCK : FREE;
+    if (!((struct frame *)search->stack.items)[search->stack.count - 1].is_held)
+        return FREE;
+    *verdict = ASSUMED;
+    return UNDECIDED;
+}
+
 static enum verdict push(struct search *search, struct frame frame)
 {
     size_t *verdict = async__map_at(&search->verdicts, frame.future);
     if (verdict && *verdict)
-        return *verdict == STUCK ? STUCK : FREE;
+        return revisit(search, verdict);
     struct frame *top = verdict ? add(search, &search->stack, sizeof *top) : NULL;
     search->needs->complete &= top != NULL;
     if (!top)
@@ -508,6 +525,7 @@ static enum verdict pop(struct search *search, const struct frame *frame)
     async_future *future = frame->future;
     enum verdict verdict = frame->counts && frame->stuck ? STUCK : FREE;
     size_t *known = async__map_at(&search->verdicts, future);
+    search->assumed_wrongly |= verdict == FREE && (!known || *known == ASSUMED);
     if (known)
         *known = verdict;
     search->stack.count--;
