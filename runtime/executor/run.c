@@ -67,6 +67,10 @@ static void finish_with_future(async_future *task, const struct call *call)
     const async_executor *executor = inner->executor;
     inner = checked_input(inner, task->type, task->function->name);
     async_future *governed = task->traits & HAS_POLICY ? future_retain(task) : NULL;
+    /* The task itself is not kept for this, since that would stop its adopter from bypassing it. */
+    async_future *watched = pending && !governed && atomic_load(&async__holders_may_adopt)
+                                ? future_retain(inner)
+                                : NULL;
     if (async__adoption_begin((struct node *)task, inner, &async__adopter)) {
         async_future_cancel(task);
         future_drop_reference(task);
@@ -74,6 +78,10 @@ static void finish_with_future(async_future *task, const struct call *call)
     if (governed) {
         async__governor->adopted(governed);
         future_drop_reference(governed);
+    }
+    if (watched) {
+        async__governor->returned(watched);
+        future_release(watched);
     }
     async__tell_ancestors(family, executor, NEWS_OF_CHANGE);
     async__family_release(family);

@@ -2,9 +2,13 @@
 
 #include "executor/cancel.h"
 #include "executor/claim.h"
+#include "policy/part.h"
 #include "wait/search.h"
 
-atomic_bool async__holders_may_adopt;
+enum {
+    STEPS = 256,
+    MOST_SUSPECTS = 8
+};
 
 struct cycle {
     const async_future *start;
@@ -19,9 +23,6 @@ static bool is_back_at_start(async_future *future, const void *context)
 
 static bool needs_itself(async_future *future)
 {
-    enum {
-        STEPS = 256
-    };
     unsigned visits = 0;
     return async__search_is_stuck(future, STEPS, is_back_at_start,
                                   &(struct cycle){future, &visits});
@@ -40,6 +41,31 @@ void async__check_adopter(async_future *task)
 {
     if (atomic_load(&task->executor->queue.held) && needs_itself(task))
         async__abandon_adopter(task, explain_adopter);
+}
+
+/* The calls with a policy that are waiting for a future which they returned, with references. */
+struct suspects {
+    async_future *calls[MOST_SUSPECTS];
+    size_t count;
+};
+
+static bool note_suspect(async_future *future, const void *context)
+{
+    struct suspects *suspects = *(struct suspects *const *)context;
+    if (future->traits & HAS_POLICY && atomic_load(&future->state) & ADOPTING &&
+        !has_part(governed_of(future), PART_RETRIES) && suspects->count < MOST_SUSPECTS)
+        suspects->calls[suspects->count++] = future_retain(future);
+    return false;
+}
+
+void async__check_returned_future(async_future *inner)
+{
+    struct suspects *suspects = &(struct suspects){0};
+    async__search_is_stuck(inner, STEPS, note_suspect, &suspects);
+    for (size_t i = 0; i < suspects->count; i++) {
+        async__check_adopter(suspects->calls[i]);
+        future_drop_reference(suspects->calls[i]);
+    }
 }
 
 void async__check_held_call(void *subject)

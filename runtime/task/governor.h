@@ -33,6 +33,8 @@ struct governor {
     void (*run_body)(struct call *call);
     /* Its body has returned a future. The caller has a reference, but it may have settled. */
     void (*adopted)(async_future *task);
+    /* A call with no policy has returned this future, while async__holders_may_adopt is set. */
+    void (*returned)(async_future *inner);
     /* Frees what the task held, and calls async__task_settle. */
     void (*conclude)(async_future *task, outcome result);
 
@@ -50,5 +52,7 @@ struct governor {
 
 /* Set before the first such task is made. */
 extern const struct governor *async__governor;
+/* Set once a function that returns a future has had a key or a limit. */
+extern atomic_bool async__holders_may_adopt;
 
 #endif

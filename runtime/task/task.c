@@ -3,6 +3,7 @@
 #include "future/node.h"
 
 const struct governor *async__governor;
+atomic_bool async__holders_may_adopt;
 
 static bool is_trampoline(const struct async_function *function)
 {
