@@ -39,10 +39,31 @@ static char *futex_arguments(int id, char text[TEXT_SIZE])
     return strtol(text, &rest, 10) == SYS_futex ? rest : NULL;
 }
 
+/* Replaces the path of a `stat` file with its text. Returns the letter for the state, or 0. */
+static int read_state(char text[TEXT_SIZE])
+{
+    read_start(text);
+    /* The state follows the name, which is in brackets and may itself hold any character. */
+    const char *name_end = strrchr(text, ')');
+    return name_end && name_end[1] ? name_end[2] : 0;
+}
+
+/* An emulator's system calls have the host's numbers, but the kernel's function has one name. */
+static bool sleeps_in_futex(int id, char text[TEXT_SIZE])
+{
+    (void)snprintf(text, TEXT_SIZE, "/proc/self/task/%d/wchan", id);
+    read_start(text);
+    return strstr(text, "futex") != NULL;
+}
+
 bool async__thread_is_blocked(int id)
 {
     char text[TEXT_SIZE];
-    return futex_arguments(id, text) != NULL;
+    if (!futex_arguments(id, text) && !sleeps_in_futex(id, text))
+        return false;
+    /* A thread that has been woken still shows its system call until a processor has queued it. */
+    (void)snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
+    return read_state(text) == 'S';
 }
 
 bool async__thread_waits_for_lock(int id)
@@ -73,8 +94,5 @@ bool async__process_has_ended(int id)
 {
     char text[TEXT_SIZE];
     (void)snprintf(text, sizeof text, "/proc/%d/stat", id);
-    read_start(text);
-    /* The state follows the name, which is in brackets and may itself hold any character. */
-    const char *name_end = strrchr(text, ')');
-    return (name_end && strncmp(name_end, ") Z", 3) == 0) || (kill(id, 0) != 0 && errno == ESRCH);
+    return read_state(text) == 'Z' || (kill(id, 0) != 0 && errno == ESRCH);
 }
