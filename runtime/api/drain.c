@@ -305,6 +305,7 @@ int async__drain(void (*on_tick)(void))
     async__set_shutdown_in_progress(true);
     async__set_horizon(timeline_after(TIMER_GRACE));
     async__revoke_delayed(NULL, ASYNC_ESHUTDOWN);
+    async__timeline_set_skipping(drain.skips_time);
     async__timeline_resume();
     async__timers_hasten(NULL);
     FOR_EACH_EXECUTOR (executor, true) {
@@ -332,6 +333,7 @@ int async__drain(void (*on_tick)(void))
     if (!drain.left_calls_running)
         async__resources_close_others();
     async__resources_close_own();
+    async__timeline_set_skipping(false);
     async__stragglers_sweep();
     async__barrier_join();
     async__starter_keep(false);
@@ -341,6 +343,7 @@ int async__drain(void (*on_tick)(void))
 void async__reopen(void)
 {
     async__set_horizon(NEVER);
+    async__limits_forget_starts();
     async__timers_set_closed(false);
     async__poller_set_closed(false);
     async__registry_reopen();

@@ -84,7 +84,7 @@ int async_sleep(async_duration span)
     prepare_to_wait();
     if (!async__hook_add(&hook, NULL))
         return ASYNC_ECANCELLED;
-    if (async__timeline_is_frozen())
+    if (async__timeline_may_jump())
         sleep_on_frozen_clock(&event, deadline);
     else
         async__event_wait(&event, until);
@@ -178,8 +178,6 @@ async_duration async_time_left(void)
         deadline = clock_earlier(deadline, deadline_of(scope_of(call->future)));
     if (root)
         deadline = clock_earlier(deadline, async__timeout_deadline(root->future));
-    if (root && root->future->traits & HAS_POLICY)
-        deadline = clock_earlier(deadline, async__governor->deadline(root->future));
     return deadline == NEVER ? ASYNC_FOREVER
                              : (async_duration){clock_later(deadline - async__timeline_now(), 0)};
 }

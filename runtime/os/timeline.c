@@ -6,6 +6,7 @@ static _Atomic int64_t frozen_at; /* or 0 */
 static _Atomic int64_t lead;      /* over the monotonic clock, while it runs */
 static _Atomic int64_t date_lead; /* of the date over the timeline, while it is frozen */
 static _Atomic unsigned epoch;
+static atomic_bool skipping;
 
 int64_t async__timeline_now(void)
 {
@@ -30,6 +31,16 @@ int64_t async__timeline_to_clock(int64_t time)
 bool async__timeline_is_frozen(void)
 {
     return atomic_load(&frozen_at) != 0;
+}
+
+bool async__timeline_may_jump(void)
+{
+    return async__timeline_is_frozen() || atomic_load(&skipping);
+}
+
+void async__timeline_set_skipping(bool skips)
+{
+    atomic_store(&skipping, skips);
 }
 
 unsigned async__timeline_epoch(void)

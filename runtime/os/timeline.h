@@ -16,6 +16,8 @@ int64_t async__timeline_date(void);
  */
 int64_t async__timeline_to_clock(int64_t time);
 bool async__timeline_is_frozen(void);
+/* Whether it is frozen or skipping. Only a timer can then tell when a time has come. */
+bool async__timeline_may_jump(void);
 /* Changes when a test sets or gives up a date of its own. Such a jump is not a step of the clock.
  */
 unsigned async__timeline_epoch(void);
@@ -28,6 +30,8 @@ static inline int64_t timeline_after(int64_t span)
 /* Only one thread at a time may call these. */
 void async__timeline_freeze(int64_t date);
 void async__timeline_resume(void);
+/* Says that it may be made to jump although it is not frozen. Set this before resuming it. */
+void async__timeline_set_skipping(bool skips);
 /* Jumps ahead to `time`, if that is later than now. */
 void async__timeline_skip_to(int64_t time);
 /* Moves the date of a frozen timeline, and nothing else. */

@@ -229,6 +229,15 @@ bool async__limits_await_time(void)
     return any;
 }
 
+void async__limits_forget_starts(void)
+{
+    for (struct limit *limit = atomic_load(&limits); limit; limit = limit->next) {
+        pthread_mutex_lock(&limit->lock);
+        limit->next_start = 0;
+        pthread_mutex_unlock(&limit->lock);
+    }
+}
+
 static void forget_calls(void)
 {
     for (struct limit *limit = atomic_load(&limits); limit; limit = limit->next)

@@ -49,5 +49,7 @@ async_future *async__limit_oldest_waiting(struct limit *limit);
 void async__limits_visit(held_visitor *visit, void *context);
 /* Whether any call is waiting only for time to pass. */
 bool async__limits_await_time(void);
+/* After a drain: lets each rate's next call start at once, as in a new process. */
+void async__limits_forget_starts(void);
 
 #endif

@@ -127,6 +127,8 @@ int64_t async__timeout_deadline(async_future *call)
     int64_t deadline = NEVER;
     async_future *future = call->traits & IS_DETACHED ? NULL : future_retain(call);
     for (int i = 0; future; i++) {
+        if (future->traits & HAS_POLICY)
+            deadline = clock_earlier(deadline, async__governor->deadline(future));
         bool flows =
             i < FARTHEST && (!future_is_shared(future) || (i == 0 && async__task_borrows(future)));
         async_future *next = flows ? async__future_consumer(future) : NULL;
