@@ -75,18 +75,18 @@ int list_command(const struct options *options)
     bool has_executors = options->settings && load_settings(options->settings, NULL, &settings);
     struct list headers =
         load_headers(options, compilations.flags, has_executors ? &settings : NULL);
-    if (report_error_count())
-        return EXIT_FAILURE;
     for (size_t i = 0; i < headers.count; i++) {
         const struct header *header = headers.items[i];
         for (size_t at = 0; at < header->functions.count; at++) {
             const struct function *function = header->functions.items[at];
+            if (!function->is_accepted)
+                continue;
             list_function(function);
             if (has_executors)
                 async__settings_list(&settings.values, function->name, function->executor, stdout);
         }
     }
-    return EXIT_SUCCESS;
+    return report_error_count() ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 int settings_command(const struct options *options)

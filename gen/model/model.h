@@ -142,6 +142,7 @@ struct function {
     bool is_in_region;      /* marked by ASYNC_BEGIN alone */
     bool is_fork_join;      /* its executor is; set by validation */
     bool has_proxy;         /* set by validation */
+    bool is_accepted;       /* set by validation */
     bool is_also_macro;     /* its symbol is */
     bool is_from_system;    /* a system header declared it first */
     const char *visibility; /* NULL unless the header states one */

@@ -208,7 +208,8 @@ struct doubt string_doubt(const struct function *function, const struct slot *sl
         doubt = doubt_of_escape(function);
     if (!doubt.cause && !is_terminated)
         doubt = doubt_of_length(function, slot);
-    if (!doubt.cause && is_foreign)
+    /* A pure function has no effect but its result, so it has nowhere to keep the pointer. */
+    if (!doubt.cause && is_foreign && !(function->traits & TRAIT_PURE))
         doubt = (struct doubt){"is not taken for a string under --stubs-only, since the function "
                                "may keep the pointer after the copy has gone",
                                MARKER_STRING, NULL};

@@ -183,11 +183,13 @@ void validate_header(struct header *header, const struct rules *rules)
     struct table generated = {0};
     for (size_t i = 0; i < header->functions.count; i++) {
         struct function *function = header->functions.items[i];
+        unsigned earlier_errors = report_error_count();
         function->has_proxy = !rules->stubs_only && function_is_proxied(function);
         check_executor(function, rules, &reported);
         check_traits(function, rules);
         check_attributes(function);
         check_signature(function, rules);
         check_names(header, function, &generated);
+        function->is_accepted = report_error_count() == earlier_errors;
     }
 }

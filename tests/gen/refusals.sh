@@ -72,6 +72,13 @@ foreign() {
 }
 check "a string in your own code" says 0 "copied as a string" foreign
 check "no string under --stubs-only" says 1 "may keep the pointer" foreign --stubs-only
+printf '%s\n' '#include <asyncgen/async.h>' '#include <stdlib.h>' 'ASYNC int atoi(const char *s);' >pure.h
+check "but for a pure function" says 0 "copied as a string" asyncgen list --stubs-only pure.h
+lists_the_rest() {
+    echo 'ASYNC int system(const char *s);' >>pure.h
+    ! asyncgen list --stubs-only pure.h >listed && grep -q ': atoi:' listed && ! grep -q system listed
+}
+check "list shows the functions that are not refused" lists_the_rest
 
 parameters() {
     with "ASYNC void many(int p0$(repeat $(($1 - 1)) ', int p%d'));"
