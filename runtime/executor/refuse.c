@@ -14,14 +14,16 @@ void async__refuse_claimed(async_executor *executor, async_future *task, int cod
     /* A shutdown is the usual way for a repeated call to end. */
     if (code == ASYNC_ESHUTDOWN && atomic_load(&task->state) & REPEATS)
         code = ASYNC_ECANCELLED;
+    bool awaited_retry = atomic_load(&task->state) & STARTED;
     struct failure *failure;
     if (code == ASYNC_ECANCELLED) {
-        atomic_fetch_add(&executor->counts.cancelled, 1);
+        atomic_fetch_add(&executor->counts.cancelled, !awaited_retry);
         failure = async__failure_quiet(code, function);
     } else {
         atomic_fetch_add(&executor->counts.rejected, 1);
-        failure = async__failure(code, function, "executor \"%s\" did not run %s: %s",
-                                 executor->name, function, why ? why : async_strerror(code));
+        failure = async__failure(code, function, "executor \"%s\" did not %s %s: %s",
+                                 executor->name, awaited_retry ? "retry" : "run", function,
+                                 why ? why : async_strerror(code));
     }
     if (code == ASYNC_EDISCARDED)
         failure_read(failure); /* the user asked for it, so it is only counted */
