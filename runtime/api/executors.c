@@ -1,5 +1,6 @@
 /* The public calls that find, make and retune one executor. */
 #include "api/lifecycle.h"
+#include "api/policies.h"
 #include "api/registry.h"
 #include "external/external.h"
 #include "future/last_error.h"
@@ -74,6 +75,8 @@ static async_executor *open_external(const char *name, struct implementation imp
                        error == EBUSY ? "it is already open or registered" : async_strerror(error));
         if (!declared && async__registry_remove(executor))
             executor_release(executor);
+    } else if (declared) {
+        async__policies_apply(false); /* closing it before had ended its cron schedules */
     }
     pthread_mutex_unlock(&async__registry_lock);
     return error ? NULL : executor;

@@ -85,7 +85,7 @@ static int read_and_apply(enum occasion occasion, const char *path, unsigned how
     if (!code) {
         show_new_warnings(reading.settings.warnings, async__layers_settings()->warnings);
         async__layers_enact(&reading);
-        async__policies_apply();
+        async__policies_apply(occasion == ON_START);
     }
     async__layers_finish(&reading, !code && occasion != ON_MODULE);
     if (!code && strcmp(start_errors.text, reading.errors.text) != 0) {

@@ -31,11 +31,16 @@ bool async__policies_prepare(struct async_function *function, const async_execut
 }
 
 /* Returns 0, or why its schedule has ended. A schedule ends only by failing. */
-static int forget_if_ended(struct rules *rules)
+static int end_of_schedule(const struct rules *rules)
 {
     const struct async_error *error =
         rules->scheduled ? async_future_error(rules->scheduled) : NULL;
-    int code = error ? error->code : 0;
+    return error ? error->code : 0;
+}
+
+static int forget_if_ended(struct rules *rules)
+{
+    int code = end_of_schedule(rules);
     if (code) {
         future_drop_reference(rules->scheduled);
         rules->scheduled = NULL;
@@ -44,9 +49,12 @@ static int forget_if_ended(struct rules *rules)
 }
 
 /* Returns 0, or why the schedule could not be started. */
-static int follow_cron(struct async_function *function, const struct cron *cron)
+static int follow_cron(struct async_function *function, const struct cron *cron, bool is_start)
 {
     struct rules *rules = rules_of(function);
+    /* Otherwise each of a server's forked workers would take up the schedule when it reloaded. */
+    if (!is_start && end_of_schedule(rules) == ASYNC_EFORKED)
+        return 0;
     forget_if_ended(rules);
     if (rules->scheduled)
         async__repeat_set_cron(rules->scheduled, cron);
@@ -56,7 +64,14 @@ static int follow_cron(struct async_function *function, const struct cron *cron)
     return forget_if_ended(rules);
 }
 
-static void retune(struct async_function *function)
+/* Its schedules start when it is opened again. */
+static bool is_closed_loop(const async_executor *executor)
+{
+    return executor->config.type == ASYNC_TYPE_EXTERNAL &&
+           atomic_load(&executor->gate) & GATE_DRAINING;
+}
+
+static void retune(struct async_function *function, bool is_start)
 {
     const async_executor *executor = async__registry_find(function->executor, true);
     if (!executor)
@@ -68,16 +83,16 @@ static void retune(struct async_function *function)
     if (code)
         async__registry_unbind(); /* so that its next call tries again */
     else if (rules_of(function))
-        code = follow_cron(function, values.has_cron ? &values.cron : NULL);
-    if (code && values.has_cron)
+        code = follow_cron(function, values.has_cron ? &values.cron : NULL, is_start);
+    if (code && values.has_cron && !is_closed_loop(executor))
         (void)fprintf(stderr, "asyncgen: cannot start the cron schedule of %s: %s\n",
                       function->name, async_strerror(code));
 }
 
-void async__policies_apply(void)
+void async__policies_apply(bool is_start)
 {
     for (const struct async_module *module = async__layers_modules(); module; module = module->next)
         for (struct async_function *const *function = module->functions; function && *function;
              function++)
-            retune(*function);
+            retune(*function, is_start);
 }
