@@ -1,6 +1,7 @@
 #include "api/drain.h"
 
 #include "api/give_up.h"
+#include "api/quiet.h"
 #include "api/registry.h"
 #include "api/request.h"
 #include "api/shutdown.h"
@@ -26,7 +27,7 @@ struct drain {
     int64_t start, next_tick, next_notice;
     void (*on_tick)(void);
     bool skips_time; /* a test had frozen the clock, and will not advance it now */
-    int64_t held_still_since;
+    int64_t last_skip, held_still_since;
     bool left_calls_running, failed_calls;
     /* What the current round of await_rest has found. */
     bool had_to_wait, held_up_by_adopters;
@@ -75,11 +76,12 @@ static void abandon_if_late(struct drain *drain, async_executor *executor)
 }
 
 /* Returns false if it is not for a test, or has no timer to skip to. */
-static bool skip_to_next_timer(const struct drain *drain)
+static bool skip_to_next_timer(struct drain *drain)
 {
     int64_t next = drain->skips_time ? async__timers_next() : NEVER;
     if (next == NEVER || next <= async__timeline_now())
         return false;
+    drain->last_skip = clock_now();
     async__timeline_skip_to(next);
     async__timers_hasten(NULL);
     return true;
@@ -91,7 +93,10 @@ static void tick_if_due(struct drain *drain)
     if (clock_now() < drain->next_tick)
         return;
     drain->on_tick();
-    skip_to_next_timer(drain);
+    /* A body that is at work gets a second before its timeout may run out, as in an advance. */
+    if (drain->skips_time &&
+        (clock_now() - drain->last_skip >= SECOND || async__threads_are_blocked()))
+        skip_to_next_timer(drain);
     FOR_EACH_EXECUTOR (executor, true) {
         abandon_if_late(drain, executor);
         if (!executor->registration->drain.abandoned)
@@ -300,6 +305,7 @@ int async__drain(void (*on_tick)(void))
                           .next_tick = start + DRAIN_TICK,
                           .next_notice = start + FIRST_NOTICE + DRAIN_TICK,
                           .on_tick = on_tick,
+                          .last_skip = start,
                           .skips_time = async__timeline_is_frozen()};
     set_gates(GATE_PAUSED);
     async__set_shutdown_in_progress(true);

@@ -3,6 +3,7 @@
 #include "api/registry.h"
 #include "os/proc.h"
 #include "time/timer.h"
+#include "wait/waiter.h"
 
 #define PATIENCE SECOND
 #define FIRST_PAUSE (20 * MICROSECOND)
@@ -57,10 +58,43 @@ static bool all_are_blocked(struct patience *patience, const struct array *threa
     return true;
 }
 
+bool async__threads_are_blocked(void)
+{
+    struct round round = {0};
+    FOR_EACH_EXECUTOR (executor, true)
+        list_threads(executor, &round);
+    bool blocked = all_are_blocked(&(struct patience){0}, &round.busy, false);
+    array_free(&round.busy);
+    return blocked;
+}
+
+/*
+ * A waiting body may need a queued call that nobody told it of, and would find that only on its own
+ * timer. Has each look now. Returns whether there were any.
+ */
+static bool prompt_waiters(void)
+{
+    bool any = false;
+    FOR_EACH_EXECUTOR (executor, true) {
+        pthread_mutex_lock(&executor->lock);
+        for (struct executor_thread *thread = executor->threads.first;
+             thread && async__queue_ready(&executor->queue); thread = thread->next) {
+            pthread_mutex_lock(&thread->slot.lock);
+            if (thread->slot.waiter)
+                async__event_raise(&thread->slot.waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
+            any |= thread->slot.waiter != NULL;
+            pthread_mutex_unlock(&thread->slot.lock);
+        }
+        pthread_mutex_unlock(&executor->lock);
+    }
+    return any;
+}
+
 int64_t async__await_quiet(struct patience *patience)
 {
     uint64_t progress = 0;
     int64_t since = 0, next = 0;
+    bool prompted = false;
     for (int quiet_rounds = 0; quiet_rounds < ROUNDS;) {
         struct round round = {0};
         int64_t now = clock_now();
@@ -71,10 +105,15 @@ int64_t async__await_quiet(struct patience *patience)
             progress = round.progress;
             since = now;
             quiet_rounds = 0;
+            prompted = false;
         }
         bool quiet = next > async__timeline_now() &&
                      all_are_blocked(patience, &round.busy, now - since >= PATIENCE);
         array_free(&round.busy);
+        if (quiet && !prompted) {
+            prompted = true;
+            quiet = !prompt_waiters();
+        }
         quiet_rounds = quiet ? quiet_rounds + 1 : 0;
         if (!quiet)
             async__event_wait(&(struct event){0}, clock_after(FIRST_PAUSE + (now - since) / 8));

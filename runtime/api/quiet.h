@@ -2,6 +2,7 @@
 #ifndef ASYNCGEN_API_QUIET_H
 #define ASYNCGEN_API_QUIET_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,5 +25,7 @@ struct patience {
  * too. Returns the next deadline on the timeline, or NEVER.
  */
 int64_t async__await_quiet(struct patience *patience);
+/* Whether each of the executors' threads is idle or blocked just now. It does not wait. */
+bool async__threads_are_blocked(void);
 
 #endif
