@@ -1,6 +1,7 @@
 # Each folder's .mk file defines phony test-* targets and adds them to TESTS.
 TESTS :=
 HARNESS := $(call objects,tests/support/harness.c)
+CHECKS := $(call objects,tests/support/check.c)
 CUNIT_LIBS ?= -lcunit
 # What starts a test program, such as qemu-aarch64.
 RUN ?=

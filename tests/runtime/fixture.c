@@ -5,57 +5,9 @@
 #include <stdio.h>
 #include <sys/syscall.h>
 
-static char case_label[256];
 static async_executor *created[16];
 static size_t created_count;
 static size_t expected_uncaught;
-
-void label(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(case_label, sizeof case_label, format, arguments);
-    va_end(arguments);
-    if (getenv("TEST_VERBOSE"))
-        printf("\n    %s ", case_label);
-}
-
-void check(bool passed, const char *file, unsigned line, const char *format, ...)
-{
-    char text[4096] = "";
-    if (!passed) {
-        int used = snprintf(text, sizeof text, "%s%s", case_label, *case_label ? ": " : "");
-        va_list arguments;
-        va_start(arguments, format);
-        (void)vsnprintf(text + used, sizeof text - (size_t)used, format, arguments);
-        va_end(arguments);
-    }
-    CU_assertImplementation(passed, line, text, file, "", CU_FALSE);
-}
-
-void check_equal(long long actual, long long expected, const char *file, unsigned line,
-                 const char *what)
-{
-    check(actual == expected, file, line, "got %lld, not %lld, from %.100s", actual, expected,
-          what);
-}
-
-void check_text(const char *actual, const char *expected, bool whole, const char *file,
-                unsigned line)
-{
-    bool passed = whole ? strcmp(actual, expected) == 0 : strstr(actual, expected) != NULL;
-    check(passed, file, line, "expected \"%s\" %s \"%s\"", expected, whole ? "but got" : "in",
-          actual);
-}
-
-void check_gives(ASYNC_FUTURE(int) future, int expected, const char *file, unsigned line)
-{
-    int value = 0;
-    int error = async_get(future, &value);
-    check(!error && value == expected, file, line, "got %d, not %d; error %d %s", value, expected,
-          error, async_error_message(future));
-    async_release(future);
-}
 
 size_t drain_uncaught(void)
 {
@@ -83,7 +35,7 @@ void reset(void)
     expected_uncaught = 0;
     uncaught_catch();
     work_reset();
-    case_label[0] = '\0';
+    label_clear();
 }
 
 __attribute__((constructor)) static void install_fixture(void)
@@ -118,7 +70,7 @@ async_executor *create(const char *name, struct async_config config)
 {
     async_executor *executor = async_executor_create(name, &config);
     if (!executor || created_count == COUNT(created)) {
-        (void)fprintf(stderr, "%s: cannot create %s: %s\n", case_label, name, async_last_error());
+        (void)fprintf(stderr, "cannot create %s: %s\n", name, async_last_error());
         abort();
     }
     created[created_count++] = executor;
@@ -192,13 +144,6 @@ void occupy(size_t count)
         async_release(hold_async(0));
         gate_await(&gate, held + 1);
     }
-}
-
-int outcome(ASYNC_FUTURE(int) future)
-{
-    int value = 0;
-    int error = async_take(future, &value);
-    return error ? error : value;
 }
 
 struct place place_of(ASYNC_FUTURE(struct place) future)

@@ -5,6 +5,7 @@
 #ifndef TESTS_FIXTURE_H
 #define TESTS_FIXTURE_H
 
+#include "check.h"
 #include "harness.h"
 #include "scratch.h"
 #include "uncaught.h"
@@ -27,28 +28,8 @@
 /* How long to watch for something that must not happen. Too short can only miss a fault. */
 #define MOMENT async_millis(20)
 
-/* Names the case in hand in the messages of failed checks, until the next label or test. */
-void label(const char *format, ...) ASYNC_PRINTF(1, 2);
-
-#define CHECK(condition) check(condition, __FILE__, __LINE__, "%s", #condition)
-#define CHECK_EQ(actual, expected) \
-    check_equal((long long)(actual), (long long)(expected), __FILE__, __LINE__, #actual)
-#define CHECK_TEXT(actual, expected) check_text(actual, expected, true, __FILE__, __LINE__)
-#define CHECK_CONTAINS(text, part) check_text(text, part, false, __FILE__, __LINE__)
-/* These take the future. */
-#define CHECK_GIVES(future, expected) check_gives(future, expected, __FILE__, __LINE__)
-#define CHECK_ENDS(future, code) \
-    check_equal(async_take(future, NULL), code, __FILE__, __LINE__, #future)
 /* Drains the runtime, and checks how many failures have gone uncaught in this test. */
 #define CHECK_UNCAUGHT(count) CHECK_EQ(drain_uncaught(), count)
-
-void check(bool passed, const char *file, unsigned line, const char *format, ...)
-    ASYNC_PRINTF(4, 5);
-void check_equal(long long actual, long long expected, const char *file, unsigned line,
-                 const char *what);
-void check_text(const char *actual, const char *expected, bool whole, const char *file,
-                unsigned line);
-void check_gives(ASYNC_FUTURE(int) future, int expected, const char *file, unsigned line);
 size_t drain_uncaught(void);
 
 /* What follows each test. A test of many cases calls it between them. */
@@ -86,8 +67,6 @@ async_executor *use_kind(size_t index, unsigned left_out);
 void occupy(size_t count);
 /* Sleeps for a MOMENT, to give something that must not happen the time to happen. */
 void watch_a_moment(void);
-/* Takes the future, and returns its value or its failure's code. */
-int outcome(ASYNC_FUTURE(int) future);
 struct place place_of(ASYNC_FUTURE(struct place) future);
 /* False under an emulator, where the system cannot say that a thread is blocked on a lock. */
 bool system_shows_lock_waits(void);

@@ -3,7 +3,7 @@ include tests/support/support.mk
 
 SUITE_DIR := $(BUILD)/tests/runtime
 SUITE_SOURCES := $(wildcard tests/runtime/*.c tests/runtime/programs/*.c)
-SUITE_FIXTURE := $(call objects,tests/runtime/fixture.c) $(HARNESS)
+SUITE_FIXTURE := $(call objects,tests/runtime/fixture.c) $(HARNESS) $(CHECKS)
 SUITE_WORK := $(call objects,tests/runtime/work.c) $(call stub_objects,tests/runtime/work.h) $(SUPPORT)
 
 $(call stubs,tests/runtime/work.h,tests/runtime/runtime.ini,$(SUITE_SOURCES))
