@@ -2,6 +2,7 @@
 
 #include "require.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -104,6 +105,78 @@ int fibonacci(int n)
         sleep_micros(50); /* gives thieves a chance */
     int second = fibonacci_direct(n - 2);
     return fibonacci_join(&frame) + second;
+}
+
+int keyed(const char *key, struct gate *gate)
+{
+    (void)key;
+    gate_pass(gate);
+    return 42;
+}
+
+ASYNC_FUTURE(int) keyed_cycle(int key, int depth)
+{
+    return depth ? keyed_cycle_async(key, depth - 1) : async_completed(int, 42);
+}
+
+int numbered(size_t key)
+{
+    (void)key;
+    return 42;
+}
+
+int ranked(int priority)
+{
+    (void)priority;
+    return 42;
+}
+
+int flaky(int key, struct token *token)
+{
+    (void)key;
+    REQUIRE(token->references > 0);
+    if (async_attempt() < 3)
+        async_fail(EDOM, "on purpose");
+    return 42;
+}
+
+int always_fails(void)
+{
+    async_fail(EDOM, "on purpose");
+    return 0;
+}
+
+int overdue(struct token *token)
+{
+    REQUIRE(token->references > 0);
+    REQUIRE(async_sleep(async_seconds(3600)) == ASYNC_ECANCELLED);
+    return 0;
+}
+
+ASYNC_FUTURE(int) overdue_later(struct token *token)
+{
+    return consume_after(async_seconds(3600), token);
+}
+
+int limited(struct gate *gate)
+{
+    gate_pass(gate);
+    return 42;
+}
+
+int paced(void)
+{
+    return 42;
+}
+
+int hourly(void)
+{
+    return 42;
+}
+
+void nightly(void)
+{
+    fire_count++;
 }
 
 void give_answer(int *result, void *unused)

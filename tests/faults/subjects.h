@@ -33,6 +33,24 @@ ASYNC_ON("wide") void fire(ASYNC_OWN(token_release) struct token *token);
 size_t fired(void);
 ASYNC_ON("steal") int fibonacci(int n);
 
+/* These have policies, some of them in faults.ini. Those that return an int give 42. */
+ASYNC int keyed(ASYNC_KEY const char *key, ASYNC_BORROW struct gate *gate);
+/* It returns the future of a later call with its own key, `depth` times over. */
+ASYNC ASYNC_FUTURE(int) keyed_cycle(ASYNC_KEY int key, int depth);
+ASYNC_ON("wide") int numbered(ASYNC_KEY size_t key);
+ASYNC_ON("wide") int ranked(ASYNC_PRIORITY int priority);
+/* Only its third attempt succeeds. */
+ASYNC int flaky(ASYNC_KEY int key, ASYNC_SHARED(token_retain, token_release) struct token *token);
+ASYNC int always_fails(void);
+/* These two never end in time. */
+ASYNC int overdue(ASYNC_SHARED(token_retain, token_release) struct token *token);
+ASYNC ASYNC_FUTURE(int) overdue_later(ASYNC_OWN(token_release) struct token *token);
+ASYNC int limited(ASYNC_BORROW struct gate *gate);
+ASYNC int paced(void);
+ASYNC int hourly(void);
+/* Adds one to fired(). */
+ASYNC_ON("serial") void nightly(void);
+
 /* Callbacks. The first two give 42. */
 void give_answer(int *result, void *unused);
 void pass_gate(int *result, void *gate);
