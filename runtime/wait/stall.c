@@ -121,6 +121,8 @@ static const char *likely_cure(const struct waiter *waiter, const struct stall *
     if (waiter->time_makes_room)
         return "Delayed calls have used up its queue-memory: raise that, or schedule fewer at "
                "once.";
+    if (!stall->running.calls[0] && atomic_load(&stall->executor->queue.held))
+        return "Calls there are waiting for a key, a limit or a retry: async_dump lists them.";
     if (!stall->running.calls[0])
         return "Check that the program is running its calls, with async_loop_run or "
                "async_task_run.";
