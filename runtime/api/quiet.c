@@ -44,6 +44,27 @@ static bool is_known_slow(const struct patience *patience, struct busy_thread th
     return false;
 }
 
+static void note_slow(struct patience *patience, struct busy_thread thread)
+{
+    patience->slow[patience->count++ % MOST_SLOW_CALLS] = thread;
+}
+
+static bool is_worth_waiting_for(int id, void *context)
+{
+    const struct patience *patience = context;
+    for (size_t i = 0; i < patience->count && i < MOST_SLOW_CALLS; i++)
+        if (patience->slow[i].id == id)
+            return false;
+    return true;
+}
+
+static bool give_up_on(int id, void *patience)
+{
+    if (is_worth_waiting_for(id, patience))
+        note_slow(patience, (struct busy_thread){id, 0});
+    return false;
+}
+
 /* With `give_up`, those that are not blocked are noted as slow, and do not count. */
 static bool all_are_blocked(struct patience *patience, const struct array *threads, bool give_up)
 {
@@ -53,9 +74,11 @@ static bool all_are_blocked(struct patience *patience, const struct array *threa
             continue;
         if (!give_up)
             return false;
-        patience->slow[patience->count++ % MOST_SLOW_CALLS] = thread;
+        note_slow(patience, thread);
     }
-    return true;
+    /* One may be blocked only for a moment, on a lock that the timer thread or any other has. */
+    return !threads->count ||
+           !async__any_other_thread_runs(give_up ? give_up_on : is_worth_waiting_for, patience);
 }
 
 bool async__threads_are_blocked(void)

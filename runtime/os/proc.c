@@ -2,6 +2,7 @@
 
 #include "os/uncancellable.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -64,6 +65,24 @@ bool async__thread_is_blocked(int id)
     /* A thread that has been woken still shows its system call until a processor has queued it. */
     (void)snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
     return read_state(text) == 'S';
+}
+
+bool async__any_other_thread_runs(bool (*counts)(int id, void *context), void *context)
+{
+    UNCANCELLABLE;
+    DIR *threads = opendir("/proc/self/task");
+    long self = syscall(SYS_gettid);
+    bool found = false;
+    for (const struct dirent *entry; threads && !found && (entry = readdir(threads));) {
+        char text[TEXT_SIZE];
+        int id = (int)strtol(entry->d_name, NULL, 10);
+        (void)snprintf(text, sizeof text, "/proc/self/task/%d/stat", id);
+        int state = id && id != self ? read_state(text) : 0;
+        found = (state == 'R' || state == 'D') && counts(id, context);
+    }
+    if (threads)
+        closedir(threads);
+    return found;
 }
 
 bool async__thread_waits_for_lock(int id)

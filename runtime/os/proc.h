@@ -1,4 +1,4 @@
-/* What /proc says about threads and processes. These take no lock and allocate nothing. */
+/* What /proc says about threads and processes. All but one take no lock and allocate nothing. */
 #ifndef ASYNCGEN_PROC_H
 #define ASYNCGEN_PROC_H
 
@@ -11,6 +11,11 @@
 bool async__thread_waits_for_lock(int id);
 /* The same, with or without a time limit. */
 bool async__thread_is_blocked(int id);
+/*
+ * Whether a thread other than the caller is running or about to, and `counts` says that it matters.
+ * This one allocates.
+ */
+bool async__any_other_thread_runs(bool (*counts)(int id, void *context), void *context);
 
 /* False if the system does not say. */
 bool async__process_has_one_thread(void);

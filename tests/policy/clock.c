@@ -98,6 +98,38 @@ TEST(an_advance_waits_for_a_retry_that_runs_in_a_lent_place)
     CHECK_GIVES(waiter, 2);
 }
 
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *compute_under_lock(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    gate_arrive(&gate);
+    for (int64_t end = now_ns() + async_millis(20).ns; now_ns() < end;)
+        continue;
+    pthread_mutex_unlock(&lock);
+    return unused;
+}
+
+static int pass_lock(void)
+{
+    pthread_mutex_lock(&lock);
+    return pthread_mutex_unlock(&lock);
+}
+
+TEST(an_advance_waits_for_a_body_that_wants_the_lock_of_a_running_thread)
+{
+    pthread_t holder;
+    start_with(ONE_THREAD);
+    int64_t began = now_ns();
+    CHECK_EQ(pthread_create(&holder, NULL, compute_under_lock, NULL), 0);
+    gate_await(&gate, 1);
+    ASYNC_FUTURE(int) call = plain_async(PLAN(0, .job = pass_lock));
+    advance(0);
+    CHECK(async_is_done(call) || now_ns() - began >= async_seconds(1).ns);
+    CHECK_GIVES(call, 0);
+    pthread_join(holder, NULL);
+}
+
 static int64_t drain_began;
 static bool stopped_too_soon;
 

@@ -109,10 +109,13 @@ TEST(other_keys_flow_past_a_stuck_key_that_fills_the_queue_on_every_kind_of_queu
                                         "type=single\nqueue-memory=1KB"};
     for (size_t i = 0; i < COUNT(kinds); i++) {
         label("%s", kinds[i]);
-        start_with("[default]\n%s", kinds[i]);
+        char settings[128];
+        start_with("[default]\n%.*s", (int)strcspn(kinds[i], "\n"), kinds[i]);
         take_key(1);
-        while (stats().queued < 2 || (i == 2 && stats().queued_bytes < 1024))
+        for (int call = 0; call < 20; call++)
             keyed_fire(1, PLAN(0));
+        (void)snprintf(settings, sizeof settings, "[default]\n%s", kinds[i]);
+        CHECK_EQ(reload_with(settings), 0);
         for (int call = 0; call < 200; call++)
             keyed_fire(2 + call % 2, PLAN(0));
         CHECK_GIVES(keyed_async(2, PLAN(0)), 1);
