@@ -89,6 +89,7 @@ static int pass(async_future *task, bool may_wait)
     struct key_reading reading;
     reading.input = NULL;
     enum passage passage = enter_checkpoints(task, &reading, may_wait);
+    governed->lacks_room = passage == NEEDS_ROOM;
     if (passage == JOINED_LINE && !governed->counted) {
         governed->counted = governed->was_held = true;
         async__queue_count_held(&task->executor->queue);
@@ -176,29 +177,52 @@ static enum entry entry_for(enum arrival arrival)
     return arrival == BY_CALL ? ENTRY_CALL : arrival == BY_STAGE ? ENTRY_STAGE : ENTRY_TIMER;
 }
 
-/* The last step of a call that is ready, or has a refusal. It counts as held until this is done. */
+/* A call that this thread is giving to its executor, and that still counts as held there. */
+struct handover {
+    async_executor *executor; /* NULL once it has been counted out */
+    uint8_t generation;
+};
+static THREAD_LOCAL struct handover *innermost_handover;
+
+static void count_out(struct handover *handover)
+{
+    if (handover->executor && !forked_since(handover->generation))
+        async__executor_count_unheld(handover->executor);
+    handover->executor = NULL;
+}
+
+void async__end_handover(const async_executor *executor)
+{
+    if (innermost_handover && innermost_handover->executor == executor)
+        count_out(innermost_handover);
+}
+
+/* The last step of a call that is ready, or has a refusal. */
 static void dispatch(async_future *task, enum arrival arrival)
 {
     struct governed *governed = governed_of(task);
     async_executor *executor = task->executor;
     bool counted = governed->counted, retained = counted && executor->counted.made_in_code;
-    uint8_t generation = async__generation;
+    struct handover handover = {executor, async__generation}, *outer = innermost_handover;
     struct hold hold;
     governed->counted = false;
     if (retained)
         executor_retain(executor);
-    if (counted)
+    if (counted) {
         hold_begin(&hold, executor);
+        innermost_handover = &handover;
+    }
     if (governed->refusal)
         async__refuse_waiting(task, governed->refusal);
     else if (has_part(governed, PART_RETRIES))
         async__retry_attempt(task, arrival);
     else
         async__admit(executor, task, entry_for(arrival));
-    if (counted)
+    if (counted) {
+        innermost_handover = outer;
         hold_end(&hold);
-    if (counted && !forked_since(generation))
-        async__executor_count_unheld(executor);
+        count_out(&handover);
+    }
     if (retained)
         executor_release(executor);
 }

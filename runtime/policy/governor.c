@@ -57,6 +57,7 @@ static void note_start(async_future *task)
     struct governed *governed = governed_of(task);
     async_future *const *whole = policy_part(governed, PART_WHOLE);
     governed->passed = HAS_RUN;
+    async__end_handover(task->executor);
     if (whole)
         atomic_fetch_or(&(*whole)->state, STARTED);
     if (task->traits & IS_INSTRUMENTED) {
@@ -169,6 +170,9 @@ static int64_t priority(async_future *task)
 static async_future *blocker(async_future *task, size_t index, bool *only)
 {
     struct governed *governed = governed_of(task);
+    /* It is in no line yet, but it may have a key that others are waiting for. */
+    if (governed->lacks_room && governed->passed != PART_KEY)
+        return async__limit_holder(policy_part(governed, governed->passed), index, only);
     enum policy_part last = governed->passed - 1U;
     if (!governed->passed || !has_part(governed, last))
         return NULL;

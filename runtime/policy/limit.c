@@ -187,11 +187,12 @@ async_future *async__limit_holder(struct seat *seat, size_t index, bool *only)
 {
     struct limit *limit = seat->limit;
     pthread_mutex_lock(&limit->lock);
-    const struct seat *holder = seat->place ? limit->holders : NULL;
+    bool waits = seat->place || governed_of(seat->task)->lacks_room;
+    const struct seat *holder = waits ? limit->holders : NULL;
     for (; holder && index; index--)
         holder = holder->next;
     async_future *task = holder ? future_retain(holder->task) : NULL;
-    *only = seat->place && !index && next_permit(limit) == NEVER;
+    *only = waits && !index && next_permit(limit) == NEVER;
     pthread_mutex_unlock(&limit->lock);
     return task;
 }

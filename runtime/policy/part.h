@@ -73,7 +73,8 @@ struct governed {
     _Atomic uint8_t timer_use;
     /* These are written with the task pinned or claimed. */
     uint8_t passed; /* how many checkpoints it has entered; or HAS_RUN */
-    bool was_held;
+    bool was_held : 1;
+    bool lacks_room : 1; /* to wait at the next checkpoint; its submitter may be waiting for that */
     /* These belong to whoever has the duty to move it on. */
     bool counted; /* among its executor's held calls */
     int refusal;  /* the code to fail it with, or 0 */

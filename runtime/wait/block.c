@@ -160,8 +160,8 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     struct needs *found = &blocking->needs[waiter->needs == &blocking->needs[0]];
     size_t steps = due_links ? SIZE_MAX : steps_for_search(blocking, timed);
     waiter->checks_for_stall = timed && async__stall_check_is_due(now);
-    bool seeks_held = timed && pool && queued && atomic_load(&pool->queue.held) &&
-                      waiter->ancestor.thread && fifo_head(&pool->queue.fifo) == blocking->head;
+    bool seeks_held = timed && pool && atomic_load(&pool->queue.held) && waiter->ancestor.thread &&
+                      fifo_head(&pool->queue.fifo) == blocking->head;
     async__search(waiter, found, steps,
                   (seeks_held ? SEARCH_HELD_DESCENDANTS : 0) |
                       (timed && (queued || due_links) ? SEARCH_OTHER_POOLS : 0) |

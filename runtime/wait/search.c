@@ -187,8 +187,11 @@ static bool meet_thread(struct search *search, const struct view *view, struct r
         return false;
     needs->promise |= view->awaits_promise && !route.indirect;
     needs->room |= view->room && !route.indirect;
-    /* A thread of the same pool lends its own place, so it matters only for a deadlock. */
-    if (view->same_pool && !(search->options & SEARCH_MARKS_NEEDED) &&
+    /*
+     * A thread of the same pool lends its own place, so it matters only for a deadlock, or for a
+     * cycle that ends in this wait for room.
+     */
+    if (view->same_pool && !search->waiter->room && !(search->options & SEARCH_MARKS_NEEDED) &&
         (view->should_fail ||
          (search->waiter->deadline != NEVER && search->threads++ >= TIMED_CYCLE_THREADS)))
         return false;

@@ -92,7 +92,8 @@ struct ticket *ticket_new(enum sort sort, struct dice *dice, unsigned depth)
 static bool is_overruled(const struct ticket *ticket, int code)
 {
     bool is_refusal = code == ASYNC_ECANCELLED || code == ASYNC_ESHUTDOWN ||
-                      code == ASYNC_EDISCARDED || code == ASYNC_EREJECTED;
+                      code == ASYNC_EDISCARDED || code == ASYNC_EREJECTED ||
+                      code == ASYNC_EDEADLOCK;
     return is_refusal ? ticket->may_time_out || ticket->adopts || ticket->service.code == EAGAIN
                       : code == ASYNC_ETIMEOUT && ticket->may_time_out;
 }
