@@ -109,7 +109,8 @@ static int pass(async_future *task, bool may_wait)
                                   [JOINED_LINE] = IS_HELD,
                                   [NEEDS_ROOM] = ASYNC_EREJECTED,
                                   [NEEDS_MEMORY] = ASYNC_ENOMEM,
-                                  [NEEDS_TIMER] = ASYNC_ENOTHREAD};
+                                  [NEEDS_THREAD] = ASYNC_ENOTHREAD,
+                                  [TIMERS_CLOSED] = ASYNC_ESHUTDOWN};
     return answers[passage];
 }
 

@@ -145,6 +145,7 @@ enum passage async__limit_enter(struct seat *seat, int64_t priority, bool may_wa
 {
     struct limit *limit = seat->limit;
     enum passage passage = JOINED_LINE;
+    int code;
     pthread_mutex_lock(&limit->lock);
     /* Time alone frees a rate's permit, and would wake no submitter. So one call can always wait.
      */
@@ -156,9 +157,11 @@ enum passage async__limit_enter(struct seat *seat, int64_t priority, bool may_wa
         passage = NEEDS_ROOM;
     } else if (!async__heap_add(&limit->line, rank_of(priority), seat)) {
         passage = NEEDS_MEMORY;
-    } else if (update_timer(limit) != 0) {
+    } else if ((code = update_timer(limit))) {
         async__heap_remove(&limit->line, seat->place);
-        passage = NEEDS_TIMER;
+        passage = code == ASYNC_ENOMEM      ? NEEDS_MEMORY
+                  : code == ASYNC_ENOTHREAD ? NEEDS_THREAD
+                                            : TIMERS_CLOSED;
     }
     pthread_mutex_unlock(&limit->lock);
     return passage;

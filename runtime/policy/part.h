@@ -132,7 +132,8 @@ enum passage {
     JOINED_LINE,
     NEEDS_ROOM, /* it would have to join the line, and was told not to */
     NEEDS_MEMORY,
-    NEEDS_TIMER /* which could not be armed */
+    NEEDS_THREAD, /* for its timer */
+    TIMERS_CLOSED
 };
 
 /* What follows from leaving checkpoints. Start it zeroed. */
