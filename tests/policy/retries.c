@@ -232,7 +232,7 @@ static void release_request(void *captured)
 
 static int note_request(void)
 {
-    journal_note(request ? *request : '?');
+    journal_note(*(request ? request : "?"));
     return 0;
 }
 
