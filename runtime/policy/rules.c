@@ -91,12 +91,14 @@ bool async__rules_apply(struct async_function *function, const async_executor *e
         async__limit_retune(shared_rate, in_force(values->shared_rate));
         atomic_store(&rules->shared_rate, shared_rate);
     }
-    atomic_store(&rules->timeout, values->timeout);
-    atomic_store(&rules->parts, parts);
+    bool is_revised = atomic_exchange(&rules->timeout, values->timeout) != values->timeout;
+    is_revised |= atomic_exchange(&rules->parts, parts) != parts;
     unsigned carries = function_carries(function) & ~(unsigned)CARRIES_POLICY;
     /* Pairs with the load in function_carries. */
     __atomic_store_n(&function->bound.carries, carries | (parts ? CARRIES_POLICY : 0),
                      __ATOMIC_RELEASE);
+    if (is_revised)
+        atomic_fetch_add(&async__policy_revision, 1);
     return true;
 }
 

@@ -54,5 +54,7 @@ struct governor {
 extern const struct governor *async__governor;
 /* Set once a function that returns a future has had a key or a limit. */
 extern atomic_bool async__holders_may_adopt;
+/* Changes after any function has gained or lost a policy, or been given another timeout. */
+extern _Atomic unsigned async__policy_revision;
 
 #endif

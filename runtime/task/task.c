@@ -4,6 +4,7 @@
 
 const struct governor *async__governor;
 atomic_bool async__holders_may_adopt;
+_Atomic unsigned async__policy_revision;
 
 static bool is_trampoline(const struct async_function *function)
 {

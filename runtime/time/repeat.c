@@ -1,11 +1,14 @@
 #include "time/repeat.h"
 
 #include "executor/cancel.h"
+#include "executor/claim.h"
 #include "os/fork.h"
 #include "submit/admit.h"
 #include "submit/wrapper.h"
 #include "time/calendar.h"
 #include "time/delay.h"
+#include "time/relay.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,12 +16,15 @@ struct repeated {
     struct wrapper wrapper;
     async_schedule schedule;
     int64_t due;
+    unsigned revision;          /* of the policies, just before the latest run was made */
     struct calendar calendar[]; /* one, if the schedule has no period */
 };
 
 struct run {
     struct delayed delayed;
     struct calendar *calendar; /* or NULL */
+    unsigned revision;
+    atomic_bool outdated; /* it is to be made again, and not run */
 };
 
 static _Atomic size_t repeated_calls;
@@ -26,6 +32,29 @@ static _Atomic size_t repeated_calls;
 static struct calendar *calendar_of(struct repeated *repeated)
 {
     return repeated->schedule.period.ns ? NULL : repeated->calendar;
+}
+
+static void drop_outdated_run(void *subject)
+{
+    async_future *task = subject;
+    async_executor *executor = executor_retain(task->executor);
+    atomic_store(&((struct run *)task)->outdated, true);
+    if (async__claim_in_queue(task, 0))
+        async__task_forgo(
+            task, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    future_drop_reference(task);
+    async__executor_count_delayed(executor, false);
+    executor_release(executor);
+}
+
+/* A task's policies are fixed when it is made, which for a run may have been a day ago. */
+static void start_run(struct timer *timer)
+{
+    struct run *run = CONTAINER_OF(timer, struct run, delayed.timer);
+    if (run->revision == atomic_load(&async__policy_revision))
+        async__delayed_expire(timer);
+    else
+        async__relay(RELAY_STAGES, drop_outdated_run, run);
 }
 
 static void check_date(struct timer *timer)
@@ -41,9 +70,11 @@ static void check_date(struct timer *timer)
     if (wait)
         async__delayed_postpone(timer, wait);
     else
-        async__delayed_expire(timer);
+        start_run(timer);
 }
 
+static const struct timer_kind period_timer = {.expire = start_run,
+                                               .revoke = async__delayed_revoke};
 static const struct timer_kind date_timer = {.expire = check_date, .revoke = async__delayed_revoke};
 
 static bool waits_for_date(const struct timer *timer)
@@ -63,8 +94,9 @@ static void prepare_run(async_future *task, struct wrapper *wrapper)
     atomic_fetch_or(&task->state, REPEATS);
     run->calendar = calendar_of(repeated);
     async__delayed_init(&run->delayed, run->calendar ? 0 : repeated->due);
-    if (run->calendar)
-        run->delayed.timer.kind = &date_timer;
+    run->delayed.timer.kind = run->calendar ? &date_timer : &period_timer;
+    run->revision = repeated->revision;
+    atomic_init(&run->outdated, false);
 }
 
 /* Consumes a reference to the repeated call. Only the first run can meet the rejection policy, and
@@ -73,6 +105,7 @@ static void schedule_run(struct repeated *repeated, bool first)
 {
     struct node_layout layout = async__delayed_layout();
     layout.head = sizeof(struct run);
+    repeated->revision = atomic_load(&async__policy_revision);
     async_future *run = async__wrapper_attempt(&repeated->wrapper, layout, prepare_run);
     if (!run)
         return;
@@ -98,7 +131,8 @@ static void after_run(struct link *link)
     async_future *whole = &node->future, *run = link->input;
     async__adoption_end(node);
     bool started = atomic_load(&run->state) & STARTED;
-    if (!started &&
+    bool outdated = atomic_load(&((struct run *)run)->outdated);
+    if (!started && !outdated &&
         (link->code == ASYNC_ECANCELLED || atomic_load(&((struct delayed *)run)->unscheduled))) {
         async__task_drop(whole, async__outcome_of(run));
     } else if (atomic_load(&whole->state) & CANCEL_REQUESTED) {
@@ -107,9 +141,9 @@ static void after_run(struct link *link)
     } else {
         struct repeated *repeated = (struct repeated *)node;
         async__node_let_go(node); /* which reports a failed run */
-        if (calendar_of(repeated))
+        if (!outdated && calendar_of(repeated))
             async__calendar_advance(repeated->calendar);
-        else
+        else if (!outdated)
             repeated->due = next_due(repeated);
         schedule_run(repeated, false);
     }

@@ -79,6 +79,25 @@ TEST(a_new_policy_applies_to_later_calls_and_later_runs)
     expect_uncaught(1);
 }
 
+TEST(a_run_that_is_already_scheduled_has_the_policies_of_when_it_falls_due)
+{
+    start_with(THREADS(2) "[function nightly]\ncron=@hourly\n[function plain]\ntimeout=1s");
+    nightly_plan = PLAN('n', .failures = 1);
+    ASYNC_FUTURE(void)
+    runs = plain_every(async_fixed_rate(async_seconds(HOUR), async_seconds(HOUR)),
+                       PLAN('a', .sleeps = 5));
+    advance(1);
+    CHECK_EQ(reload_with(THREADS(2) "[function nightly]\ncron=@hourly\nmax-retries=1\n"
+                                    "[function plain]\ntimeout=1m"),
+             0);
+    advance(2 * HOUR + 10);
+    CHECK_TEXT(times(), "a3600 n3600 n3601 a7200 n7200 n7201");
+    CHECK_EQ(stats().cancelled, 0);
+    CHECK_EQ(stats().delayed, 2);
+    (void)async_cancel(runs);
+    CHECK_ENDS(runs, ASYNC_ECANCELLED);
+}
+
 TEST(a_key_keeps_its_order_while_retries_come_and_go)
 {
     start_with(THREADS(2));
