@@ -22,7 +22,9 @@ struct round {
 static void list_threads(async_executor *executor, struct round *round)
 {
     pthread_mutex_lock(&executor->lock);
-    bool any_awake = async__executor_awake_threads(executor) > 0;
+    /* A worker counts as parked a moment before its last look at the queue. */
+    bool any_awake =
+        async__executor_awake_threads(executor) > 0 || async__queue_ready(&executor->queue) > 0;
     round->progress += executor->activity + atomic_load(&executor->counts.completed) +
                        atomic_load(&executor->counts.failed);
     for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
