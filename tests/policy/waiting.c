@@ -75,6 +75,11 @@ TEST(a_body_that_waits_for_or_returns_a_later_call_with_its_key_gets_edeadlock)
             CHECK_ENDS(keyed_later_async(1, '-', way), ASYNC_EDEADLOCK);
             CHECK_GIVES(same_key(), 1);
         }
+        /* If two threads find a cycle at once, the held call fails too, and nobody reads that. */
+        CHECK_EQ(async_shutdown(), 0);
+        for (size_t i = 0; i < uncaught_count(); i++)
+            CHECK_EQ(uncaught_await(i).code, ASYNC_EDEADLOCK);
+        expect_uncaught(uncaught_count());
         clean_up();
     }
 }
