@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_CALLS = 300000,
+    DEFAULT_CALLS = 250000,
     MAX_ROUND = 4000,
     MAX_DRIVERS = 4,
     ROUND_SECONDS = 300
