@@ -45,8 +45,7 @@ static int try_to_pass(const struct admission *admission, bool force)
         counts = !async__executor_is_current(executor);
         capacity += capacity + LEAST_GRACE;
     }
-    bool full =
-        (counts && length(queue) > capacity) || async__queue_lacks_memory(queue, true);
+    bool full = (counts && length(queue) > capacity) || async__queue_lacks_memory(queue, true);
     int answer = async__gate_check(executor, ENTRY_CALL);
     return answer || force || !full ? answer : ASYNC_EREJECTED;
 }

@@ -21,8 +21,9 @@ enum verdict {
     UNSEEN,
     FREE,
     STUCK,
+    CIRCULAR,  /* it cannot settle before some future on the stack does */
     UNDECIDED, /* it is on the stack */
-    ASSUMED    /* likewise, and a held call that it needs has assumed that it is stuck */
+    ASSUMED    /* likewise, and a verdict of CIRCULAR depends on it */
 };
 
 /* How the search came to a future. */
@@ -41,7 +42,7 @@ struct frame {
     bool counts; /* if its inputs are stuck, then so is it */
     bool resumes;
     bool is_held; /* its inputs are the calls that hold it back */
-    uint32_t first, visited, pending, stuck;
+    uint32_t first, visited, pending, stuck, circular;
     size_t queued_before;
 };
 
@@ -58,7 +59,7 @@ struct search {
     unsigned options, threads;
     struct array stack, roots;
     struct map verdicts;
-    bool assumed_wrongly; /* so no earlier verdict of STUCK can be used again */
+    bool assumed_wrongly; /* so no earlier verdict but FREE can be used again */
     bool (*is_stuck)(async_future *future, const void *context); /* or NULL */
     const void *context;
 };
@@ -261,18 +262,16 @@ static void visit_room(struct search *search, async_executor *executor, struct r
 }
 
 /*
- * For a future that the search has come to before. Suppose that A and B have a limit's two permits,
- * and A waits for a held call. That call cannot get A's permit, so B alone decides whether it is
- * stuck. UNDECIDED leaves A out of its count.
+ * For a future that the search has come to before. Suppose that A waits for a race, and one of the
+ * race's inputs needs A. That input cannot win, so the others decide whether the race is stuck. The
+ * same goes for a held call, and the calls that have its limit's permits.
  */
 static enum verdict revisit(struct search *search, size_t *verdict)
 {
-    if (*verdict == FREE || *verdict == STUCK)
-        return *verdict == STUCK && !search->assumed_wrongly ? STUCK : FREE;
-    if (!((struct frame *)search->stack.items)[search->stack.count - 1].is_held)
-        return FREE;
+    if (*verdict != UNDECIDED && *verdict != ASSUMED)
+        return search->assumed_wrongly ? FREE : (enum verdict)(*verdict);
     *verdict = ASSUMED;
-    return UNDECIDED;
+    return CIRCULAR;
 }
 
 static enum verdict push(struct search *search, struct frame frame)
@@ -441,7 +440,7 @@ static bool inputs_hold_up(const struct frame *frame)
     struct node *node = (struct node *)frame->future;
     if (node->kind->needs != NEEDS_ANY)
         return node->kind->needs == NEEDS_ALL;
-    return frame->stuck == frame->pending &&
+    return frame->stuck + frame->circular == frame->pending &&
            atomic_load(&((struct race *)node)->outstanding) <= frame->pending;
 }
 
@@ -466,7 +465,7 @@ static async_future *next_blocker(struct search *search, struct frame *frame)
         return NULL;
     search->steps--;
     async_future *blocker = async__governor->blocker(frame->future, frame->visited++, &only);
-    frame->counts = !blocker && only && frame->stuck == frame->pending;
+    frame->counts = !blocker && only && frame->stuck + frame->circular == frame->pending;
     /* With several, it needs only one to end. */
     search->needs->race |= blocker && frame->visited > 1;
     return blocker;
@@ -516,6 +515,7 @@ static void note_verdict(const struct search *search, struct frame *frame, enum 
 {
     frame->pending++;
     frame->stuck += verdict == STUCK;
+    frame->circular += verdict == CIRCULAR;
     if (frame->resumes && search->needs->queued.count > frame->queued_before) {
         STORE_RELAXED(&((struct race *)frame->future)->resume_at,
                       frame->first + frame->visited - 1);
@@ -526,9 +526,14 @@ static void note_verdict(const struct search *search, struct frame *frame, enum 
 static enum verdict pop(struct search *search, const struct frame *frame)
 {
     async_future *future = frame->future;
-    enum verdict verdict = frame->counts && frame->stuck ? STUCK : FREE;
     size_t *known = async__map_at(&search->verdicts, future);
-    search->assumed_wrongly |= verdict == FREE && (!known || *known == ASSUMED);
+    bool assumed = !known || *known == ASSUMED;
+    /* A cycle that closes here without the waiter is for one of its own threads to break. */
+    enum verdict verdict = !frame->counts                ? FREE
+                           : frame->stuck                ? STUCK
+                           : frame->circular && !assumed ? CIRCULAR
+                                                         : FREE;
+    search->assumed_wrongly |= verdict == FREE && assumed;
     if (known)
         *known = verdict;
     search->stack.count--;
