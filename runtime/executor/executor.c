@@ -174,10 +174,12 @@ void async__executor_count_delayed(async_executor *executor, bool added)
 
 void async__executor_count_unheld(async_executor *executor)
 {
+    struct executor_thread *thread = async__self.thread;
+    bool is_own = thread && thread->executor == executor && thread->serving;
+    if (is_own)
+        thread->has_released = true;
     /* One of its own threads will review it on its way to sleep. */
-    if (atomic_fetch_sub(&executor->queue.held, 1) == 1 &&
-        !(async__self.thread && async__self.thread->executor == executor &&
-          async__self.thread->serving)) {
+    if (atomic_fetch_sub(&executor->queue.held, 1) == 1 && !is_own) {
         pthread_mutex_lock(&executor->lock);
         executor->activity++;
         async__executor_review(executor);

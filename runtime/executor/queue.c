@@ -1,5 +1,10 @@
 #include "executor/queue.h"
 
+enum {
+    LEAST_SHARED_CAPACITY = 4096,
+    LARGEST_SHARE = 32
+};
+
 void async__queue_init(struct queue *queue, async_executor *executor)
 {
     static struct async_function removed = {.name = "a removed call"};
@@ -32,13 +37,14 @@ static size_t calls_aside(struct queue *queue)
     return atomic_load(&queue->held) + atomic_load(&queue->ranked.size);
 }
 
-/* So that it seldom changes, this leaves half of the room to such calls, or else all of it. */
+/* So that it seldom changes, this leaves such calls up to four times the room that they need. */
 static void update_quick_capacity(struct queue *queue, size_t aside)
 {
-    size_t safe = LOAD_RELAXED(&queue->safe_capacity);
-    size_t quick = !aside ? safe : aside <= safe / 2 ? safe / 2 : 0;
-    if (LOAD_RELAXED(&queue->quick_capacity) != quick)
-        atomic_store(&queue->quick_capacity, quick);
+    size_t safe = LOAD_RELAXED(&queue->safe_capacity), quick = LOAD_RELAXED(&queue->quick_capacity);
+    size_t wanted = aside < safe / 2 ? safe - 2 * aside : 0;
+    bool suits = quick <= safe && safe - quick >= aside && (safe - quick) / 4 <= aside + safe / 256;
+    if (!suits && quick != wanted)
+        atomic_store(&queue->quick_capacity, wanted);
 }
 
 void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory_limit)
@@ -47,6 +53,7 @@ void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory
     atomic_store(&queue->capacity, capacity);
     atomic_store(&queue->memory_limit, memory_limit);
     atomic_store(&queue->safe_capacity, capacity < safe ? capacity : safe);
+    atomic_store(&queue->quick_capacity, atomic_load(&queue->safe_capacity));
     update_quick_capacity(queue, calls_aside(queue));
     atomic_store(&queue->memory_is_tight, memory_limit != ASYNC_UNBOUNDED);
 }
@@ -183,9 +190,24 @@ async_future *async__queue_pop_least_urgent(struct queue *queue)
 
 bool async__queue_can_hold(struct queue *queue)
 {
+    /* Counting reads lines that the workers write. So in a large queue, a thread takes a small
+     * share of the room that it has counted on trust. */
+    static THREAD_LOCAL struct {
+        const struct queue *queue; /* only compared */
+        size_t capacity, calls;
+    } share;
     size_t capacity = LOAD_RELAXED(&queue->capacity);
-    return (!capacity || capacity == ASYNC_UNBOUNDED || async__queue_length(queue) < capacity) &&
-           !async__queue_lacks_memory(queue, true);
+    if (share.queue == queue && share.capacity == capacity && share.calls &&
+        !LOAD_RELAXED(&queue->memory_is_tight)) {
+        share.calls--;
+        return true;
+    }
+    size_t length = async__queue_length(queue), safe = LOAD_RELAXED(&queue->safe_capacity);
+    size_t calls = safe >= LEAST_SHARED_CAPACITY && safe > length ? (safe - length) / 4 : 0;
+    share.queue = queue;
+    share.capacity = capacity;
+    share.calls = calls < LARGEST_SHARE ? calls : LARGEST_SHARE;
+    return (!capacity || length < capacity) && !async__queue_lacks_memory(queue, true);
 }
 
 bool async__queue_is_full_of_retries(struct queue *queue)

@@ -30,6 +30,7 @@ struct executor_thread {
 
     atomic_bool hooks_changed;    /* since it last looked at its executor's configuration */
     atomic_bool awaits_borrowers; /* it is between calls, until its place has been returned */
+    bool has_released; /* a held call into its own queue, since it last looked at the tail */
     bool in_hook;
     bool
         may_lend; /* false in a borrower's start hook, where lending would start threads for ever */

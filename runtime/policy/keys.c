@@ -161,11 +161,21 @@ enum passage async__key_enter(struct governed *governed, struct call_key key, bo
     return passage;
 }
 
+/* The calls in a long line have left the cache by the time that their turn comes. */
+static void prefetch_call(struct turn *turn)
+{
+    prefetch_to_write((char *)turn - sizeof(struct node));
+    prefetch_to_write(turn);
+    prefetch_to_write((char *)turn + CACHE_LINE);
+}
+
 void async__key_leave(struct governed *governed, struct departure *departure)
 {
     const struct turn *turn = policy_part(governed, PART_KEY);
     struct lane *lane = turn->lane;
     struct shard *shard = lock_shard(lane->hash);
+    if (turn->next && turn->next->next)
+        prefetch_call(turn->next->next);
     *(turn->previous ? &turn->previous->next : &lane->first) = turn->next;
     *(turn->next ? &turn->next->previous : &lane->last) = turn->previous;
     bool is_idle = !lane->first;

@@ -157,7 +157,10 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
     struct queue *queue = &pool->executor.queue;
-    if (fifo_caught_up(&queue->fifo) && !LOAD_RELAXED(&queue->ranked.size) &&
+    /* A pause would gather no batch of the calls that only this worker can release. */
+    bool feeds_itself = worker->thread.has_released;
+    worker->thread.has_released = false;
+    if (!feeds_itself && fifo_caught_up(&queue->fifo) && !LOAD_RELAXED(&queue->ranked.size) &&
         !has_own_tasks(worker))
         pace_before_look(&worker->pace, queue);
     for (struct spin spin = {0};;) {
