@@ -105,6 +105,13 @@ static inline uint64_t fifo_head(struct fifo *fifo)
     return atomic_load(&fifo->head.word) / FIFO_STEP;
 }
 
+/* At least the size, without reading what consumers write. */
+static inline size_t fifo_size_bound(struct fifo *fifo)
+{
+    uint64_t head = LOAD_RELAXED(&fifo->tail.other);
+    return (size_t)(fifo_tail(fifo) - head);
+}
+
 static inline void fifo_fill(struct segment *segment, size_t index, async_future *task)
 {
     if (index + SLOTS_AHEAD < FIFO_SLOTS)

@@ -27,14 +27,14 @@ void async__queue_init(struct queue *queue, async_executor *executor)
 void async__queue_destroy(struct queue *queue)
 {
     async__fifo_destroy(&queue->fifo);
-    async__heap_clear(&queue->ranked.heap);
+    async__ranked_destroy(&queue->ranked);
     pthread_mutex_destroy(&queue->line_lock);
 }
 
-/* Calls that count against the capacity, but are not in the FIFO. */
+/* At least the number of calls that count against the capacity, but are not in the FIFO. */
 static size_t calls_aside(struct queue *queue)
 {
-    return atomic_load(&queue->held) + atomic_load(&queue->ranked.size);
+    return atomic_load(&queue->held) + ranked_size_bound(&queue->ranked);
 }
 
 /* So that it seldom changes, this leaves such calls up to four times the room that they need. */
@@ -60,7 +60,7 @@ void async__queue_set_limits(struct queue *queue, size_t capacity, size_t memory
 
 size_t async__queue_shared_entries(struct queue *queue)
 {
-    return async__fifo_size(&queue->fifo) + atomic_load(&queue->ranked.size);
+    return async__fifo_size(&queue->fifo) + ranked_size(&queue->ranked);
 }
 
 size_t async__queue_entries(struct queue *queue)
@@ -137,32 +137,39 @@ void async__queue_discharge(struct queue *queue, async_future *task)
         async__queue_made_room(queue);
 }
 
-/* `capacity` is that of the whole queue. */
-static int push(struct queue *queue, async_future *task, size_t capacity)
+/* `capacity` is that of the whole queue. Without `exact`, it may find no room when there is some.
+ */
+static int push(struct queue *queue, async_future *task, size_t capacity, bool exact)
 {
     int64_t priority = task->traits & HAS_POLICY ? async__governor->priority(task) : 0;
-    size_t aside = calls_aside(queue);
-    size_t others = capacity == ASYNC_UNBOUNDED ? 0
-                    : priority ? atomic_load(&queue->held) + async__fifo_size(&queue->fifo)
-                               : aside;
-    size_t room = capacity > others ? capacity - others : 0;
-    update_quick_capacity(queue, aside + (priority != 0));
-    return priority ? async__ranked_push(&queue->ranked, task, priority, room)
+    size_t others = atomic_load(&queue->held);
+    if (priority)
+        others += exact ? async__fifo_size(&queue->fifo) : fifo_size_bound(&queue->fifo);
+    else
+        others += exact ? ranked_size(&queue->ranked) : ranked_size_bound(&queue->ranked);
+    size_t room = capacity == ASYNC_UNBOUNDED ? capacity
+                  : capacity > others         ? capacity - others
+                                              : 0;
+    update_quick_capacity(queue, calls_aside(queue) + (priority != 0));
+    return priority ? async__ranked_push(&queue->ranked, task, priority, room, exact)
                     : async__fifo_push(&queue->fifo, task, room);
 }
 
 int async__queue_push(struct queue *queue, async_future *task, bool force)
 {
     if (force)
-        return push(queue, task, ASYNC_UNBOUNDED);
+        return push(queue, task, ASYNC_UNBOUNDED, false);
     if (async__queue_lacks_memory(queue, false))
         return ASYNC_EREJECTED;
     size_t capacity = LOAD_RELAXED(&queue->capacity);
-    int answer = push(queue, task, capacity);
+    int answer = push(queue, task, capacity, false);
     if (LIKELY(answer != ASYNC_EREJECTED) || capacity == 0)
         return answer;
     ptrdiff_t dead = atomic_load(&queue->dead);
-    return dead > 0 ? push(queue, task, capacity + (size_t)dead) : answer;
+    bool was_exact = !(task->traits & HAS_POLICY) && !ranked_size_bound(&queue->ranked);
+    return dead > 0 || !was_exact
+               ? push(queue, task, capacity + (dead > 0 ? (size_t)dead : 0), true)
+               : answer;
 }
 
 void async__queue_set_closed(struct queue *queue, bool closed)
@@ -174,10 +181,10 @@ void async__queue_set_closed(struct queue *queue, bool closed)
 async_future *async__queue_pop(struct queue *queue)
 {
     struct ranked *ranked = &queue->ranked;
-    async_future *task = atomic_load(&ranked->has_urgent) ? async__ranked_pop(ranked, 1) : NULL;
+    async_future *task = ranked_has_urgent(ranked) ? async__ranked_pop(ranked, 1) : NULL;
     if (!task)
         task = async__fifo_pop(&queue->fifo);
-    return task || !atomic_load(&ranked->size) ? task : async__ranked_pop(ranked, INT64_MIN);
+    return task || !ranked_size(ranked) ? task : async__ranked_pop(ranked, INT64_MIN);
 }
 
 async_future *async__queue_pop_least_urgent(struct queue *queue)
@@ -239,7 +246,7 @@ async_future *async__queue_find(struct queue *queue, struct fifo_cursor *cursor,
         future_retain(&queue->filler);
         atomic_fetch_add(&queue->dead, 1);
     }
-    if (!task && atomic_load(&queue->ranked.size))
+    if (!task && ranked_size(&queue->ranked))
         task = async__ranked_find(&queue->ranked, selection);
     return task || !queue->side ? task : queue->side->find(queue->side, selection);
 }

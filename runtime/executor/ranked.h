@@ -1,6 +1,10 @@
 /*
  * The part of a queue that holds the tasks whose priority is not 0. The urgent ones, above 0, come
  * before the FIFO's tasks, and the others after them.
+ *
+ * A producer only appends to the inbox. A consumer sorts the inbox into the heap when it holds
+ * something better than the heap does. So the two sides share a cache line once for each batch, and
+ * not for each call.
  */
 #ifndef ASYNCGEN_EXECUTOR_RANKED_H
 #define ASYNCGEN_EXECUTOR_RANKED_H
@@ -11,18 +15,50 @@
 
 /* Start it zeroed. */
 struct ranked {
-    /* These are written under the lock, and are sequentially consistent as the FIFO's size is. */
-    _Atomic size_t size;
-    atomic_bool has_urgent;
-
     atomic_bool locked; /* it has the place of a FIFO's head in the order of locks */
-    bool closed;
+    atomic_bool heap_is_urgent;
+    atomic_bool heap_has_tasks;
+    _Atomic uint64_t popped; /* how many have ever left */
+    uint64_t sorted;         /* how many have ever left the inbox */
     struct heap heap;
+    struct array spare_inbox;
+
+    /* The highest priority in the inbox, or 0 if that is empty. Written under the inbox's lock. */
+    alignas(APART) _Atomic int64_t best_arrival;
+
+    alignas(APART) atomic_bool inbox_locked; /* it is taken after the other */
+    bool closed;
+    _Atomic uint64_t pushed;
+    _Atomic uint64_t known_popped; /* a value that `popped` has reached or passed */
+    struct array inbox;
 };
 
+/* Sequentially consistent with pushes and pops, as the FIFO's size is. */
+static inline size_t ranked_size(struct ranked *ranked)
+{
+    uint64_t popped = atomic_load(&ranked->popped);
+    return (size_t)(atomic_load(&ranked->pushed) - popped);
+}
+
+/* At least the size, without reading what consumers write for each task. */
+static inline size_t ranked_size_bound(struct ranked *ranked)
+{
+    uint64_t popped = atomic_load(&ranked->known_popped);
+    return (size_t)(atomic_load(&ranked->pushed) - popped);
+}
+
+static inline bool ranked_has_urgent(struct ranked *ranked)
+{
+    return atomic_load(&ranked->best_arrival) > 0 || atomic_load(&ranked->heap_is_urgent);
+}
+
+void async__ranked_destroy(struct ranked *ranked);
+/* As async__fifo_push. Without `exact`, it may find no room when there is some. */
+int async__ranked_push(struct ranked *ranked, async_future *task, int64_t priority, size_t capacity,
+                       bool exact);
+
 /* These behave as their namesakes in fifo.h. */
-int async__ranked_push(struct ranked *ranked, async_future *task, int64_t priority,
-                       size_t capacity);
+
 void async__ranked_set_closed(struct ranked *ranked, bool closed);
 void async__ranked_visit(struct ranked *ranked, void (*visit)(async_future *task, void *context),
                          void *context);

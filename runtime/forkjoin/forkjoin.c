@@ -107,7 +107,7 @@ static async_future *poll(struct worker *worker)
 {
     struct fork_join *pool = (struct fork_join *)worker->pool;
     struct ranked *ranked = &pool->pool.executor.queue.ranked;
-    async_future *task = LOAD_RELAXED(&ranked->has_urgent) ? async__ranked_pop(ranked, 1) : NULL;
+    async_future *task = ranked_has_urgent(ranked) ? async__ranked_pop(ranked, 1) : NULL;
     if (!task)
         task = LOAD_RELAXED(&pool->oldest_first) ? async__deque_steal(worker->side)
                                                  : async__deque_pop(worker->side, 0);

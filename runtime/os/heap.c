@@ -44,9 +44,17 @@ static bool resize(struct heap *heap, size_t room)
     return entries != NULL;
 }
 
+bool async__heap_reserve(struct heap *heap, size_t count)
+{
+    size_t room = heap->room ? heap->room : LEAST_ROOM;
+    while (room <= count)
+        room *= 2;
+    return room == heap->room || resize(heap, room);
+}
+
 bool async__heap_add(struct heap *heap, int64_t rank, void *item)
 {
-    if (heap->count + 1 >= heap->room && !resize(heap, heap->room ? 2 * heap->room : LEAST_ROOM))
+    if (!async__heap_reserve(heap, heap->count + 1))
         return false;
     sift(heap, ++heap->count, (struct heap_entry){rank, heap->serial++, item});
     return true;

@@ -22,6 +22,8 @@ struct heap {
 
 /* False if there is no memory. */
 bool async__heap_add(struct heap *heap, int64_t rank, void *item);
+/* Makes room for `count` items in all, so that adding up to that many cannot fail. */
+bool async__heap_reserve(struct heap *heap, size_t count);
 void *async__heap_remove(struct heap *heap, size_t place);
 /* Gives an item a lower rank. No item at a later place moves. */
 void async__heap_promote(struct heap *heap, size_t place, int64_t rank);

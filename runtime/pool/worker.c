@@ -160,8 +160,8 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
     /* A pause would gather no batch of the calls that only this worker can release. */
     bool feeds_itself = worker->thread.has_released;
     worker->thread.has_released = false;
-    if (!feeds_itself && fifo_caught_up(&queue->fifo) && !LOAD_RELAXED(&queue->ranked.size) &&
-        !has_own_tasks(worker))
+    if (!feeds_itself && fifo_caught_up(&queue->fifo) &&
+        !LOAD_RELAXED(&queue->ranked.heap_has_tasks) && !has_own_tasks(worker))
         pace_before_look(&worker->pace, queue);
     for (struct spin spin = {0};;) {
         unsigned flags = atomic_load(&pool->flags);
@@ -211,7 +211,7 @@ static ALWAYS_INLINE async_future *following_task(struct worker *worker)
     struct pool *pool = worker->pool;
     async_future *task = UNLIKELY(worker->lending.has_lent) ? task_for_lender(worker) : NULL;
     if (LIKELY(!task && !worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK) &&
-               !LOAD_RELAXED(&pool->executor.queue.ranked.has_urgent)))
+               !ranked_has_urgent(&pool->executor.queue.ranked)))
         task = fifo_pop_known(&pool->executor.queue.fifo);
     if (UNLIKELY(!task))
         return next_task(worker);

@@ -392,7 +392,7 @@ struct survey {
 static struct survey survey_borrowers(struct executor_thread *thread, uint64_t head)
 {
     struct lending *lending = thread->lending;
-    bool any_overtook = atomic_load(&thread->executor->queue.ranked.size) > 0, all_doubtful = true;
+    bool any_overtook = ranked_size(&thread->executor->queue.ranked) > 0, all_doubtful = true;
     pthread_mutex_lock(&thread->slot.lock);
     struct survey survey = {.any = lending->borrowers != NULL, .all_stalled = true};
     for (struct lending *borrower = lending->borrowers; borrower; borrower = borrower->next) {
