@@ -8,6 +8,7 @@
 
 #include "future/node.h"
 #include "task/scope.h"
+#include "wait/view.h"
 
 #define HELD_ROOM_PATIENCE (10 * MILLISECOND)
 enum {
@@ -64,15 +65,6 @@ struct search {
     const void *context;
 };
 
-/* A copy of what another thread is waiting for, which holds references. */
-struct view {
-    const struct waiter *viewer;
-    async_future *future;
-    async_executor *room;
-    struct ancestor ancestor;
-    bool is_viewer, same_pool, awaits_promise, cannot_lend, should_fail;
-};
-
 static void *add(struct search *search, struct array *array, size_t size)
 {
     void *item = async__array_add(array, size);
@@ -86,76 +78,6 @@ static bool add_future(struct search *search, struct array *array, async_future 
     if (item)
         *item = future;
     return item != NULL;
-}
-
-/*
- * Of the waits on a cycle, exactly one should fail. Best is one that would run out anyway, then
- * that of an ordered executor's own thread, and then the latest, which closed the cycle.
- */
-static bool is_more_fit_to_fail(const struct waiter *a, const struct waiter *b)
-{
-    if (a->may_fail != b->may_fail)
-        return a->may_fail;
-    if (a->ends_loan != b->ends_loan)
-        return b->ends_loan;
-    if (a->deadline != b->deadline)
-        return a->deadline < b->deadline;
-    if (a->keeps_order != b->keeps_order)
-        return a->keeps_order;
-    return a->start != b->start ? a->start > b->start : (uintptr_t)a > (uintptr_t)b;
-}
-
-static void view_blocker(struct blocker blocker, void *context)
-{
-    struct view *view = context;
-    const struct waiter *other = blocker.waiter;
-    async_future *future = other ? other->sleeper.link.input : blocker.future;
-    view->future = future ? future_retain(future) : NULL;
-    if (!other)
-        return;
-    view->room = other->room ? executor_retain(other->room) : NULL;
-    view->ancestor = other->ancestor;
-    view->is_viewer = other == view->viewer;
-    view->same_pool = other->pool && other->pool == view->viewer->pool;
-    view->awaits_promise = atomic_load(&other->awaits_promise);
-    view->cannot_lend = !other->pool || atomic_load(&other->place_is_tied_up);
-    view->should_fail = is_more_fit_to_fail(other, view->viewer);
-}
-
-/* Needs the executor's lock. A thread that is only presumed to run a loop counts after a second. */
-static void view_slot(struct wait_slot *slot, bool certain, struct view *view)
-{
-    pthread_mutex_lock(&slot->lock);
-    if (slot->waiter && (certain || clock_now() - slot->waiter->start >= SECOND))
-        view_blocker((struct blocker){.waiter = slot->waiter}, view);
-    pthread_mutex_unlock(&slot->lock);
-}
-
-/* Views what some of the executor's threads wait for, and returns how many views it has filled. */
-static size_t view_threads(struct search *search, async_executor *executor, struct view *views,
-                           size_t most)
-{
-    size_t count = 0;
-    bool certain = true;
-    pthread_mutex_lock(&executor->lock);
-    struct wait_slot *program =
-        executor->kind->program_thread ? executor->kind->program_thread(executor, &certain) : NULL;
-    for (; count < most && count < (program ? 1 : executor->threads.alive); count++) {
-        struct executor_thread *thread = program ? NULL : async__threads_sample(&executor->threads);
-        views[count] = (struct view){.viewer = search->waiter};
-        if (program || thread->serving)
-            view_slot(program ? program : &thread->slot, certain, &views[count]);
-    }
-    pthread_mutex_unlock(&executor->lock);
-    return count;
-}
-
-static void release_view(const struct view *view)
-{
-    if (view->future)
-        future_release(view->future);
-    if (view->room)
-        executor_release(view->room);
 }
 
 static void visit_room(struct search *search, async_executor *executor, struct route route);
@@ -222,7 +144,7 @@ static void visit_executor(struct search *search, async_executor *executor, stru
         return;
     *seen = FREE;
     struct view views[SAMPLED_THREADS];
-    size_t count = view_threads(search, executor, views, SAMPLED_THREADS);
+    size_t count = async__view_threads(search->waiter, executor, views, SAMPLED_THREADS);
     for (struct view *view = views; view < views + count; view++) {
         struct route onward = {view->ancestor, true,
                                route.indirect ? route.cannot_lend : view->cannot_lend};
@@ -230,7 +152,7 @@ static void visit_executor(struct search *search, async_executor *executor, stru
             meet_thread(search, view, onward) ? add(search, &search->roots, sizeof *root) : NULL;
         if (root)
             *root = (struct root){future_retain(view->future), onward, false};
-        release_view(view);
+        async__view_release(view);
     }
 }
 
@@ -304,7 +226,7 @@ static enum verdict follow(struct search *search, async_future *future, const st
                                               .route = route,
                                               .only = view->future,
                                               .counts = !view->should_fail});
-    release_view(view);
+    async__view_release(view);
     return verdict;
 }
 
@@ -312,7 +234,7 @@ static enum verdict follow(struct search *search, async_future *future, const st
 static enum verdict follow_ordered(struct search *search, async_future *task, struct route route)
 {
     struct view view;
-    if (!view_threads(search, task->executor, &view, 1))
+    if (!async__view_threads(search->waiter, task->executor, &view, 1))
         return FREE;
     /* If the task has started meanwhile, the wait that was seen may belong to a later call. */
     uint64_t state = atomic_load(&task->state);
@@ -321,7 +243,7 @@ static enum verdict follow_ordered(struct search *search, async_future *task, st
         search->needs->observer = future_retain(task);
     if (!runs_here && !(state & CLAIMED))
         return follow(search, task, &view, route);
-    release_view(&view);
+    async__view_release(&view);
     return FREE;
 }
 
@@ -344,7 +266,7 @@ static enum verdict visit_task(struct search *search, async_future *task, uint64
     if (own && state & CLAIMED)
         add_future(search, &needs->running, task);
     struct view view = {.viewer = search->waiter};
-    async__future_visit_blocker(task, view_blocker, &view);
+    async__future_visit_blocker(task, async__view_blocker, &view);
     if (view.future || view.room)
         return follow(search, task, &view, route);
     if (!executor)
