@@ -100,7 +100,9 @@ static void check_every_slot(const char *name)
         if (i < config.max_pool_size)
             gate_await(&gate, i + 1);
     }
-    REQUIRE(async_executor_stats(executor).queued == slots - config.max_pool_size);
+    /* A call that was cancelled as it fell due is counted out before the timer thread has queued
+     * it. */
+    AWAIT(async_executor_stats(executor).queued == slots - config.max_pool_size);
     if (bounded)
         REQUIRE(FAILS_WITH(async_submit(executor, int, give_answer, NULL), ASYNC_EREJECTED));
     gate_open(&gate);
