@@ -3,7 +3,8 @@
 #include "future/state.h"
 
 enum {
-    LARGEST_SPARE = 4096
+    LARGEST_SPARE = 4096,
+    LINES_OF_TASK = 3
 };
 
 struct arrival {
@@ -137,6 +138,9 @@ async_future *async__ranked_pop(struct ranked *ranked, int64_t least)
         task = async__heap_remove(heap, 1);
     else if (sorts && !heap->count)
         task = take_unsorted(ranked);
+    /* The tasks of a long queue have left the cache by the time that their turn comes. */
+    for (size_t line = 0; heap->count && line < LINES_OF_TASK; line++)
+        prefetch_to_write((char *)heap->entries[1].item + line * CACHE_LINE);
     publish_and_unlock(ranked);
     return task;
 }
