@@ -209,7 +209,7 @@ async_future *async_future_stage(enum async_stage_kind kind, async_future *first
 void async_own_result(void (*destroy)(void *pointer))
 {
     struct call *call = async__self.call;
-    void (*run)(void *frame) = call ? runner_of(call->future->function) : NULL;
+    void (*run)(void *frame) = call ? body_of(call->future->function) : NULL;
     if (run == run_supplier || run == run_then || run == run_handle || run == run_recover ||
         run == run_both)
         call->destroy = destroy;

@@ -144,7 +144,7 @@ bool async_stub_join_slowly(struct async_fork *record, bool unlinked)
     if (!task && !atomic_load(&async__fork_doubles))
         return true;
     if (!task) {
-        runner_of(record->function)(fork_frame(record));
+        body_of(record->function)(fork_frame(record));
         return false;
     }
 

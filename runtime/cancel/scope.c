@@ -63,8 +63,7 @@ static void fail_scope(async_scope *scope, int code)
     struct failure *cause =
         async__failure(code, name, "cannot keep the deadline of a scope: %s", async_strerror(code));
     if (!cancel_because(scope, cause)) {
-        failure_read(cause);
-        async__failure_release(cause);
+        failure_discard(cause);
     }
 }
 

@@ -101,7 +101,7 @@ static void cancel_scope(struct walk *walk, struct scope *scope)
 static bool stands_for_input(async_future *future)
 {
     const struct node *node = future->traits & IS_NODE ? (struct node *)future : NULL;
-    return node && !runner_of(future->function) && node->kind->needs == NEEDS_ONE_OR_TIME;
+    return node && !body_of(future->function) && node->kind->needs == NEEDS_ONE_OR_TIME;
 }
 
 /* Consumes the step's reference. */
@@ -128,7 +128,7 @@ static void cancel(struct walk *walk, struct step step)
     }
     if (step.answers && (state & STARTED || (pending && future->traits & ALWAYS_RUNS)))
         walk->never_starts = false;
-    if (pending && runner_of(future->function) &&
+    if (pending && body_of(future->function) &&
         (state & (STARTED | ADOPTING | CANCEL_REQUESTED)) == STARTED)
         async__stragglers_add(future);
     if (pending && state & HAS_HOOKS)

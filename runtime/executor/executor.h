@@ -2,9 +2,9 @@
  * What all executors share: a gate, a queue, counts, threads, and a life cycle.
  *
  *   open -> DRAINING   shutdown: only its own bodies and its due timers get in
- *   DRAINING -> CLOSED once it is idle and no delayed or held call is left: nothing gets in,
- * threads leave any -> STOPPED     stop: CLOSED, and what was queued is cancelled CLOSED -> open
- * the runtime's own shutdown reopens what it closed, for a later start
+ *   DRAINING -> CLOSED once no call is left, delayed or held: nothing gets in, threads leave
+ *   any -> STOPPED     stop: CLOSED, and what was queued is cancelled
+ *   CLOSED -> open     the runtime's own shutdown reopens what it closed, for a later start
  *
  * Locks are taken in this order: the registry's, an executor's `lock`, a thread's wait slot, the
  * head of a FIFO or a deque's lock, a future's links or its pin, a family's lock. The locks of

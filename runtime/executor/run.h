@@ -82,7 +82,7 @@ static ALWAYS_INLINE void thread_serve(struct executor_thread *thread, async_fut
     }
     struct call call;
     bool deferring = call_begin(&call, task);
-    runner_of(function)(future_frame(task));
+    body_of(function)(future_frame(task));
     if (!call_end(&call, deferring)) {
         async__call_finish(&call);
         return;

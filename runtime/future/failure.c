@@ -203,8 +203,7 @@ void async__failure_raise(struct failure *failure)
     } else if (!call->failure) {
         call->failure = failure;
     } else {
-        failure_read(failure);
-        async__failure_release(failure);
+        failure_discard(failure);
     }
 }
 

@@ -61,4 +61,11 @@ static inline const struct async_error *failure_read(struct failure *failure)
     return &failure->error;
 }
 
+/* Releases a failure that is not to be reported. */
+static inline void failure_discard(struct failure *failure)
+{
+    failure_read(failure);
+    async__failure_release(failure);
+}
+
 #endif

@@ -88,13 +88,13 @@ struct async_future {
     uint8_t source;     /* of its block */
 };
 
-typedef void runner(void *frame);
+typedef void body_function(void *frame);
 
 /*
  * NULL unless the function has a body. async_replace may swap it for another at any time. Relaxed
  * is enough, since that other one acquires the double for itself.
  */
-static inline runner *runner_of(const struct async_function *function)
+static inline body_function *body_of(const struct async_function *function)
 {
     return __atomic_load_n(&function->run, __ATOMIC_RELAXED);
 }

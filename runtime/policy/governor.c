@@ -73,12 +73,6 @@ static void note_start(async_future *task)
     wake_submitters(task->executor, &departure);
 }
 
-static void discard_failure(struct failure *failure)
-{
-    failure_read(failure);
-    async__failure_release(failure);
-}
-
 static void run_body(struct call *call)
 {
     async_future *task = call->future;
@@ -90,13 +84,13 @@ static void run_body(struct call *call)
         async_fail(code, "cannot time %s: %s", function->name, async_strerror(code));
         return;
     }
-    runner_of(function)(future_frame(task));
+    body_of(function)(future_frame(task));
     /* A future that the body has returned is timed too. */
     if (function->result.carry == ASYNC_CARRY_FUTURE || future_inherited(task))
         return;
     struct failure *timeout = async__time_limit_stop(task);
     if (timeout && call->failure)
-        discard_failure(call->failure);
+        failure_discard(call->failure);
     if (timeout)
         call->failure = timeout;
 }
@@ -108,7 +102,7 @@ static outcome unless_timed_out(async_future *task, outcome result)
     if (!timeout)
         return result;
     if (outcome_failure(result))
-        discard_failure(outcome_failure(result));
+        failure_discard(outcome_failure(result));
     else
         future_drop_reference(pointer_of(result.word));
     return outcome_failed(timeout);

@@ -36,7 +36,7 @@ enum policy_part {
 
 /* A place in a key's line, guarded by that key's lock. */
 struct turn {
-    struct lane *lane; /* NULL until it has joined */
+    struct lane *lane; /* set when it joins */
     struct turn *next, *previous;
 };
 
@@ -105,6 +105,11 @@ static inline struct governed *governed_of(async_future *task)
 static inline async_future *task_of(const struct governed *governed)
 {
     return (async_future *)(void *)((char *)governed - governed->offset);
+}
+
+static inline async_future *task_timed_by(const struct timer *timer)
+{
+    return task_of(CONTAINER_OF(timer, struct governed, timer));
 }
 
 static inline bool has_part(const struct governed *governed, enum policy_part part)

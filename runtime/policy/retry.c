@@ -35,7 +35,7 @@ static void finish(async_future *whole, outcome result)
 
 static void expire(struct timer *timer)
 {
-    async__governor->submit(task_of(CONTAINER_OF(timer, struct governed, timer)), BY_TIMER);
+    async__governor->submit(task_timed_by(timer), BY_TIMER);
 }
 
 static void revoke_timer(struct timer *timer, int code)
@@ -101,8 +101,7 @@ static void after_attempt(struct link *link)
         finish(whole, result);
         return;
     }
-    failure_read(outcome_failure(result));
-    async__failure_release(outcome_failure(result));
+    failure_discard(outcome_failure(result));
 }
 
 /* Each attempt is fed afresh from the stage's inputs. */
@@ -168,8 +167,7 @@ static void visit_timer(const struct timer *timer, void *context)
 {
     const struct visit *visit = context;
     if (timer->kind == &back_off_timer)
-        visit->visit(task_of(CONTAINER_OF(timer, struct governed, timer)), PART_RETRIES,
-                     visit->context);
+        visit->visit(task_timed_by(timer), PART_RETRIES, visit->context);
 }
 
 void async__retries_visit(held_visitor *visit, void *context)

@@ -5,11 +5,6 @@
 
 #include <inttypes.h>
 
-static async_future *task_timed_by(const struct timer *timer)
-{
-    return task_of(CONTAINER_OF(timer, struct governed, timer));
-}
-
 static void time_is_up(void *subject)
 {
     async_future *task = subject;

@@ -138,8 +138,7 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
     else
         node = (struct node *)new_task(job, layout, &failure);
     if (!node && job->traits & ALWAYS_RUNS) {
-        failure_read(failure);
-        async__failure_release(failure);
+        failure_discard(failure);
         return NULL;
     }
     if (!node) {

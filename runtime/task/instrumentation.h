@@ -16,7 +16,7 @@ static inline void call_body(struct call *call)
     if (UNLIKELY(task->traits & HAS_POLICY))
         async__governor->run_body(call);
     else
-        runner_of(task->function)(future_frame(task));
+        body_of(task->function)(future_frame(task));
 }
 
 /* Calls the task's body, decorated and timed. */

@@ -98,7 +98,7 @@ static bool examine(struct walk *walk, struct visit visit)
     }
     /* Unless its body is running, it is about to settle or is itself waiting for a loan. */
     if (!state)
-        return counts && !(runner_of(future->function) && atomic_load(&future->state) & STARTED &&
+        return counts && !(body_of(future->function) && atomic_load(&future->state) & STARTED &&
                            !async__future_has_helper(future));
     bool added = true;
     if (future->traits & IS_PROMISE && ((struct promise *)future)->behind)

@@ -89,7 +89,7 @@ static void fire_stages(void *first)
 static bool is_stage(const struct link *link)
 {
     const async_future *owner = &link->owner->future;
-    return runner_of(owner->function) && !(atomic_load(&owner->state) & CLAIMED);
+    return body_of(owner->function) && !(atomic_load(&owner->state) & CLAIMED);
 }
 
 void async__relay_stages_of(void (*action)(void *subject), void *subject)

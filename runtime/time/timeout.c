@@ -37,7 +37,7 @@ static void finish(struct timeout *timeout)
     }
     /* Whoever has retained a call that borrows wants it to stop, and waits for it by that handle.
      */
-    if (future_is_shared(input) && runner_of(input->function) && async__task_borrows(input))
+    if (future_is_shared(input) && body_of(input->function) && async__task_borrows(input))
         async_future_cancel(input);
     struct failure *failure = NULL;
     if (timeout->code != ASYNC_ETIMEOUT)

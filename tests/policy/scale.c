@@ -1,4 +1,5 @@
 /* Many keys and long lines. Time that grew faster than their number would meet the watchdog. */
+#include "memory_use.h"
 #include "setup.h"
 
 #include <unistd.h>
@@ -23,22 +24,6 @@ TEST(a_million_keys_can_be_taken_at_once)
     (void)async_complete(promise, 0);
     async_release(promise);
     CHECK_TEXT(order(), "cab");
-}
-
-/* Present under a sanitizer, whose own bookkeeping makes the resident size meaningless. */
-size_t sanitizer_allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes")
-    __attribute__((weak));
-
-static long memory_in_use(void)
-{
-    if (sanitizer_allocated_bytes)
-        return (long)sanitizer_allocated_bytes();
-    char pages[128] = "";
-    FILE *statm = fopen("/proc/self/statm", "r");
-    if (!statm || !fgets(pages, sizeof pages, statm))
-        abort();
-    (void)fclose(statm);
-    return strtol(pages + strcspn(pages, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
 }
 
 TEST(an_idle_key_takes_no_memory)

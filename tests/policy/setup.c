@@ -17,13 +17,10 @@ static struct async_stats totals(void)
 
 void start_with(const char *format, ...)
 {
-    char settings[1024];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(settings, sizeof settings, format, arguments);
+    check_restart(format, arguments);
     va_end(arguments);
-    int error = restart_with(settings);
-    check(!error, __FILE__, __LINE__, "%s", async_last_error());
     async_clock_freeze(NEW_YEAR);
     advance(0);
     journal_reset();

@@ -47,13 +47,10 @@ __attribute__((constructor)) static void install_fixture(void)
 
 void start(const char *format, ...)
 {
-    char settings[1024];
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(settings, sizeof settings, format, arguments);
+    check_restart(format, arguments);
     va_end(arguments);
-    int error = restart_with(settings);
-    check(!error, __FILE__, __LINE__, "%s", async_last_error());
 }
 
 struct async_config pool_of(unsigned core, unsigned max, size_t queue, enum async_policy policy)

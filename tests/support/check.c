@@ -1,6 +1,9 @@
 #include "check.h"
 
+#include "scratch.h"
+
 #include <CUnit/CUnit.h>
+#include <asyncgen/runtime.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -65,4 +68,12 @@ int outcome(ASYNC_FUTURE(int) future)
     int value = 0;
     int error = async_take(future, &value);
     return error ? error : value;
+}
+
+void check_restart(const char *format, va_list arguments)
+{
+    char settings[1024];
+    (void)vsnprintf(settings, sizeof settings, format, arguments);
+    int error = restart_with(settings);
+    check(!error, __FILE__, __LINE__, "%s", async_last_error());
 }

@@ -3,6 +3,7 @@
 #define TESTS_CHECK_H
 
 #include <asyncgen/future.h>
+#include <stdarg.h>
 
 /* Names the case in hand in the messages of failed checks, until the next label or test. */
 void label(const char *format, ...) ASYNC_PRINTF(1, 2);
@@ -25,6 +26,8 @@ void check_equal(long long actual, long long expected, const char *file, unsigne
 void check_text(const char *actual, const char *expected, bool whole, const char *file,
                 unsigned line);
 void check_gives(ASYNC_FUTURE(int) future, int expected, const char *file, unsigned line);
+/* restart_with, for settings that must be accepted. */
+void check_restart(const char *format, va_list arguments) ASYNC_PRINTF(1, 0);
 
 /* Takes the future, and returns its value or its failure's code. */
 int outcome(ASYNC_FUTURE(int) future);

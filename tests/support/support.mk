@@ -1,6 +1,6 @@
 # Helpers for the tests, the examples and the benchmark. Include this file before using them.
 ifndef SUPPORT
-SUPPORT := $(call objects,$(addprefix tests/support/,capture.c counted.c latch.c scratch.c uncaught.c))
+SUPPORT := $(call objects,$(addprefix tests/support/,capture.c counted.c latch.c memory_use.c scratch.c uncaught.c))
 
 # $(call stub_headers,HEADERS) and $(call stub_objects,HEADERS): what marked headers become.
 stub_headers = $(patsubst %.h,$(BUILD)/stubs/%.async.h,$1)

@@ -1,5 +1,6 @@
 /* Loops that must not accumulate memory. A leak of 32 bytes a round would show. */
 #include "fixture.h"
+#include "memory_use.h"
 
 #include <stdio.h>
 
@@ -8,22 +9,6 @@ enum {
     ROUNDS = 100000,
     ALLOWED_GROWTH = 2 << 20
 };
-
-/* Present under a sanitizer, whose own bookkeeping makes the resident size meaningless. */
-size_t sanitizer_allocated_bytes(void) __asm__("__sanitizer_get_current_allocated_bytes")
-    __attribute__((weak));
-
-static long memory_in_use(void)
-{
-    if (sanitizer_allocated_bytes)
-        return (long)sanitizer_allocated_bytes();
-    char pages[128] = "";
-    FILE *statm = fopen("/proc/self/statm", "r");
-    if (!statm || !fgets(pages, sizeof pages, statm))
-        abort();
-    (void)fclose(statm);
-    return strtol(pages + strcspn(pages, " "), NULL, 10) * sysconf(_SC_PAGESIZE);
-}
 
 /* Each round must return 2. */
 static void check_flat(int (*round)(void))
