@@ -32,7 +32,7 @@ $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
-include runtime/runtime.mk
+include runtime/runtime.mk runtime/durable/durable.mk
 include $(wildcard gen/gen.mk mk/*.mk)
 include tests/tests.mk
 include $(wildcard examples/examples.mk)

@@ -9,6 +9,7 @@
 #include <asyncgen/cancel.h>
 #include <asyncgen/combine.h>
 #include <asyncgen/config.h>
+#include <asyncgen/durable.h>
 #include <asyncgen/executor.h>
 #include <asyncgen/external.h>
 #include <asyncgen/future.h>

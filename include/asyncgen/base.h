@@ -40,7 +40,14 @@ enum {
     ASYNC_ETAKEN = -70011,     /* someone else took the owned result */
     ASYNC_EABANDONED = -70012, /* a promise was released without being settled */
     ASYNC_EFORKED = -70013,    /* the future was pending when this process was forked */
-    ASYNC_ESETTINGS = -70014
+    ASYNC_ESETTINGS = -70014,
+    /* The rest are for durable calls. */
+    ASYNC_ESTORE = -70015,   /* the store could not be used, so nothing was stored */
+    ASYNC_EINDOUBT = -70016, /* the commit may or may not have happened */
+    ASYNC_EEXPIRED = -70017, /* the call has been removed from the store */
+    ASYNC_EUNKNOWN = -70018, /* the call was never stored */
+    ASYNC_ECRASHED = -70019, /* its worker died as often as max-crashes allows */
+    ASYNC_EMISMATCH = -70020 /* a stored value does not fit the function */
 };
 
 /* Describes a runtime code or an errno value. The text is static. */

@@ -16,7 +16,8 @@ enum async_executor_type {
     ASYNC_TYPE_SCHEDULED,
     ASYNC_TYPE_FORK_JOIN,
     ASYNC_TYPE_SYNC,
-    ASYNC_TYPE_EXTERNAL
+    ASYNC_TYPE_EXTERNAL,
+    ASYNC_TYPE_DURABLE /* only the settings can declare one */
 };
 
 /* What to do with a call that finds no room. A policy that cannot place it passes it on. */

@@ -8,6 +8,7 @@
 #define ASYNCGEN_STUB_H
 
 #include <asyncgen/async.h>
+#include <asyncgen/schema.h>
 
 #include <asyncgen/hide_macros.h>
 
@@ -30,9 +31,13 @@ struct async_module {
     const char *settings_name;               /* for messages; NULL if there were no settings */
     const char *const *settings;             /* the text in pieces, ending with NULL */
     struct async_function *const *functions; /* ending with NULL; or NULL if there are none */
+    const struct async_provider *provider;   /* NULL unless its settings need the one below */
     struct async_module *next;               /* the runtime's */
     bool registered, has_own_settings;       /* the runtime's */
 };
+
+/* The provider of SQLite and PostgreSQL stores. Its name is what the linker says is missing. */
+ASYNC_API const struct async_provider async_durable_executors_need_libasyncgen_durable;
 
 enum async_carry {
     ASYNC_CARRY_VALUE,  /* the bytes are enough */
@@ -104,10 +109,13 @@ struct async_function {
     struct async_slot result; /* always at offset 0 */
     const struct async_slot *parameters;
     size_t parameter_count;
+    /* NULL unless it is durable. No parameter then lies in the first pointer's worth of the frame.
+     */
+    const struct async_signature *signature;
     struct {
         async_executor *executor;
         struct async_function *next;
-        void *timing, *policy;
+        void *timing, *policy, *stored;
         unsigned carries;
     } bound; /* the runtime's; starts zeroed */
 };
@@ -129,6 +137,8 @@ ASYNC_API async_future *async_stub_every(struct async_function *function, void *
  */
 ASYNC_API async_future *async_stub_then(struct async_function *function, void *frame,
                                         async_future *first, async_future *second, unsigned fed);
+/* For async_find_call. */
+ASYNC_API async_future *async_stub_find(struct async_function *function, const char *id);
 
 /*
  * The handle of a future whose value fits a parameter of type T; else `message` at compile time.

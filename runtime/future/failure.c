@@ -53,6 +53,18 @@ const char *async_strerror(int code)
         return "the call belongs to the parent process";
     case ASYNC_ESETTINGS:
         return "bad settings";
+    case ASYNC_ESTORE:
+        return "the store could not be used";
+    case ASYNC_EINDOUBT:
+        return "it is not known whether the call was stored";
+    case ASYNC_EEXPIRED:
+        return "the call has been removed from the store";
+    case ASYNC_EUNKNOWN:
+        return "the call was never stored";
+    case ASYNC_ECRASHED:
+        return "the call's worker died too often";
+    case ASYNC_EMISMATCH:
+        return "a stored value does not fit the function";
     default:
         /* Only the text for an unknown number lives in a buffer. */
         return code >= 0 && code <= EHWPOISON ? strerror(code) : "unknown error";

@@ -34,6 +34,8 @@ struct settings_policy {
     struct rate shared_rate;      /* its executor's */
     bool has_cron;
     struct cron cron;
+    char cron_text[POLICY_MAX_TEXT + 1]; /* as it was written */
+    bool is_unique;
 };
 
 /* The policy keys that the layers gave to one function or executor. */
@@ -53,6 +55,7 @@ struct marked_function {
     const char *name, *executor;
     size_t parameter_count;
     bool owns_argument; /* it has an ASYNC_OWN parameter, or takes a future */
+    bool has_signature; /* it was generated as a durable function */
 };
 
 #endif

@@ -63,6 +63,7 @@ struct async_config async__settings_defaults(enum async_executor_type type, unsi
         config.queue_capacity = 0;
         break;
     case ASYNC_TYPE_EXTERNAL:
+    case ASYNC_TYPE_DURABLE:
         break;
     }
     config.max_pool_size = config.core_pool_size;

@@ -29,9 +29,21 @@ struct settings_layers {
     size_t function_count;
 };
 
+enum {
+    STORE_MAX_ADDRESS = 4095 /* bytes */
+};
+
+/* The keys that only a durable executor has. Times are in ns. */
+struct settings_store {
+    char *address; /* the settings own it; NULL for any other type */
+    int64_t lease, keep_results;
+    unsigned max_crashes;
+};
+
 struct settings_executor {
     char name[ASYNC_MAX_NAME + 1]; /* as first spelt; letter case does not tell names apart */
     struct async_config config;    /* complete and valid; the callbacks are NULL */
+    struct settings_store store;
     struct policy_section policy;
 };
 
