@@ -1,5 +1,6 @@
 /* A cron expression's text, into a struct cron. */
 #include "calendar.h"
+#include "password.h"
 #include "quantity.h"
 
 #include <asyncgen/base.h>

@@ -54,16 +54,35 @@ struct draft *async__draft_declare(struct drafts *drafts, struct span name, stru
     return draft;
 }
 
+static void report_password(const struct draft *draft, struct place place, struct report *report)
+{
+    char name[sizeof draft->name];
+    for (size_t i = 0; i < sizeof name; i++) {
+        name[i] = draft->name[i];
+        if (name[i] == '-')
+            name[i] = '_';
+        else if (name[i] >= 'a' && name[i] <= 'z')
+            name[i] = (char)(name[i] - 'a' + 'A');
+    }
+    async__report(report, place,
+                  "store: the URL holds a password, which would be built into the program; remove "
+                  "it, and keep it in ~/.pgpass or give the whole URL in ASYNC_%s_STORE",
+                  name);
+}
+
 void async__draft_set(struct drafts *drafts, struct draft *draft, const struct key *key,
                       struct span text, struct place place)
 {
     struct given *given = &draft->given[key->field];
-    struct async_config before = draft->values;
+    struct executor_values before = draft->values;
     if (given->key && given->source == drafts->source) {
         async__report(drafts->report, place, "duplicate key: %s of '%s' is already set at %s",
                       key->name, draft->name, async__place_text(given->place).text);
     } else if (!async__value_parse(key, text, &draft->values, place, drafts->report)) {
         /* reported */
+    } else if (key->field == FIELD_STORE && place.layer == LAYER_BUILT_IN &&
+               async__has_password(text)) {
+        report_password(draft, place, drafts->report);
     } else if (given->key && place.layer == LAYER_BUILT_IN &&
                !async__field_equal(&before, &draft->values, key->field)) {
         async__report(drafts->report, place,
@@ -75,6 +94,10 @@ void async__draft_set(struct drafts *drafts, struct draft *draft, const struct k
         draft->values = before;
     } else {
         *given = (struct given){key, place, drafts->source};
+        if (draft->values.config.type == ASYNC_TYPE_DURABLE && !draft->was_durable) {
+            draft->was_durable = true;
+            draft->durable_layer = place.layer;
+        }
         return;
     }
     draft->broken = true;

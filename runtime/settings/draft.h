@@ -18,10 +18,12 @@ struct given {
 
 struct draft {
     char name[ASYNC_MAX_NAME + 1];
-    struct async_config values; /* only the given fields mean anything */
+    struct executor_values values; /* only the given fields mean anything */
     struct given given[FIELD_COUNT];
     struct policy_draft policy;
     unsigned section_source, section_line; /* of its latest [heading] */
+    bool was_durable;                      /* some layer gave it that type */
+    enum layer durable_layer;              /* the first that did */
     bool broken;                           /* a line was refused, so the rules would mislead */
 };
 
@@ -37,7 +39,7 @@ struct drafts {
 bool async__name_check(struct span name, struct place place, struct report *report);
 /* Finds or adds an executor, which moves the others; or reports why not and returns NULL. */
 struct draft *async__draft_declare(struct drafts *drafts, struct span name, struct place place);
-/* Records a value. Layers must come in order. */
+/* Records a value. Layers must come in order, and a store's `text` must outlive the draft. */
 void async__draft_set(struct drafts *drafts, struct draft *draft, const struct key *key,
                       struct span text, struct place place);
 

@@ -199,6 +199,10 @@ void async__read_environment(struct drafts *drafts, char *const *environment)
         if (!equals || !equals[1])
             continue;
         struct span name = {start, (size_t)(equals - start)};
+        /* No name that we know has a ':', and what follows one may be a password. */
+        const char *colon = memchr(name.at, ':', name.length);
+        if (colon)
+            name.length = (size_t)(colon + 1 - start);
         if (name.length <= MAX_VARIABLE_NAME && !is_reserved(name))
             read_variable(drafts, name, async__span(equals + 1),
                           (struct place){variable, 0, LAYER_ENVIRONMENT});

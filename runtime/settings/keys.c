@@ -10,9 +10,10 @@ enum {
     PER_TASK = 1 << ASYNC_TYPE_THREAD_PER_TASK,
     FORK_JOIN = 1 << ASYNC_TYPE_FORK_JOIN,
     EXTERNAL = 1 << ASYNC_TYPE_EXTERNAL,
+    DURABLE = 1 << ASYNC_TYPE_DURABLE,
     WITH_CORE = POOL | FIXED | SINGLE | FORK_JOIN,
     WITH_THREADS = WITH_CORE | CACHED | PER_TASK,
-    ANY = WITH_THREADS | EXTERNAL | 1 << ASYNC_TYPE_SYNC
+    ANY = WITH_THREADS | EXTERNAL | DURABLE | 1 << ASYNC_TYPE_SYNC
 };
 
 #define SPRING(property) "spring.task.execution." property
@@ -20,9 +21,13 @@ enum {
 /* Of the keys that set one field for one type, the usual one comes first. */
 static const struct key keys[] = {
     {"type", FIELD_TYPE, SYNTAX_TYPE, ANY, NULL},
-    {"pool-size", FIELD_CORE, SYNTAX_THREADS, FIXED, NULL},
+    {"store", FIELD_STORE, SYNTAX_ADDRESS, DURABLE, NULL},
+    {"lease", FIELD_LEASE, SYNTAX_LEASE, DURABLE, NULL},
+    {"max-crashes", FIELD_MAX_CRASHES, SYNTAX_CRASHES, DURABLE, NULL},
+    {"keep-results", FIELD_KEEP_RESULTS, SYNTAX_DURATION, DURABLE, NULL},
+    {"pool-size", FIELD_CORE, SYNTAX_THREADS, FIXED | DURABLE, NULL},
     {"parallelism", FIELD_CORE, SYNTAX_THREADS, FORK_JOIN, NULL},
-    {"core-pool-size", FIELD_CORE, SYNTAX_THREADS, POOL | FIXED | FORK_JOIN,
+    {"core-pool-size", FIELD_CORE, SYNTAX_THREADS, POOL | FIXED | FORK_JOIN | DURABLE,
      SPRING("pool.core-size")},
     {"concurrency-limit", FIELD_MAX, SYNTAX_THREADS, PER_TASK, NULL},
     {"max-pool-size", FIELD_MAX, SYNTAX_THREADS, POOL | CACHED | PER_TASK, SPRING("pool.max-size")},
@@ -39,10 +44,12 @@ static const struct key keys[] = {
     {"order", FIELD_ORDER, SYNTAX_ORDER, FORK_JOIN, NULL},
     {"missed-runs", FIELD_MISSED_RUNS, SYNTAX_MISSED_RUNS, ANY, NULL},
     {"rejection-policy", FIELD_POLICY, SYNTAX_POLICIES, WITH_THREADS | EXTERNAL, NULL},
-    {"block-timeout", FIELD_BLOCK_TIMEOUT, SYNTAX_DURATION, WITH_THREADS | EXTERNAL, NULL},
-    {"thread-name-prefix", FIELD_PREFIX, SYNTAX_PREFIX, WITH_THREADS, SPRING("thread-name-prefix")},
-    {"stack-size", FIELD_STACK, SYNTAX_SIZE, WITH_THREADS, NULL},
-    {"thread-priority", FIELD_PRIORITY, SYNTAX_PRIORITY, WITH_THREADS, NULL},
+    {"block-timeout", FIELD_BLOCK_TIMEOUT, SYNTAX_DURATION, WITH_THREADS | EXTERNAL | DURABLE,
+     NULL},
+    {"thread-name-prefix", FIELD_PREFIX, SYNTAX_PREFIX, WITH_THREADS | DURABLE,
+     SPRING("thread-name-prefix")},
+    {"stack-size", FIELD_STACK, SYNTAX_SIZE, WITH_THREADS | DURABLE, NULL},
+    {"thread-priority", FIELD_PRIORITY, SYNTAX_PRIORITY, WITH_THREADS | DURABLE, NULL},
     {"wait-for-tasks-to-complete-on-shutdown", FIELD_WAIT, SYNTAX_BOOLEAN, ANY,
      SPRING("shutdown.await-termination")},
     {"await-termination", FIELD_AWAIT, SYNTAX_DURATION, ANY,
@@ -64,32 +71,38 @@ static const char *const policy_keys[POLICY_FIELD_COUNT] = {
     [POLICY_RATE_BURST] = "rate-burst",
     [POLICY_CONCURRENCY_LIMIT] = "concurrency-limit",
     [POLICY_CRON] = "cron",
+    [POLICY_UNIQUE] = "unique",
     [POLICY_OPTIONAL] = "optional",
 };
 
-#define MEMBER(name) offsetof(struct async_config, name), sizeof((struct async_config){0}.name)
+#define MEMBER(name) \
+    offsetof(struct executor_values, name), sizeof(((struct executor_values *)NULL)->name)
 
 static const struct {
     size_t offset, size;
 } members[FIELD_COUNT] = {
-    [FIELD_TYPE] = {MEMBER(type)},
-    [FIELD_CORE] = {MEMBER(core_pool_size)},
-    [FIELD_MAX] = {MEMBER(max_pool_size)},
-    [FIELD_QUEUE] = {MEMBER(queue_capacity)},
-    [FIELD_MEMORY] = {MEMBER(queue_memory)},
-    [FIELD_GROWTH] = {MEMBER(eager_growth)},
-    [FIELD_KEEP_ALIVE] = {MEMBER(keep_alive)},
-    [FIELD_CORE_TIMEOUT] = {MEMBER(allow_core_thread_timeout)},
-    [FIELD_PRESTART] = {MEMBER(prestart)},
-    [FIELD_ORDER] = {MEMBER(fifo)},
-    [FIELD_MISSED_RUNS] = {MEMBER(catch_up)},
-    [FIELD_POLICY] = {MEMBER(rejection_policy)},
-    [FIELD_BLOCK_TIMEOUT] = {MEMBER(block_timeout)},
-    [FIELD_PREFIX] = {MEMBER(thread_name_prefix)},
-    [FIELD_STACK] = {MEMBER(stack_size)},
-    [FIELD_PRIORITY] = {MEMBER(thread_priority)},
-    [FIELD_WAIT] = {MEMBER(wait_for_tasks_to_complete_on_shutdown)},
-    [FIELD_AWAIT] = {MEMBER(await_termination)},
+    [FIELD_TYPE] = {MEMBER(config.type)},
+    [FIELD_STORE] = {MEMBER(address)},
+    [FIELD_LEASE] = {MEMBER(lease)},
+    [FIELD_MAX_CRASHES] = {MEMBER(max_crashes)},
+    [FIELD_KEEP_RESULTS] = {MEMBER(keep_results)},
+    [FIELD_CORE] = {MEMBER(config.core_pool_size)},
+    [FIELD_MAX] = {MEMBER(config.max_pool_size)},
+    [FIELD_QUEUE] = {MEMBER(config.queue_capacity)},
+    [FIELD_MEMORY] = {MEMBER(config.queue_memory)},
+    [FIELD_GROWTH] = {MEMBER(config.eager_growth)},
+    [FIELD_KEEP_ALIVE] = {MEMBER(config.keep_alive)},
+    [FIELD_CORE_TIMEOUT] = {MEMBER(config.allow_core_thread_timeout)},
+    [FIELD_PRESTART] = {MEMBER(config.prestart)},
+    [FIELD_ORDER] = {MEMBER(config.fifo)},
+    [FIELD_MISSED_RUNS] = {MEMBER(config.catch_up)},
+    [FIELD_POLICY] = {MEMBER(config.rejection_policy)},
+    [FIELD_BLOCK_TIMEOUT] = {MEMBER(config.block_timeout)},
+    [FIELD_PREFIX] = {MEMBER(config.thread_name_prefix)},
+    [FIELD_STACK] = {MEMBER(config.stack_size)},
+    [FIELD_PRIORITY] = {MEMBER(config.thread_priority)},
+    [FIELD_WAIT] = {MEMBER(config.wait_for_tasks_to_complete_on_shutdown)},
+    [FIELD_AWAIT] = {MEMBER(config.await_termination)},
 };
 
 const struct key *async__key_find(struct span name)
@@ -171,18 +184,21 @@ bool async__key_applies(const struct key *key, enum async_executor_type type)
     return key->types & 1U << type;
 }
 
-const void *async__field_of(const struct async_config *config, enum field field)
+const void *async__field_of(const struct executor_values *values, enum field field)
 {
-    return (const char *)config + members[field].offset;
+    return (const char *)values + members[field].offset;
 }
 
-void async__field_set(struct async_config *config, enum field field, const void *value)
+void async__field_set(struct executor_values *values, enum field field, const void *value)
 {
-    memcpy((char *)config + members[field].offset, value, members[field].size);
+    memcpy((char *)values + members[field].offset, value, members[field].size);
 }
 
-bool async__field_equal(const struct async_config *a, const struct async_config *b,
+bool async__field_equal(const struct executor_values *a, const struct executor_values *b,
                         enum field field)
 {
+    if (field == FIELD_STORE)
+        return a->address.length == b->address.length &&
+               (!a->address.length || !memcmp(a->address.at, b->address.at, a->address.length));
     return memcmp(async__field_of(a, field), async__field_of(b, field), members[field].size) == 0;
 }

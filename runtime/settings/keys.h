@@ -7,9 +7,21 @@
 
 #include <asyncgen/config.h>
 
-/* The members of struct async_config that keys set. Each follows those that it depends on. */
+/* All that an executor's keys set, apart from policies. */
+struct executor_values {
+    struct async_config config;
+    struct span address; /* it points into the text that gave it */
+    async_duration lease, keep_results;
+    unsigned max_crashes;
+};
+
+/* The members that keys set. Each follows those that it depends on. */
 enum field {
     FIELD_TYPE,
+    FIELD_STORE,
+    FIELD_LEASE,
+    FIELD_MAX_CRASHES,
+    FIELD_KEEP_RESULTS,
     FIELD_CORE,
     FIELD_MAX,
     FIELD_QUEUE,
@@ -32,6 +44,9 @@ enum field {
 
 enum syntax {
     SYNTAX_TYPE,
+    SYNTAX_ADDRESS,
+    SYNTAX_LEASE,
+    SYNTAX_CRASHES,
     SYNTAX_THREADS,
     SYNTAX_CAPACITY,
     SYNTAX_DURATION,
@@ -71,9 +86,9 @@ const char *async__key_nearest_for_function(struct span name);
 const char *async__key_nearest_spring(struct span property);
 bool async__key_applies(const struct key *key, enum async_executor_type type);
 
-const void *async__field_of(const struct async_config *config, enum field field);
-void async__field_set(struct async_config *config, enum field field, const void *value);
-bool async__field_equal(const struct async_config *a, const struct async_config *b,
+const void *async__field_of(const struct executor_values *values, enum field field);
+void async__field_set(struct executor_values *values, enum field field, const void *value);
+bool async__field_equal(const struct executor_values *a, const struct executor_values *b,
                         enum field field);
 
 #endif

@@ -51,6 +51,10 @@ struct settings_policy async__settings_policy(const struct settings *settings, c
     async__section_take(&section, async__function_section(settings, function), POLICY_OF_FUNCTION);
 
     struct settings_policy policy = section.values;
+    const struct settings_executor *found = find_executor(settings, executor);
+    policy.is_unique &= found && found->config.type == ASYNC_TYPE_DURABLE;
+    if (policy.has_cron)
+        memcpy(policy.cron_text, section.written.cron, sizeof policy.cron_text);
     if (policy.retry_max_delay == POLICY_AUTO)
         policy.retry_max_delay =
             policy.retry_delay > usual_max_delay ? policy.retry_delay : usual_max_delay;
@@ -77,13 +81,36 @@ static bool make_room(struct settings *settings, const struct settings *more)
     return functions != NULL;
 }
 
+static void drop_executors_from(struct settings *settings, size_t first)
+{
+    while (settings->count > first)
+        free(settings->executors[--settings->count].store.address);
+}
+
+/* There is room for them. If there is no memory for an address, it adds none. */
+static bool add_executors(struct settings *settings, const struct settings *more)
+{
+    size_t count_before = settings->count;
+    for (size_t i = 0; i < more->count; i++) {
+        if (find_executor(settings, more->executors[i].name))
+            continue;
+        struct settings_executor *added = &settings->executors[settings->count++];
+        *added = more->executors[i];
+        if (!added->store.address)
+            continue;
+        added->store.address = async__span_copy(async__span(added->store.address));
+        if (!added->store.address) {
+            drop_executors_from(settings, count_before);
+            return false;
+        }
+    }
+    return true;
+}
+
 int async__settings_supplement(struct settings *settings, const struct settings *more)
 {
-    if (!make_room(settings, more))
+    if (!make_room(settings, more) || !add_executors(settings, more))
         return ASYNC_ENOMEM;
-    for (size_t i = 0; i < more->count; i++)
-        if (!find_executor(settings, more->executors[i].name))
-            settings->executors[settings->count++] = more->executors[i];
     for (size_t i = 0; i < more->function_count; i++) {
         struct settings_function *known = find_exactly(settings, more->functions[i].name);
         if (known)
@@ -96,6 +123,7 @@ int async__settings_supplement(struct settings *settings, const struct settings 
 
 void async__settings_free(struct settings *settings)
 {
+    drop_executors_from(settings, 0);
     free(settings->executors);
     free(settings->functions);
     free(settings->warnings);

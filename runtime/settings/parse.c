@@ -3,6 +3,7 @@
  * that keeps from it what it would silently misread: indentation (a continued value), long lines
  * (split in two), trailing '#' comments (kept in the value) and headings (cut short, and never
  * reported if the section is empty). Its option variables belong to the host, and are left alone.
+ * A store's address may be longer than inih's buffer, so that one key is split from its value here.
  */
 #include "layers.h"
 
@@ -88,6 +89,46 @@ static void open_section(struct parser *parser, struct span line)
     parser->section = (size_t)(draft - drafts->items);
 }
 
+static void take_key(struct parser *parser, struct span name, struct span value);
+
+/* Splits a line as inih would, and returns whether its key is "store" or "executor.store". */
+static bool split_store_line(struct span line, struct span *name, struct span *value)
+{
+    size_t end = 0;
+    while (end < line.length && line.at[end] != '=' && line.at[end] != ':')
+        end++;
+    if (end == line.length)
+        return false;
+    *name = async__span_trim((struct span){line.at, end});
+    *value = async__span_trim(async__span_from(line, end + 1));
+    const char *dot = memrchr(name->at, '.', name->length);
+    const struct key *key =
+        async__key_find(async__span_from(*name, dot ? (size_t)(dot + 1 - name->at) : 0));
+    return key && key->field == FIELD_STORE;
+}
+
+/* In "store = /mnt/disk #2/jobs.db", what reads as a comment is the rest of the address. */
+static bool comment_continues(const struct parser *parser, struct span line)
+{
+    const char *end = line.at + line.length;
+    struct span comment = {end, (size_t)(parser->rest.at - end)};
+    struct span word = async__take_word(&comment);
+    return memchr(word.at, '/', word.length) || memchr(word.at, '@', word.length);
+}
+
+static void take_store_line(struct parser *parser, struct span line, struct span name,
+                            struct span value)
+{
+    if (!comment_continues(parser, line)) {
+        take_key(parser, name, value);
+        return;
+    }
+    async__report(parser->drafts->report, parser->place,
+                  "store: a '#' or ';' after a space begins a comment, which seems to cut the "
+                  "value short; if it is a comment, put a space after that sign as well");
+    spoil(section_draft(parser));
+}
+
 static char *feed_inih(char *buffer, int size, void *context)
 {
     struct parser *parser = context;
@@ -108,8 +149,11 @@ static char *feed_inih(char *buffer, int size, void *context)
             async__report(report, parser->place, "a NUL byte; save the file as UTF-8 text");
             return NULL;
         }
+        struct span name, value;
         if (line.at[0] == '[') {
             open_section(parser, line);
+        } else if (split_store_line(line, &name, &value)) {
+            take_store_line(parser, line, name, value);
         } else if (line.length > limit) {
             async__report(report, parser->place,
                           "the line is longer than %zu bytes, not counting a comment", limit);
@@ -133,8 +177,11 @@ static bool unquote(const struct parser *parser, const char *key, struct span *v
     if (value->at[0] != '"' && value->at[0] != '\'')
         return true;
     if (value->length < 2 || value->at[value->length - 1] != value->at[0]) {
+        /* A comment may have cut off the '@' that would show a password for what it is. */
+        struct span rest = *value, start;
+        async__span_split(&rest, ':', &start);
         async__report(parser->drafts->report, parser->place, "%s: %.*s has no closing quote", key,
-                      SPAN_SHOWN(*value));
+                      SPAN_SHOWN(start));
         return false;
     }
     *value = (struct span){value->at + 1, value->length - 2};
@@ -215,16 +262,8 @@ static void take_flat_key(struct parser *parser, struct span owner, struct span 
         take_for_executor(parser, async__draft_declare(drafts, owner, parser->place), name, value);
 }
 
-static int take_pair(void *context, const char *section, const char *key, const char *text)
+static void take_key(struct parser *parser, struct span name, struct span value)
 {
-    struct parser *parser = context;
-    (void)section;
-    if (!key || !text || !*key)
-        return 1; /* still awaited, so it is reported as malformed */
-    parser->awaited.length = 0;
-
-    struct span name = async__span_trim(async__span(key)),
-                value = async__span_trim(async__span(text));
     const char *dot = memrchr(name.at, '.', name.length);
     struct span owner = {name.at, dot ? (size_t)(dot - name.at) : 0};
     if (async__is_spring_property(name))
@@ -240,6 +279,16 @@ static int take_pair(void *context, const char *section, const char *key, const 
                       SPAN_SHOWN(name));
     else
         take_for_executor(parser, section_draft(parser), name, value);
+}
+
+static int take_pair(void *context, const char *section, const char *key, const char *text)
+{
+    struct parser *parser = context;
+    (void)section;
+    if (!key || !text || !*key)
+        return 1; /* still awaited, so it is reported as malformed */
+    parser->awaited.length = 0;
+    take_key(parser, async__span_trim(async__span(key)), async__span_trim(async__span(text)));
     return 1;
 }
 

@@ -1,5 +1,7 @@
 #include "policy_rules.h"
 
+#include "durable.h"
+
 #include <string.h>
 
 enum {
@@ -28,11 +30,11 @@ static const struct policy_draft *own_policy(const struct review *review, const 
     return draft ? &draft->policy : NULL;
 }
 
-static const struct policy_draft *executor_policy(const struct review *review, const char *name)
+static const struct draft *executor_of(const struct review *review, const char *name)
 {
     for (size_t i = 0; name && i < review->drafts->count; i++)
         if (async__same_letters(async__span(name), review->drafts->items[i].name))
-            return &review->drafts->items[i].policy;
+            return &review->drafts->items[i];
     return NULL;
 }
 
@@ -64,8 +66,12 @@ static void check_retries(const struct review *review, const struct marked_funct
 {
     const struct policy_draft *giver = own_policy(review, function->name);
     bool is_inherited = !gives(giver, POLICY_MAX_RETRIES);
+    const struct draft *executor = executor_of(review, function->executor);
     if (is_inherited)
-        giver = executor_policy(review, function->executor);
+        giver = executor ? &executor->policy : NULL;
+    /* Nobody asked for a durable executor's default retries, so they are dropped in silence. */
+    if (!gives(giver, POLICY_MAX_RETRIES) && executor && async__draft_is_durable(executor))
+        turn_off(review, function->name, POLICY_MAX_RETRIES, executor->given[FIELD_TYPE].place);
     if (!gives(giver, POLICY_MAX_RETRIES) || !giver->section.values.max_retries)
         return;
 
@@ -94,6 +100,36 @@ static void check_cron(const struct review *review, const struct marked_function
                   refuses ? "cannot" : "will not", function->name, function->name);
     if (!refuses)
         turn_off(review, function->name, POLICY_CRON, origin.place);
+}
+
+static void check_unique(const struct review *review, const struct marked_function *function)
+{
+    const struct policy_draft *own = own_policy(review, function->name);
+    const struct draft *executor = executor_of(review, function->executor);
+    if (!gives(own, POLICY_UNIQUE) || !own->section.values.is_unique ||
+        (executor && executor->was_durable))
+        return;
+    struct policy_origin origin = own->origins[POLICY_UNIQUE];
+    bool refuses = can_refuse(review, origin);
+    async__report(refuses ? review->drafts->report : review->warnings, origin.place,
+                  "'%s' %s be unique, because its executor '%s' is not durable; give the executor "
+                  "type = durable, or remove the key",
+                  function->name, refuses ? "cannot" : "will not",
+                  function->executor ? function->executor : "default");
+    if (!refuses)
+        turn_off(review, function->name, POLICY_UNIQUE, origin.place);
+}
+
+/* Only the generator can write the code that stores a function's arguments. */
+static void check_signature(const struct review *review, const struct marked_function *function)
+{
+    const struct draft *executor = executor_of(review, function->executor);
+    if (executor && async__draft_is_durable(executor) && executor->durable_layer != LAYER_BUILT_IN)
+        async__report(review->drafts->report, executor->given[FIELD_TYPE].place,
+                      "'%s' cannot become durable at run time, because its function '%s' was not "
+                      "generated to be stored; put 'type = durable' in the settings given to the "
+                      "generator, and build again",
+                      executor->name, function->name);
 }
 
 /* Of two names that are equally near, one that has no section of its own is the likelier. */
@@ -168,5 +204,8 @@ void async__policies_check(struct drafts *drafts, enum settings_stage stage,
             check_retries(&review, function);
         if (function->parameter_count)
             check_cron(&review, function);
+        check_unique(&review, function);
+        if (stage == SETTINGS_FOR_RUN && !function->has_signature)
+            check_signature(&review, function);
     }
 }

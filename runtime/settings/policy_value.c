@@ -207,6 +207,11 @@ static bool is_auto(const struct reading *in, int64_t *ns)
     return async__same_letters(in->text, "auto");
 }
 
+static bool read_boolean(const struct reading *in, bool *value)
+{
+    return async__parse_boolean(in->text, value) || refuse(in, "is not true or false", "");
+}
+
 /* `section` starts zeroed. */
 static bool read_field(const struct reading *in, struct policy_section *section)
 {
@@ -240,9 +245,10 @@ static bool read_field(const struct reading *in, struct policy_section *section)
                read_count(in, 0, MAX_COUNT, &values->concurrency_limit);
     case POLICY_CRON:
         return read_cron(in, values) && keep_text(in->text, section->written.cron);
+    case POLICY_UNIQUE:
+        return is_off(in) || read_boolean(in, &values->is_unique);
     default:
-        return async__parse_boolean(in->text, &section->optional) ||
-               refuse(in, "is not true or false", "");
+        return read_boolean(in, &section->optional);
     }
 }
 
@@ -251,6 +257,8 @@ bool async__policy_parse(enum policy_field field, struct span text, struct polic
 {
     const struct reading in = {field, async__span_trim(text), place, report};
     struct policy_section read = {.given = 1U << field};
+    if (!async__value_check_harmless(async__policy_key_name(field), in.text, place, report))
+        return false;
     if (in.text.length > POLICY_MAX_TEXT)
         return refuse(&in, "is longer than 170 bytes", "");
     if (!read_field(&in, &read))
@@ -311,6 +319,8 @@ struct policy_text async__policy_text(enum policy_field field, const struct poli
         return values->concurrency_limit ? count_text(values->concurrency_limit) : plain("none");
     case POLICY_CRON:
         return plain(values->has_cron ? section->written.cron : "none");
+    case POLICY_UNIQUE:
+        return plain(values->is_unique ? "true" : "false");
     default:
         return plain(section->optional ? "true" : "false");
     }

@@ -17,11 +17,21 @@ static void print_policies(const struct policy_section *given, unsigned fields, 
 static void print_executor(const struct settings_executor *executor, FILE *out)
 {
     const struct async_config *config = &executor->config;
+    const struct executor_values values = {.config = *config,
+                                           .lease = {executor->store.lease},
+                                           .keep_results = {executor->store.keep_results},
+                                           .max_crashes = executor->store.max_crashes};
     fprintf(out, "[%s]\n", executor->name);
     for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++) {
         const struct key *key = async__key_for(field, config->type);
-        if (key && !async__field_needs(config, field))
-            fprintf(out, "%s = %s\n", key->name, async__value_text(key, config).text);
+        if (!key || async__field_needs(config, field))
+            continue;
+        fprintf(out, "%s = ", key->name);
+        if (field == FIELD_STORE)
+            async__settings_write_store(executor->store.address, out);
+        else
+            fputs(async__value_text(key, &values).text, out);
+        fputc('\n', out);
     }
     if (executor->policy.given)
         print_policies(&executor->policy, POLICY_OF_EXECUTOR, out);
@@ -49,7 +59,9 @@ static void print_function(const struct settings_function *function, unsigned va
     for (enum policy_field field = 0; field < POLICY_FIELD_COUNT; field++)
         if (open & 1U << field)
             fprintf(out, "# %s is its executor's\n", async__policy_key_name(field));
-    print_policies(&function->policy, POLICY_OF_FUNCTION & ~open, out);
+    /* Most functions cannot be unique, so that key is shown only where it was given. */
+    unsigned unused = 1U << POLICY_UNIQUE & ~function->policy.given;
+    print_policies(&function->policy, POLICY_OF_FUNCTION & ~open & ~unused, out);
 }
 
 void async__settings_print(const struct settings *settings, FILE *out)

@@ -15,7 +15,8 @@ struct place_text async__place_text(struct place place)
 {
     struct place_text out;
     const size_t room = sizeof out.text - sizeof "...:4294967295";
-    size_t length = strcspn(place.name, place.layer == LAYER_ENVIRONMENT ? "=" : "");
+    /* A variable that was written with ':' for '=' has a part of its value in its name. */
+    size_t length = strcspn(place.name, place.layer == LAYER_ENVIRONMENT ? "=:" : "");
     size_t skipped = length > room ? length - room : 0;
     size_t used = (size_t)snprintf(out.text, sizeof out.text, "%s%.*s", skipped ? "..." : "",
                                    (int)(length - skipped), place.name + skipped);

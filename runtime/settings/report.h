@@ -2,6 +2,7 @@
 #ifndef ASYNCGEN_SETTINGS_REPORT_H
 #define ASYNCGEN_SETTINGS_REPORT_H
 
+#include "password.h"
 #include "settings.h"
 
 enum layer {

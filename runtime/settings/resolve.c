@@ -1,4 +1,5 @@
 /* Layers in, settings out. */
+#include "durable.h"
 #include "layers.h"
 #include "policy_rules.h"
 #include "rules.h"
@@ -19,11 +20,16 @@ static bool repeats_a_peer(const struct settings_source *peers, size_t index)
     return false;
 }
 
-static void read_layers(const struct settings_layers *layers, struct drafts *drafts)
+static void read_layers(const struct settings_layers *layers, struct drafts *drafts,
+                        struct report *warnings)
 {
-    for (size_t i = 0; i < layers->built_in_count; i++)
-        if (!repeats_a_peer(layers->built_in, i))
-            async__read_ini(drafts, &layers->built_in[i], LAYER_BUILT_IN);
+    for (size_t i = 0; i < layers->built_in_count; i++) {
+        if (repeats_a_peer(layers->built_in, i))
+            continue;
+        async__read_ini(drafts, &layers->built_in[i], LAYER_BUILT_IN);
+        if (!drafts->report->status)
+            async__drafts_check_passwords(drafts, &layers->built_in[i], warnings);
+    }
     if (layers->file)
         async__read_ini(drafts, layers->file, LAYER_FILE);
     if (layers->environment)
@@ -42,8 +48,12 @@ static bool finish_executors(struct drafts *drafts, unsigned cpus, struct settin
         struct settings_executor *executor = &settings->executors[i];
         memcpy(executor->name, draft->name, sizeof draft->name);
         executor->policy = draft->policy.section;
-        if (!draft->broken)
-            executor->config = async__draft_finish(draft, cpus, drafts->report);
+        if (draft->broken)
+            continue;
+        struct executor_values values = async__draft_finish(draft, cpus, drafts->report);
+        executor->config = values.config;
+        if (async__draft_is_durable(draft) && !async__draft_finish_durable(&values, executor))
+            return false;
     }
     return true;
 }
@@ -68,21 +78,11 @@ static bool finish_functions(const struct function_drafts *drafts, struct settin
     return true;
 }
 
-static bool check_policies(struct drafts *drafts, enum settings_stage stage,
-                           struct settings *settings)
+static bool keep_warnings(const struct report *warnings, struct settings *settings)
 {
-    struct settings_errors text;
-    struct report warnings = async__report_start(&text);
-    warnings.severity = "warning";
-    /* After a refused line the rules would mislead, since that line may have been the cure. */
-    if (!drafts->report->status)
-        async__policies_check(drafts, stage, &warnings);
-    if (!warnings.status)
+    if (!warnings->status)
         return true;
-    size_t size = strlen(text.text) + 1;
-    settings->warnings = malloc(size);
-    if (settings->warnings)
-        memcpy(settings->warnings, text.text, size);
+    settings->warnings = async__span_copy(async__span(warnings->errors->text));
     return settings->warnings != NULL;
 }
 
@@ -90,6 +90,9 @@ int async__settings_resolve_for(enum settings_stage stage, const struct settings
                                 struct settings *settings, struct settings_errors *errors)
 {
     struct report report = async__report_start(errors);
+    struct settings_errors warning_text;
+    struct report warnings = async__report_start(&warning_text);
+    warnings.severity = "warning";
     struct drafts drafts = {
         .functions = {.marked = layers->functions,
                       .marked_count = layers->function_count,
@@ -98,8 +101,12 @@ int async__settings_resolve_for(enum settings_stage stage, const struct settings
     };
     *settings = (struct settings){0};
     if (async__draft_declare(&drafts, async__span("default"), nowhere)) {
-        read_layers(layers, &drafts);
-        if (!check_policies(&drafts, stage, settings) ||
+        /* It is too late to warn a running program of what has been built into it. */
+        read_layers(layers, &drafts, stage == SETTINGS_FOR_RUN ? NULL : &warnings);
+        /* After a refused line the rules would mislead, since that line may have been the cure. */
+        if (!report.status)
+            async__policies_check(&drafts, stage, &warnings);
+        if (!keep_warnings(&warnings, settings) ||
             !finish_executors(&drafts, layers->cpus, settings) ||
             !finish_functions(&drafts.functions, settings))
             async__report_no_memory(&report, nowhere);

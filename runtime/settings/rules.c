@@ -1,5 +1,6 @@
 #include "rules.h"
 
+#include "durable.h"
 #include "value.h"
 
 #include <string.h>
@@ -10,7 +11,12 @@ enum {
     DEFAULT_QUEUE = 65536,
     DEFAULT_QUEUE_MEMORY = 256 << 20,
     DEFAULT_KEEP_ALIVE_SECONDS = 60,
-    DEFAULT_STACK = 8 << 20
+    DEFAULT_STACK = 8 << 20,
+    DEFAULT_LEASE_SECONDS = 30,
+    DEFAULT_MAX_CRASHES = 5,
+    DEFAULT_KEEP_RESULTS_SECONDS = 24 * 60 * 60,
+    DURABLE_BLOCK_SECONDS = 10,
+    DURABLE_AWAIT_SECONDS = 20
 };
 
 /* A configuration being judged. */
@@ -63,7 +69,12 @@ struct async_config async__settings_defaults(enum async_executor_type type, unsi
         config.queue_capacity = 0;
         break;
     case ASYNC_TYPE_EXTERNAL:
+        break;
     case ASYNC_TYPE_DURABLE:
+        config.core_pool_size = clamp(cpus, LEAST_DEFAULT_THREADS, ASYNC_MAX_THREADS);
+        config.queue_capacity = config.queue_memory = ASYNC_UNBOUNDED;
+        config.block_timeout = async_seconds(DURABLE_BLOCK_SECONDS);
+        config.await_termination = async_seconds(DURABLE_AWAIT_SECONDS);
         break;
     }
     config.max_pool_size = config.core_pool_size;
@@ -81,7 +92,8 @@ size_t async__settings_queue_memory(const struct async_config *config)
 
 static bool has_one_size(enum async_executor_type type)
 {
-    return type == ASYNC_TYPE_FIXED || type == ASYNC_TYPE_SCHEDULED || type == ASYNC_TYPE_FORK_JOIN;
+    return type == ASYNC_TYPE_FIXED || type == ASYNC_TYPE_SCHEDULED ||
+           type == ASYNC_TYPE_FORK_JOIN || type == ASYNC_TYPE_DURABLE;
 }
 
 static size_t chain_length(const struct async_config *config)
@@ -169,7 +181,7 @@ static void check_sizes(const struct subject *subject)
     if (given && !given[FIELD_CORE].key && core > LEAST_DEFAULT_THREADS)
         core = LEAST_DEFAULT_THREADS;
 
-    if (has_one_size(config->type) && !core)
+    if (has_one_size(config->type) && config->type != ASYNC_TYPE_DURABLE && !core)
         async__report(subject->report, place_of(subject, FIELD_CORE),
                       "type %s needs at least 1 thread", async__settings_type_name(config->type));
     else if (core > max)
@@ -193,6 +205,20 @@ static void check_sizes(const struct subject *subject)
                       "thread to hand a call to");
 }
 
+static void check_durable(const struct subject *subject)
+{
+    if (subject->config->type != ASYNC_TYPE_DURABLE)
+        return;
+    if (subject->given && !subject->given[FIELD_STORE].key)
+        async__report(subject->report, place_of(subject, FIELD_TYPE),
+                      "type durable needs a store; add 'store = jobs.db', or a postgresql:// URL");
+    if (!subject->config->block_timeout.ns)
+        async__report(subject->report, place_of(subject, FIELD_BLOCK_TIMEOUT),
+                      "block-timeout 0 does not apply to type durable%s: a submitter must wait for "
+                      "the store; give a time such as 10s",
+                      where(subject, FIELD_TYPE).text);
+}
+
 /* Whether a later layer than the one that gave `field` set `cause`. */
 static bool overtaken(const struct given *given, enum field field, enum field cause)
 {
@@ -200,12 +226,13 @@ static bool overtaken(const struct given *given, enum field field, enum field ca
 }
 
 /*
- * Moves a given field into `config` if it suits what is there. One that does not is an error,
+ * Moves a given field into `values` if it suits what is there. One that does not is an error,
  * unless a later layer is the reason: a layer cannot take a key back, yet may change the type.
  */
-static void apply(struct draft *draft, enum field field, struct async_config *config,
+static void apply(struct draft *draft, enum field field, struct executor_values *values,
                   struct report *report)
 {
+    const struct async_config *config = &values->config;
     const struct subject subject = {.given = draft->given};
     struct given *given = &draft->given[field];
     const char *needs = async__field_needs(config, field);
@@ -213,18 +240,20 @@ static void apply(struct draft *draft, enum field field, struct async_config *co
         const struct key *usual = async__key_for(field, config->type);
         if (!usual && has_one_size(config->type) && field == FIELD_MAX)
             usual = async__key_for(FIELD_CORE, config->type);
+        const char *cure = usual ? usual->name : NULL;
+        if (given->key->types == 1U << ASYNC_TYPE_DURABLE)
+            cure = "type = durable";
         if (!overtaken(draft->given, field, FIELD_TYPE))
             async__report(report, given->place, "%s does not apply to type %s%s%s%s",
                           given->key->name, async__settings_type_name(config->type),
-                          where(&subject, FIELD_TYPE).text, usual ? "; use " : "",
-                          usual ? usual->name : "");
+                          where(&subject, FIELD_TYPE).text, cure ? "; use " : "", cure ? cure : "");
     } else if (needs) {
         enum field cause = field == FIELD_KEEP_ALIVE ? FIELD_CORE_TIMEOUT : FIELD_POLICY;
         if (!overtaken(draft->given, field, FIELD_TYPE) && !overtaken(draft->given, field, cause))
             async__report(report, given->place, "%s does not apply to type %s without %s",
                           given->key->name, async__settings_type_name(config->type), needs);
     } else {
-        async__field_set(config, field, async__field_of(&draft->values, field));
+        async__field_set(values, field, async__field_of(&draft->values, field));
         return;
     }
     given->key = NULL;
@@ -242,30 +271,39 @@ static void fit_sizes(struct async_config *config, const struct given *given)
     }
 }
 
-struct async_config async__draft_finish(struct draft *draft, unsigned cpus, struct report *report)
+struct executor_values async__draft_finish(struct draft *draft, unsigned cpus,
+                                           struct report *report)
 {
-    struct async_config config = async__settings_defaults(draft->values.type, cpus);
+    struct executor_values values = {
+        .config = async__settings_defaults(draft->values.config.type, cpus),
+        .lease = async_seconds(DEFAULT_LEASE_SECONDS),
+        .keep_results = async_seconds(DEFAULT_KEEP_RESULTS_SECONDS),
+        .max_crashes = DEFAULT_MAX_CRASHES,
+    };
+    struct async_config *config = &values.config;
+    async__draft_drop_durable_keys(draft);
     for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++)
         if (draft->given[field].key)
-            apply(draft, field, &config, report);
-    fit_sizes(&config, draft->given);
+            apply(draft, field, &values, report);
+    fit_sizes(config, draft->given);
     /* A queue-capacity lifts the default limit on memory, even if it repeats its own default. */
-    if (draft->given[FIELD_QUEUE].key && !config.queue_memory &&
-        async__settings_queue_memory(&config) != ASYNC_UNBOUNDED)
-        config.queue_memory = ASYNC_UNBOUNDED;
-    if (!config.thread_name_prefix[0])
-        snprintf(config.thread_name_prefix, sizeof config.thread_name_prefix, "%s-", draft->name);
+    if (draft->given[FIELD_QUEUE].key && !config->queue_memory &&
+        async__settings_queue_memory(config) != ASYNC_UNBOUNDED)
+        config->queue_memory = ASYNC_UNBOUNDED;
+    if (!config->thread_name_prefix[0])
+        snprintf(config->thread_name_prefix, sizeof config->thread_name_prefix, "%s-", draft->name);
 
-    const struct subject subject = {.config = &config, .given = draft->given, .report = report};
+    const struct subject subject = {.config = config, .given = draft->given, .report = report};
     check_sizes(&subject);
     check_chain(&subject);
-    return config;
+    check_durable(&subject);
+    return values;
 }
 
 /* What a file's syntax would have refused. */
 static const char *range_fault(const struct async_config *config)
 {
-    if ((unsigned)config->type > ASYNC_TYPE_EXTERNAL)
+    if ((unsigned)config->type > ASYNC_TYPE_DURABLE)
         return "the type is not an async_executor_type";
     for (size_t i = 0; i < chain_length(config); i++)
         if ((unsigned)config->rejection_policy[i] > ASYNC_POLICY_CALLBACK)
@@ -299,16 +337,19 @@ static void check_shape(const struct subject *subject)
                                        FIELD_GROWTH, FIELD_KEEP_ALIVE, FIELD_ORDER};
     const struct async_config *config = subject->config;
     const char *type = async__settings_type_name(config->type);
-    struct async_config preset = async__settings_defaults(config->type, 1);
+    const struct executor_values given = {.config = *config};
+    struct executor_values preset = {.config = async__settings_defaults(config->type, 1)};
+    bool is_durable = config->type == ASYNC_TYPE_DURABLE;
     if (has_one_size(config->type)) {
-        preset.max_pool_size = config->max_pool_size;
-        if (config->core_pool_size != config->max_pool_size)
+        preset.config.max_pool_size = config->max_pool_size;
+        bool only_submits = is_durable && !config->core_pool_size && config->max_pool_size == 1;
+        if (config->core_pool_size != config->max_pool_size && !only_submits)
             async__report(subject->report, subject->place,
                           "type %s has one size, but core-pool-size is %u and max-pool-size is %u",
                           type, config->core_pool_size, config->max_pool_size);
     }
     for (size_t i = 0; i < sizeof shape / sizeof *shape; i++) {
-        if (async__key_for(shape[i], config->type) || async__field_equal(config, &preset, shape[i]))
+        if (async__key_for(shape[i], config->type) || async__field_equal(&given, &preset, shape[i]))
             continue;
         const struct key *key = async__key_for(
             shape[i], shape[i] == FIELD_ORDER ? ASYNC_TYPE_FORK_JOIN : ASYNC_TYPE_POOL);
@@ -316,6 +357,11 @@ static void check_shape(const struct subject *subject)
                       "%s does not apply to type %s; leave it at %s", key->name, type,
                       async__value_text(key, &preset).text);
     }
+    if (is_durable && !(async__field_equal(&given, &preset, FIELD_MEMORY) &&
+                        async__field_equal(&given, &preset, FIELD_POLICY)))
+        async__report(subject->report, subject->place,
+                      "queue-memory and rejection-policy do not apply to type durable; leave them "
+                      "at unbounded and block");
 }
 
 int async__settings_check(const char *name, const struct async_config *config,
@@ -336,6 +382,7 @@ int async__settings_check(const char *name, const struct async_config *config,
     if (!fault && !report.status) {
         check_sizes(&subject);
         check_chain(&subject);
+        check_durable(&subject);
     }
     return report.status;
 }

@@ -5,7 +5,8 @@
 #include "draft.h"
 
 /* Completes a draft with defaults, and reports the rules that it breaks. */
-struct async_config async__draft_finish(struct draft *draft, unsigned cpus, struct report *report);
+struct executor_values async__draft_finish(struct draft *draft, unsigned cpus,
+                                           struct report *report);
 /* If the other fields leave this one nothing to do, says what it needs; otherwise NULL. */
 const char *async__field_needs(const struct async_config *config, enum field field);
 

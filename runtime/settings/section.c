@@ -34,6 +34,7 @@ static const struct {
     [POLICY_RATE_BURST] = {.value = {MEMBER(values.rate.burst)}},
     [POLICY_CONCURRENCY_LIMIT] = {.value = {MEMBER(values.concurrency_limit)}},
     [POLICY_CRON] = {{MEMBER(values.cron)}, {MEMBER(written.cron)}},
+    [POLICY_UNIQUE] = {.value = {MEMBER(values.is_unique)}},
     [POLICY_OPTIONAL] = {.value = {MEMBER(optional)}},
 };
 

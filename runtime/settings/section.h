@@ -20,6 +20,7 @@ enum policy_field {
     /* Only a function has these. */
     POLICY_CONCURRENCY_LIMIT,
     POLICY_CRON,
+    POLICY_UNIQUE,
     POLICY_OPTIONAL,
     POLICY_FIELD_COUNT
 };

@@ -92,11 +92,12 @@ int async__settings_check(const char *name, const struct async_config *config,
 
 /* Frees what the settings hold, and zeroes them. */
 void async__settings_free(struct settings *settings);
-/* Adds the executors and function policies that only `more` has. Returns 0 or ASYNC_ENOMEM. */
+/* Copies the executors and function policies that only `more` has. Returns 0 or ASYNC_ENOMEM. */
 int async__settings_supplement(struct settings *settings, const struct settings *more);
 /*
  * The function's section, over its executor's defaults, over the built-in defaults. It allocates
- * nothing. Either name may be unknown or NULL, and zeroed settings give the defaults.
+ * nothing. Either name may be unknown or NULL, and zeroed settings give the defaults. `is_unique`
+ * is set only if the executor is durable.
  */
 struct settings_policy async__settings_policy(const struct settings *settings, const char *function,
                                               const char *executor);
@@ -107,7 +108,11 @@ struct async_config async__settings_defaults(enum async_executor_type type, unsi
 size_t async__settings_queue_memory(const struct async_config *config);
 /* As the settings file spells it. */
 const char *async__settings_type_name(enum async_executor_type type);
-/* Writes the effective values as a settings file that reads back to the same values. */
+/* Writes a store's address, with "***" in place of each password. */
+void async__settings_write_store(const char *address, FILE *out);
+/* Whether libasyncgen-durable serves the address: a path, or a postgresql:// or postgres:// URL. */
+bool async__store_is_built_in(const char *address);
+/* Writes the effective values as a settings file that reads back to them, passwords apart. */
 void async__settings_print(const struct settings *settings, FILE *out);
 /* Writes an indented line for each policy key that is given to a function or to its executor. */
 void async__settings_list(const struct settings *settings, const char *function,

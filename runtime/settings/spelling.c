@@ -1,5 +1,6 @@
 #include "spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -15,6 +16,12 @@ struct span async__span(const char *text)
 struct span async__span_from(struct span span, size_t offset)
 {
     return (struct span){span.at + offset, span.length - offset};
+}
+
+char *async__span_copy(struct span span)
+{
+    char *copy = calloc(span.length + 1, 1);
+    return copy && span.length ? memcpy(copy, span.at, span.length) : copy;
 }
 
 bool async__is_blank(char c)
@@ -76,7 +83,7 @@ size_t async__comment_start(struct span line)
     return line.length;
 }
 
-struct span async__take_line(struct span *text)
+struct span async__take_whole_line(struct span *text)
 {
     struct span rest = *text, line = {rest.at, 0};
     while (line.length < rest.length && rest.at[line.length] != '\n' &&
@@ -86,7 +93,12 @@ struct span async__take_line(struct span *text)
     if (rest.length)
         rest = async__span_from(rest, rest.length > 1 && !memcmp(rest.at, "\r\n", 2) ? 2 : 1);
     *text = rest;
+    return line;
+}
 
+struct span async__take_line(struct span *text)
+{
+    struct span line = async__take_whole_line(text);
     if (line.length >= 3 && !memcmp(line.at, "\xef\xbb\xbf", 3))
         line = async__span_from(line, 3);
     line.length = async__comment_start(line);
@@ -109,6 +121,12 @@ bool async__same_letters(struct span typed, const char *word)
         if (!word[i] || lower(typed.at[i]) != lower(word[i]))
             return false;
     return !word[typed.length];
+}
+
+bool async__begins(struct span text, const char *start)
+{
+    return text.length >= strlen(start) &&
+           async__same_letters((struct span){text.at, strlen(start)}, start);
 }
 
 static bool is_joiner(char c)

@@ -10,12 +10,12 @@ struct span {
     const char *at;
     size_t length;
 };
-/* The arguments of "%.*s", cut to a length that suits a message. */
-#define SPAN_SHOWN(span) (int)((span).length < 100 ? (span).length : 100), (span).at
 
 struct span async__span(const char *text);
 struct span async__span_from(struct span span, size_t offset);
 struct span async__span_trim(struct span span);
+/* A terminated copy that the caller frees, or NULL if there is no memory. */
+char *async__span_copy(struct span span);
 /*
  * Moves what is before the first `separator` from `text` to `before`, and drops the separator. If
  * there is none, it moves everything and returns false.
@@ -26,12 +26,16 @@ struct span async__take_word(struct span *text);
 bool async__is_blank(char c);
 /* Where a comment starts in a line, or its length: at '#' or ';', first or after a blank. */
 size_t async__comment_start(struct span line);
-/* Takes the next line off a text, without its byte order mark, indentation, comment and ending. */
+/* Takes the next line off a text, without its ending. */
+struct span async__take_whole_line(struct span *text);
+/* The same, and also without its byte order mark, indentation and comment. */
 struct span async__take_line(struct span *text);
 
 bool async__same_bytes(struct span typed, const char *word);
 /* Equal but for letter case. */
 bool async__same_letters(struct span typed, const char *word);
+/* Whether the text begins with `start`, in any letter case. */
+bool async__begins(struct span text, const char *start);
 /* Equal but for letter case, '-' and '_': kebab, camel and snake spellings are one word. */
 bool async__same_word(struct span typed, const char *word);
 /* The cost of editing one into the other, folded as above. An abbreviation is near its word. */

@@ -71,17 +71,12 @@ static const struct advice annotation_attributes[] = {
     {"zone", "a schedule follows the process's time zone, so set TZ"},
 };
 
-static bool begins(struct span name, const char *start)
-{
-    return name.length >= strlen(start) &&
-           async__same_letters((struct span){name.at, strlen(start)}, start);
-}
-
 static const char *advice_for(struct span name, const struct advice *table, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const char *known = table[i].name;
-        if (known[strlen(known) - 1] == '.' ? begins(name, known) : async__same_word(name, known))
+        if (known[strlen(known) - 1] == '.' ? async__begins(name, known)
+                                            : async__same_word(name, known))
             return table[i].text;
     }
     return NULL;
@@ -90,8 +85,8 @@ static const char *advice_for(struct span name, const struct advice *table, size
 bool async__is_spring_property(struct span name)
 {
     static const char start[] = "spring.";
-    if (!begins(name, start))
-        return begins(name, "spring_task_") && !memchr(name.at, '.', name.length);
+    if (!async__begins(name, start))
+        return async__begins(name, "spring_task_") && !memchr(name.at, '.', name.length);
     /* An executor may be called "spring". */
     struct span rest = async__span_from(name, strlen(start));
     return memchr(rest.at, '.', rest.length) ||
@@ -101,7 +96,7 @@ bool async__is_spring_property(struct span name)
 static bool is_misspelt_property(struct span name, const char *nearest)
 {
     static const char start[] = "spring.task.execution.";
-    if (!begins(name, start))
+    if (!async__begins(name, start))
         return async__word_distance(name, nearest) <= TWO_WRONG_LETTERS;
     return async__word_is_near(async__span_from(name, strlen(start)), nearest + strlen(start));
 }

@@ -1,5 +1,6 @@
 #include "value.h"
 
+#include "address.h"
 #include "quantity.h"
 
 #include <inttypes.h>
@@ -7,8 +8,8 @@
 
 /* Lists of words end with NULL. A word's index is its value; a flag's is odd for true. */
 static const char *const type_words[] = {
-    "pool",      "fixed",     "cached", "single",   "thread-per-task",
-    "scheduled", "fork-join", "sync",   "external", NULL};
+    "pool", "fixed",    "cached",  "single", "thread-per-task", "scheduled", "fork-join",
+    "sync", "external", "durable", NULL};
 /* From ASYNC_POLICY_BLOCK on. */
 static const char *const policy_words[] = {"block",      "abort",          "caller-runs",
                                            "discard",    "discard-oldest", "report",
@@ -22,18 +23,21 @@ static const char *const *const flag_words[] = {
     [SYNTAX_MISSED_RUNS] = (const char *const[]){"skip", "catch-up", NULL},
 };
 
+static const int64_t shortest_lease = INT64_C(100000000);     /* 100ms */
+static const int64_t longest_lease = INT64_C(86400000000000); /* a day */
+
 /* One value being read. */
 struct reading {
     const struct key *key;
     struct span text;
-    struct async_config *config;
+    struct executor_values *values;
     struct place place;
     struct report *report;
 };
 
 const char *async__settings_type_name(enum async_executor_type type)
 {
-    return (unsigned)type <= ASYNC_TYPE_EXTERNAL ? type_words[type] : "unknown";
+    return (unsigned)type <= ASYNC_TYPE_DURABLE ? type_words[type] : "unknown";
 }
 
 const char *async__policy_name(enum async_policy policy)
@@ -50,7 +54,7 @@ static bool refuse(const struct reading *in, const char *cause)
 
 static bool store(const struct reading *in, const void *value)
 {
-    async__field_set(in->config, in->key->field, value);
+    async__field_set(in->values, in->key->field, value);
     return true;
 }
 
@@ -120,6 +124,25 @@ static bool read_duration(const struct reading *in)
     }
 }
 
+static bool read_lease(const struct reading *in)
+{
+    const async_duration *lease = &in->values->lease;
+    int64_t ns;
+    bool is_too_large = async__parse_duration(in->text, &ns) == QUANTITY_TOO_LARGE;
+    if (!is_too_large && !read_duration(in))
+        return false;
+    return (!is_too_large && lease->ns >= shortest_lease && lease->ns <= longest_lease) ||
+           refuse(in, "is out of range; give 100ms to 1d");
+}
+
+static bool read_address(const struct reading *in)
+{
+    const char *fault = async__address_fault(in->text);
+    if (fault)
+        async__report(in->report, in->place, "%s: the value %s", in->key->name, fault);
+    return !fault && store(in, &in->text);
+}
+
 static bool read_size(const struct reading *in, int64_t least, int64_t most, const char *range)
 {
     int64_t bytes;
@@ -174,13 +197,35 @@ static bool read_prefix(const struct reading *in)
     return store(in, prefix);
 }
 
-bool async__value_parse(const struct key *key, struct span text, struct async_config *config,
+bool async__value_check_harmless(const char *key, struct span text, struct place place,
+                                 struct report *report)
+{
+    if (async__harmless_length(text) == text.length)
+        return true;
+    async__report(report, place,
+                  "%s: '%.*s...' looks like a store's address; give that to the key 'store', by "
+                  "itself",
+                  key, SPAN_SHOWN(text));
+    return false;
+}
+
+bool async__value_parse(const struct key *key, struct span text, struct executor_values *values,
                         struct place place, struct report *report)
 {
-    const struct reading *in = &(struct reading){key, text, config, place, report};
+    const struct reading *in = &(struct reading){key, text, values, place, report};
     int64_t number;
     int index;
+    if (key->syntax != SYNTAX_ADDRESS && key->syntax != SYNTAX_PREFIX &&
+        !async__value_check_harmless(key->name, text, place, report))
+        return false;
     switch (key->syntax) {
+    case SYNTAX_ADDRESS:
+        return read_address(in);
+    case SYNTAX_LEASE:
+        return read_lease(in);
+    case SYNTAX_CRASHES:
+        return read_integer(in, 1, SETTINGS_MAX_CRASHES, &number) &&
+               store(in, &(unsigned){(unsigned)number});
     case SYNTAX_TYPE:
         index = choose(in, type_words);
         return index >= 0 &&
@@ -253,17 +298,34 @@ static struct value_text memory_text(size_t bytes)
     return plain(bytes == ASYNC_UNBOUNDED ? "unbounded" : async__size_text((int64_t)bytes).text);
 }
 
-struct value_text async__value_text(const struct key *key, const struct async_config *config)
+/* Only as much as suits a message. */
+static struct value_text address_text(struct span address)
 {
-    const void *value = async__field_of(config, key->field);
+    struct value_text out;
+    struct span start = {address.at, async__harmless_length(address)};
+    if (start.length > sizeof out.text - sizeof "...")
+        start.length = sizeof out.text - sizeof "...";
+    snprintf(out.text, sizeof out.text, "%.*s%s", (int)start.length, start.at,
+             start.length < address.length ? "..." : "");
+    return out;
+}
+
+struct value_text async__value_text(const struct key *key, const struct executor_values *values)
+{
+    const struct async_config *config = &values->config;
+    const void *value = async__field_of(values, key->field);
     switch (key->syntax) {
     case SYNTAX_TYPE:
         return plain(async__settings_type_name(config->type));
+    case SYNTAX_ADDRESS:
+        return address_text(values->address);
+    case SYNTAX_CRASHES:
     case SYNTAX_THREADS:
         return decimal(*(const unsigned *)value);
     case SYNTAX_CAPACITY:
         return config->queue_capacity == ASYNC_UNBOUNDED ? plain("unbounded")
                                                          : decimal((int64_t)config->queue_capacity);
+    case SYNTAX_LEASE:
     case SYNTAX_DURATION:
         return duration_text(value);
     case SYNTAX_SECONDS:

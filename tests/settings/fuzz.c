@@ -9,10 +9,10 @@ enum {
     VARIABLES = 3
 };
 
-static const struct marked_function functions[] = {{"f", "default", 0, false},
-                                                   {"F", "a", 1, false},
-                                                   {"own", "a", 1, true},
-                                                   {"f_no", "default", 2, true}};
+static const struct marked_function functions[] = {{"f", "default", 0, false, false},
+                                                   {"F", "a", 1, false, false},
+                                                   {"own", "a", 1, true, false},
+                                                   {"f_no", "default", 2, true, false}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -23,7 +23,7 @@ static bool same_policy(struct settings_policy a, struct settings_policy b)
            same_codes(&a.no_retry_on, &b.no_retry_on) && a.timeout == b.timeout &&
            a.concurrency_limit == b.concurrency_limit && same_rate(a.rate, b.rate) &&
            same_rate(a.shared_rate, b.shared_rate) && a.has_cron == b.has_cron &&
-           async__cron_equal(&a.cron, &b.cron);
+           async__cron_equal(&a.cron, &b.cron) && a.is_unique == b.is_unique;
 }
 
 /* The function at `index`; or, just past the last one, a function that has no section. */
@@ -51,6 +51,40 @@ static bool same_policies(const struct settings *a, const struct settings *b)
     return true;
 }
 
+static struct executor_values values_of(const struct settings_executor *executor)
+{
+    struct executor_values values = {.config = executor->config,
+                                     .lease = {executor->store.lease},
+                                     .keep_results = {executor->store.keep_results},
+                                     .max_crashes = executor->store.max_crashes};
+    values.config.queue_memory = async__settings_queue_memory(&values.config);
+    return values;
+}
+
+char *shown_store(const char *address)
+{
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        abort();
+    async__settings_write_store(address, out);
+    fclose(out);
+    return text;
+}
+
+/* Passwords apart. */
+static bool same_store(const char *a, const char *b)
+{
+    if (!a || !b)
+        return a == b;
+    char *first = shown_store(a), *second = shown_store(b);
+    bool same = strcmp(first, second) == 0;
+    free(first);
+    free(second);
+    return same;
+}
+
 bool same_settings(const struct settings *a, const struct settings *b)
 {
     if (a->count != b->count)
@@ -58,9 +92,10 @@ bool same_settings(const struct settings *a, const struct settings *b)
     for (size_t i = 0; i < a->count; i++) {
         if (strcmp(a->executors[i].name, b->executors[i].name) != 0)
             return false;
-        struct async_config first = a->executors[i].config, second = b->executors[i].config;
-        first.queue_memory = async__settings_queue_memory(&first);
-        second.queue_memory = async__settings_queue_memory(&second);
+        struct executor_values first = values_of(&a->executors[i]),
+                               second = values_of(&b->executors[i]);
+        if (!same_store(a->executors[i].store.address, b->executors[i].store.address))
+            return false;
         for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++)
             if (!async__field_equal(&first, &second, field))
                 return false;

@@ -4,6 +4,8 @@
 
 #include "settings/settings.h"
 
+/* What async__settings_write_store writes. The caller frees it. */
+char *shown_store(const char *address);
 bool same_settings(const struct settings *a, const struct settings *b);
 /* Describes the first invariant that the layers break, or returns NULL. */
 const char *broken_invariant(const struct settings_layers *layers);

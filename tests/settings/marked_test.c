@@ -1,13 +1,13 @@
 /* Sections against the marked functions: whom a name stands for, and what a function can follow. */
 #include "resolving.h"
 
-#define PLAIN(name)               \
-    {                             \
-        name, "default", 0, false \
+#define PLAIN(name)                      \
+    {                                    \
+        name, "default", 0, false, false \
     }
-#define OWNER(name)              \
-    {                            \
-        name, "default", 1, true \
+#define OWNER(name)                     \
+    {                                   \
+        name, "default", 1, true, false \
     }
 
 TEST(an_exact_name_wins_and_otherwise_case_is_ignored)
@@ -70,7 +70,7 @@ TEST(a_function_that_owns_an_argument_cannot_be_retried)
 TEST(a_function_with_parameters_cannot_have_cron)
 {
     ASSERT_REFUSED("a.ini:2: error: cron cannot run 'f', because it has parameters",
-                   "[function f]\ncron = @daily", .marked = {{"f", "default", 1, false}},
+                   "[function f]\ncron = @daily", .marked = {{"f", "default", 1, false, false}},
                    .stage = SETTINGS_FOR_HEADERS);
     ASSERT_REFUSED("ASYNC_FUNCTION_F_CRON: error: cron cannot run 'f'", NULL,
                    .variables = {"ASYNC_FUNCTION_F_CRON=@daily"}, .marked = {OWNER("f")});
@@ -82,7 +82,7 @@ TEST(a_running_program_turns_off_only_the_built_in_policy_that_is_wrong)
 {
     const struct input input = {
         "default.max-retries = 2\n[function g]\ncron = @daily\nconcurrency-limit = 1",
-        .marked = {OWNER("f"), {"g", "default", 1, false}}};
+        .marked = {OWNER("f"), {"g", "default", 1, false, false}}};
     CU_ASSERT(
         warns(input,
               "a.ini:1: warning: 'f' inherits max-retries = 2 from its executor, but it will not"));

@@ -59,7 +59,7 @@ TEST(resolving_policies_survives_the_failure_of_any_allocation)
     static const char text[] =
         "[default]\nmax-retries=1\n[function a]\n[function b]\n[function c]\n"
         "function.d.timeout=1s\n[function e]\n[function f]\n[function g]";
-    static const struct marked_function owner = {"owner", "default", 1, true};
+    static const struct marked_function owner = {"owner", "default", 1, true, false};
     struct settings_source source = {"a.ini", text, sizeof text - 1};
     char *variables[] = {"ASYNC_FUNCTION_H_TIMEOUT=1s", NULL};
     struct settings_layers layers = {&source, 1, NULL, variables, 2, &owner, 1};

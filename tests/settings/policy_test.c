@@ -196,7 +196,8 @@ TEST(variables_set_policies)
                            .variables = {"ASYNC_FUNCTION_SEND_MAIL_MAX_RETRIES= 3 "})
                         .max_retries,
                     3);
-    CU_ASSERT_EQUAL(POLICY("sendMail", NULL, NULL, .marked = {{"sendMail", "default", 0, false}},
+    CU_ASSERT_EQUAL(POLICY("sendMail", NULL, NULL,
+                           .marked = {{"sendMail", "default", 0, false, false}},
                            .variables = {"ASYNC_FUNCTION_SEND_MAIL_MAX_RETRIES=3"})
                         .max_retries,
                     3);
@@ -234,7 +235,7 @@ TEST(policies_leave_the_names_of_executors_and_their_variables_alone)
                                .variables = {"ASYNC_FUNCTION_BLOCK_TIMEOUT=1s",
                                              "ASYNC_FUNCTION_TIMEOUT=2s",
                                              "ASYNC_FUNCTION_F_MAX_RETRIES=3"},
-                               .marked = {{"block", "function", 0, false}}};
+                               .marked = {{"block", "function", 0, false, false}}};
     CU_ASSERT_EQUAL(config_of("function", both).block_timeout.ns, SECOND);
     CU_ASSERT_EQUAL(policy_of("block", "function", both).timeout, 2 * SECOND);
     CU_ASSERT_EQUAL(policy_of("f", "function", both).max_retries, 3);
