@@ -65,13 +65,25 @@ static const char *output_path(const struct options *options, const char *header
     return format("%s%s%s.%s", options->output, slash, header_stem(header), endings[stream]);
 }
 
+static bool needs_durable_library(const struct settings *settings)
+{
+    for (size_t i = 0; i < settings->count; i++) {
+        const struct settings_executor *executor = &settings->executors[i];
+        if (executor->config.type == ASYNC_TYPE_DURABLE &&
+            async__store_is_built_in(executor->store.address))
+            return true;
+    }
+    return false;
+}
+
 static bool render_files(const struct header *header, const struct options *options,
                          struct list flags, const struct loaded_settings *settings,
                          struct list *outputs)
 {
     struct rendering rendering = {include_name(header->path, flags),
                                   options->settings ? &settings->source : NULL,
-                                  options->stubs_only};
+                                  options->stubs_only, options->submit_only,
+                                  needs_durable_library(&settings->values)};
     struct text streams[STREAMS] = {0};
     if (!render_header(header, &rendering, streams))
         return false;

@@ -74,7 +74,7 @@ static void check_policies_of(const struct list *headers, struct loaded_settings
             const struct function *function = header->functions.items[at];
             *next++ = (struct marked_function){function->name, function->executor,
                                                function->parameter_count,
-                                               function_owns_argument(function), false};
+                                               function_owns_argument(function), function->is_durable};
         }
     }
     check_policies(settings, SETTINGS_FOR_HEADERS, functions, count);

@@ -28,6 +28,7 @@ static const char help[] =
     "      --database FILE  take the flags of NAME.async.c from this compile_commands.json\n"
     "      --objects DIR    use only its commands that write an object file into DIR\n"
     "      --stubs-only     for code you do not own: no proxies and no NAME.impl.h\n"
+    "      --submit-only    for a program that stores durable calls and has no bodies for them\n"
     "  -h, --help           print this text\n"
     "      --version        print the version\n"
     "\n"
@@ -55,6 +56,8 @@ static int dispatch(int argc, char **argv)
         return EXIT_USAGE;
     if (options.werror && command != check_command)
         return usage_error("only check takes --werror");
+    if (options.submit_only && command != generate_command)
+        return usage_error(format("%s does not take --submit-only", word));
     if ((options.after || options.count) && command != cron_command)
         return usage_error("only cron takes --after and --count");
     if (!options.help && !options.version)

@@ -56,6 +56,9 @@ static bool take_option(int option, const char *typed, struct options *options)
     case 'S':
         options->stubs_only = true;
         return true;
+    case 'U':
+        options->submit_only = true;
+        return true;
     case 'W':
         options->werror = true;
         return true;
@@ -85,6 +88,7 @@ bool options_parse(int argc, char **argv, struct options *options)
         {"after", required_argument, NULL, 'a'},
         {"count", required_argument, NULL, 'c'},
         {"stubs-only", no_argument, NULL, 'S'},
+        {"submit-only", no_argument, NULL, 'U'},
         {"werror", no_argument, NULL, 'W'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},

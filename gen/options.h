@@ -13,7 +13,7 @@ enum {
 struct options {
     const char *output, *settings, *depfile, *stamp, *database, *objects; /* NULL if not given */
     const char *after, *count;                                            /* likewise */
-    bool stubs_only, werror, help, version;
+    bool stubs_only, submit_only, werror, help, version;
     struct list files;     /* of paths */
     struct list arguments; /* the compiler's, after -- */
 };

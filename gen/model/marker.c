@@ -13,6 +13,7 @@ static const struct {
     [MARKER_END] = {"end", "ASYNC_END", false},
     [MARKER_KEY] = {"key", "ASYNC_KEY", false},
     [MARKER_PRIORITY] = {"priority", "ASYNC_PRIORITY", false},
+    [MARKER_DEFAULT] = {"default:", "ASYNC_DEFAULT", false},
     [MARKER_COPY] = {"copy:", "ASYNC_COPY", true},
     [MARKER_BYTES] = {"bytes:", "ASYNC_BYTES", true},
     [MARKER_STRING] = {"string", "ASYNC_STRING", true},

@@ -12,6 +12,7 @@ enum marker_kind {
     MARKER_END,
     MARKER_KEY,
     MARKER_PRIORITY,
+    MARKER_DEFAULT,
     MARKER_COPY,
     MARKER_BYTES,
     MARKER_STRING,
@@ -24,7 +25,7 @@ enum marker_kind {
 
 struct marker {
     enum marker_kind kind;
-    const char *argument; /* a name, a count, or two functions with a comma between */
+    const char *argument; /* a name, a count, a value, or two functions with a comma between */
     struct place place;
 };
 
@@ -37,6 +38,7 @@ enum role {
 };
 
 #define NO_MARKER ((struct marker){MARKER_NONE, "", NOWHERE})
+#define DEFAULT_CURE "write one constant that could initialize it, with braces for a struct or an array"
 
 /* MARKER_NONE if the text is not a marker's. */
 struct marker marker_parse(const char *text, struct place place);

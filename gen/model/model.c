@@ -7,7 +7,7 @@ const char *slot_title(const struct function *function, const struct slot *slot)
     if (slot == &function->result)
         return "the result";
     if (*slot->name)
-        return format("parameter '%s'", slot->name);
+        return format("%s '%s'", slot->is_member ? "member" : "parameter", slot->name);
     return format("parameter %td", slot - function->parameters + 1);
 }
 

@@ -7,6 +7,7 @@
 #include "base/table.h"
 #include "model/layout.h"
 #include "model/marker.h"
+#include "model/shape.h"
 #include "model/spelling.h"
 
 enum {
@@ -99,6 +100,14 @@ enum ordering {
     ORDERING_PRIORITY
 };
 
+/* How a durable function stores a parameter or its result. */
+enum storage {
+    STORAGE_NONE, /* void, or a future of void */
+    STORAGE_VALUE,
+    STORAGE_STRING,
+    STORAGE_POINTER /* to elements, or to one struct */
+};
+
 /* A parameter or a result. */
 struct slot {
     const char *name;     /* as declared; "" if it has none */
@@ -115,6 +124,11 @@ struct slot {
     const char *count;             /* its marker's count as checked C, once it has been validated */
     bool is_sound;                 /* validation found nothing wrong with it */
     bool sizes_another;            /* another parameter's count or type needs its value */
+    bool is_member;                /* it stands for a member of a struct; see shape.h */
+    const char *other_name;        /* what another declaration calls the parameter, or NULL */
+    struct marker fallback;        /* its ASYNC_DEFAULT, or MARKER_NONE */
+    struct shape *shape;  /* of its value, its elements or its future's value; NULL for void */
+    enum storage storage; /* set by validation, if the function is durable */
 };
 
 enum trait {
@@ -141,6 +155,7 @@ struct function {
     struct place executor_place;
     bool is_in_region;      /* marked by ASYNC_BEGIN alone */
     bool is_fork_join;      /* its executor is; set by validation */
+    bool is_durable;        /* likewise */
     bool has_proxy;         /* set by validation */
     bool is_accepted;       /* set by validation */
     bool is_also_macro;     /* its symbol is */

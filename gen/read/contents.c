@@ -14,7 +14,7 @@ struct walk {
 
 static struct contents contents_at(struct contents_reader *reader, CXType type, unsigned depth);
 
-static bool is_handle(const struct contents_reader *reader, CXType type)
+bool is_handle(const struct contents_reader *reader, CXType type)
 {
     while (is_array(canonical(type)))
         type = target_of(type);

@@ -21,5 +21,7 @@ struct contents_reader {
 struct contents contents_of(struct contents_reader *reader, CXType type);
 /* Whether it has `text`, or is a chain of pointers to something that has, as char ** is. */
 bool leads_to_text(struct contents_reader *reader, CXType type);
+/* Whether it is no struct, and its typedef has a destroy or release function. */
+bool is_handle(const struct contents_reader *reader, CXType type);
 
 #endif

@@ -217,6 +217,7 @@ void read_functions(const struct unit *unit, CXFile file, struct header *header)
     slots.layouts = (struct layout_reader){.layouts = &header->layouts,
                                            .macros = &reader.macros,
                                            .pointer_size = slots.types.pointer_size};
+    slots.shapes = (struct shape_reader){.types = &slots.types, .macros = &reader.macros};
     clang_visitChildren(clang_getTranslationUnitCursor(unit->tu), see, &reader);
     for (size_t i = 0; i < reader.marked.count; i++) {
         struct function *function = read_function(&reader, &slots, reader.marked.items[i]);

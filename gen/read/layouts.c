@@ -17,11 +17,6 @@ struct fields {
     size_t first, count; /* of a union: where the members of its largest field are in the list */
 };
 
-static const char *name_of(CXType type)
-{
-    return spelling_name(spelling_unqualified(spelling_parse(printed(type))));
-}
-
 static struct layout *add_layout(struct layout_reader *reader, const char *title)
 {
     struct layout *layout = allocate(sizeof *layout);
@@ -83,11 +78,11 @@ static struct member *add_member(struct layout_reader *reader, struct layout *la
         if (is_nameless(type))
             return NULL;
         member->kind = MEMBER_EXACT;
-        member->type = name_of(type);
+        member->type = unqualified_name(type);
     }
     if (member->kind == MEMBER_RECORD && !member->layout) {
         struct layout *inner =
-            add_layout(reader, is_nameless(type) ? layout->title : name_of(type));
+            add_layout(reader, is_nameless(type) ? layout->title : unqualified_name(type));
         inner->outer = layout;
         inner->within = member;
         member->layout = inner;
@@ -160,7 +155,7 @@ static bool can_drift(CXType type)
 /* NULL if the type needs no layout, or has one under this name. */
 static struct layout *add_named(struct layout_reader *reader, CXType type)
 {
-    const char *name = name_of(type);
+    const char *name = unqualified_name(type);
     if (!can_drift(type) || is_nameless(type) || table_get(&reader->names, name))
         return NULL;
     struct layout *layout = add_layout(reader, name);
@@ -201,7 +196,7 @@ static void read_copied(struct layout_reader *reader, const struct slot *slot, C
     while (is_array(target))
         target = target_of(target);
     if (is_character(target))
-        read_exact(reader, target, name_of(canonical(target)));
+        read_exact(reader, target, unqualified_name(canonical(target)));
     else if (element->size)
         read_value(reader, target);
 }

@@ -2,6 +2,7 @@
 
 #include "model/spelling.h"
 #include "read/prototype.h"
+#include "read/sugar.h"
 
 #include <string.h>
 
@@ -71,6 +72,16 @@ void merge_marker(struct marker *kept, struct marker marker)
     }
 }
 
+void merge_markers_of_kind(struct marker *kept, CXCursor declaration, enum marker_kind kind)
+{
+    struct list markers = markers_of(declaration);
+    for (size_t i = 0; i < markers.count; i++) {
+        const struct marker *marker = markers.items[i];
+        if (marker->kind == kind)
+            merge_marker(kept, *marker);
+    }
+}
+
 static bool is_type(CXCursor declaration)
 {
     return declaration.kind == CXCursor_TypedefDecl || declaration.kind == CXCursor_StructDecl ||
@@ -83,6 +94,10 @@ static void report_misplaced(struct marker marker, const char *target)
         report_error(marker.place, "%s means nothing on %s", marker_spelling(marker), target);
         report_cure("put it before a marked function or its parameter, in a typedef, or between "
                     "'struct' and the tag");
+    } else if (marker.kind == MARKER_DEFAULT) {
+        report_error(marker.place, "%s is on %s, which is not a parameter or a named member",
+                     marker_spelling(marker), target);
+        report_cure("put it before a parameter of a marked function, or a member of a struct");
     } else if (marker_orders(marker)) {
         report_error(marker.place, "%s is on %s, which is not a marked function's parameter",
                      marker_spelling(marker), target);
@@ -94,11 +109,25 @@ static void report_misplaced(struct marker marker, const char *target)
     }
 }
 
+static bool is_text_member(CXCursor declaration)
+{
+    CXType type = canonical(clang_getCursorType(declaration));
+    while (is_array(type))
+        type = canonical(target_of(type));
+    return declaration.kind == CXCursor_FieldDecl && type.kind == CXType_Pointer &&
+           is_character(target_of(type));
+}
+
 /* `is_parameter` is false for a parameter of a function pointer, which takes no markers. */
 static bool belongs_on(struct marker marker, CXCursor declaration, bool is_parameter)
 {
     if (marker_orders(marker))
         return is_parameter;
+    if (marker.kind == MARKER_DEFAULT)
+        return is_parameter ||
+               (declaration.kind == CXCursor_FieldDecl && is_identifier(cursor_name(declaration)));
+    if (marker.kind == MARKER_STRING && is_text_member(declaration))
+        return true;
     if (declaration.kind == CXCursor_FunctionDecl)
         return true;
     return marker_is_lifetime(marker) && (is_parameter || is_type(declaration));

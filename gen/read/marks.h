@@ -14,6 +14,8 @@ struct marker region_marker(CXCursor assertion);
 
 /* Takes `marker` as `*kept`, or reports that the two disagree. */
 void merge_marker(struct marker *kept, struct marker marker);
+/* As merge_marker, for each marker of that kind on the declaration. */
+void merge_markers_of_kind(struct marker *kept, CXCursor declaration, enum marker_kind kind);
 /* Reports the markers within a file-scope declaration that stand where they mean nothing. */
 void report_misplaced_markers(CXCursor declaration);
 /* Reports the markers that the compiler dropped, in any file. */

@@ -54,12 +54,7 @@ static const char *spelt_name(const struct naming *naming, CXCursor function, co
 static void read_new_name(const struct naming *naming, CXCursor chief, CXCursor last,
                           struct function *function)
 {
-    struct list markers = markers_of(last);
-    for (size_t i = 0; i < markers.count; i++) {
-        const struct marker *marker = markers.items[i];
-        if (marker->kind == MARKER_AS)
-            merge_marker(&function->renamed, *marker);
-    }
+    merge_markers_of_kind(&function->renamed, last, MARKER_AS);
     if (function->renamed.kind == MARKER_NONE)
         return;
     function->stub_name = function->renamed.argument;

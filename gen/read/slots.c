@@ -92,6 +92,7 @@ static void read_slot_type(struct slot_reader *reader, struct slot *slot, CXType
             (struct handler){name, name && is_record && takes_address(reader, name)};
     }
     read_layouts(&reader->layouts, slot, type);
+    slot->shape = read_shape(&reader->shapes, slot, type);
 }
 
 /* Whether it has a count on that parameter, or on its result if `index` is past the last one. */
@@ -158,6 +159,21 @@ static const char *disputed_name(const struct declarations *seen, struct functio
     return NULL;
 }
 
+/* A system header's names for parameters are its own affair. */
+static const char *other_name(const struct declarations *seen, const char *name, size_t index)
+{
+    for (size_t i = 0; i < seen->all.count; i++) {
+        CXCursor declaration = cursor_at(seen->all, i);
+        struct list parameters = prototype_of(declaration).parameters;
+        const char *other =
+            index < parameters.count ? cursor_name(cursor_at(parameters, index)) : "";
+        if (*other && strcmp(other, name) != 0 &&
+            !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)))
+            return other;
+    }
+    return NULL;
+}
+
 /* A function that is declared with a typedef or with typeof has the markers that are there. */
 static void merge_markers_of_sources(struct function *function, CXCursor declaration)
 {
@@ -170,6 +186,9 @@ static void merge_markers_of_sources(struct function *function, CXCursor declara
             merge_lifetime_markers(slot, cursor_at(prototype.parameters, i));
         if (slot->ordering_marker.kind == MARKER_NONE)
             merge_ordering_markers(slot, cursor_at(prototype.parameters, i));
+        if (slot->fallback.kind == MARKER_NONE)
+            merge_markers_of_kind(&slot->fallback, cursor_at(prototype.parameters, i),
+                                  MARKER_DEFAULT);
     }
     for (size_t i = 0; i < prototype.sources.count; i++)
         if (function->result.marker.kind == MARKER_NONE)
@@ -183,6 +202,8 @@ static void read_markers(const struct declarations *seen, struct function *funct
     for (unsigned i = 0; i < function->parameter_count; i++) {
         merge_lifetime_markers(&function->parameters[i], clang_Cursor_getArgument(last, i));
         merge_ordering_markers(&function->parameters[i], clang_Cursor_getArgument(last, i));
+        merge_markers_of_kind(&function->parameters[i].fallback, clang_Cursor_getArgument(last, i),
+                              MARKER_DEFAULT);
     }
     merge_lifetime_markers(&function->result, last);
     for (size_t i = 0; i < seen->all.count; i++)
@@ -200,6 +221,7 @@ void read_slots(struct slot_reader *reader, const struct declarations *seen,
         CXCursor parameter = cursor_at(naming.parameters, i);
         struct slot *slot = &function->parameters[i];
         slot->name = cursor_name(parameter);
+        slot->other_name = seen->all.count > 1 ? other_name(seen, slot->name, i) : NULL;
         slot->place = cursor_place(parameter);
         if (!slot->place.line || naming.sources.count)
             slot->place = function->place;

@@ -3,6 +3,7 @@
 #define GEN_READ_SLOTS_H
 
 #include "read/layouts.h"
+#include "read/shapes.h"
 #include "read/types.h"
 
 /* Every declaration of the functions of one name, in order. */
@@ -18,6 +19,7 @@ struct slot_reader {
     const struct type_marks *marks;
     struct type_reader types;
     struct layout_reader layouts;
+    struct shape_reader shapes;
 };
 
 void read_slots(struct slot_reader *reader, const struct declarations *seen,

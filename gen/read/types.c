@@ -57,12 +57,17 @@ static bool is_future(CXType type)
     return strcmp(cursor_name(clang_getTypeDeclaration(tag)), "async_tag") == 0;
 }
 
-static bool is_variably_modified(CXType type)
+bool is_variably_modified(CXType type)
 {
     type = canonical(type);
     while (type.kind != CXType_VariableArray && (is_array(type) || type.kind == CXType_Pointer))
         type = target_of(type);
     return type.kind == CXType_VariableArray;
+}
+
+const char *unqualified_name(CXType type)
+{
+    return spelling_name(spelling_unqualified(spelling_parse(printed(type))));
 }
 
 /* The type as written, unless that hides what a frame must know or names a parameter. */

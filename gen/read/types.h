@@ -14,5 +14,8 @@ struct type_reader type_reader_for(const struct unit *unit, const struct type_ma
 struct type read_type(struct type_reader *reader, CXType type);
 /* The form of the type that generated code spells. */
 CXType plainest(CXType type);
+const char *unqualified_name(CXType type);
+/* Whether it is, holds or points to an array of variable length. */
+bool is_variably_modified(CXType type);
 
 #endif

@@ -5,7 +5,7 @@ m4_define(`ASYNC_C_FILE', `BANNER
 
 #include <asyncgen/hide_macros.h>
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-ASSUMPTIONS
+ASSUMPTIONS`'SCHEMAS
 HEADER(has_settings, `static const char *const async__settings[] = {
 HEADER(settings, `    PIECE(literal),
 ')    NULL,
@@ -23,7 +23,8 @@ static struct async_module async__module = {
 HEADER(has_settings, `    .settings_name = HEADER(settings_name),
     .settings = async__settings,
 ')    .functions = async__functions,
-};
+HEADER(needs_provider, `    .provider = &async_durable_executors_need_libasyncgen_durable,
+')};
 
 /* Early, so that other constructors may make calls. */
 __attribute__((__constructor__(101))) static void async__register(void)
@@ -32,7 +33,7 @@ __attribute__((__constructor__(101))) static void async__register(void)
 }
 
 #include <asyncgen/restore_macros.h>
-HEADER(functions, `FN(members, `SLOT_FUNCTIONS')')')
+HEADER(functions, `FN(members, `SLOT_FUNCTIONS')')DEFAULT_DEFINITIONS')
 
 m4_define(`DEFINITIONS', `
 /* FN(name) */
@@ -59,15 +60,22 @@ FN(has_result, , `FN(fire, `FORM(is_possible, `
 void STUB`'_fire(PARAMETERS)
 FIRE_BODY')')')m4_dnl
 FN(has_proxy, `PROXY_DEFINITION')m4_dnl
+FN(is_durable, `FIND_DEFINITION')m4_dnl
 REPLACE_DEFINITION')
 
 m4_define(`RUN_FUNCTION', `static void STUB`'__run(void *FRAME)
 {
-RUN_STATEMENTS(`BODY')}
+FN(is_durable, `HEADER(submit_only, `NO_BODY_STATEMENTS', `RUN_STATEMENTS(`BODY')')',
+    `RUN_STATEMENTS(`BODY')')}
+')
+
+m4_define(`NO_BODY_STATEMENTS', `    FN(has_result, `__builtin_memset(FRAME, 0, m4_dnl
+sizeof ASYNC_STUB_MEMBER(struct STUB`'__call, RESULT));', `(void)FRAME;')
+    async_fail(ASYNC_EINVAL, "FN(name) has no body here: this program was generated with --submit-only");
 ')
 
 m4_dnl RUN_STATEMENTS(callee, indentation). A struct may have const members, which forbid assignment.
-m4_define(`RUN_STATEMENTS', `$2    FN(has_frame, `struct STUB`'__call *CALL = FRAME;', `(void)FRAME;')
+m4_define(`RUN_STATEMENTS', `$2    FN(has_members, `struct STUB`'__call *CALL = FRAME;', `(void)FRAME;')
 $2    FN(result, `SLOT(is_record, `FN(returns)RESULT = RUN_CALL(`$1');
 $2    __builtin_memcpy((void *)&CALL->RESULT, &RESULT, sizeof RESULT);',
     `CALL->RESULT = RUN_CALL(`$1');')', , `RUN_CALL(`$1');')
@@ -102,7 +110,7 @@ FN(has_parameters, `static const struct async_slot STUB`'__parameters[] = {
 FN(parameters, `    SLOT_ENTRY,
 ')};
 
-')FN(forks, , `static ')struct async_function STUB`'__function = {
+')FN(is_durable, `SIGNATURE')FN(forks, , `static ')struct async_function STUB`'__function = {
     .name = "FN(name)",
     .executor = FN(executor),
     .module = &async__module,
@@ -113,6 +121,7 @@ FN(has_frame, `    .frame_size = sizeof(struct STUB`'__call),
 ')    .result = FN(result, `SLOT_ENTRY', , `{.type = ASYNC__VOID_CODE}'),
 FN(has_parameters, `    .parameters = STUB`'__parameters,
     .parameter_count = FN(parameter_count),
+')FN(is_durable, `    .signature = &STUB`'__signature,
 ')};
 ')
 

@@ -18,6 +18,8 @@ static void set_names(const struct object *object, const struct function *functi
     if (strcmp(function->stub_name, function->link_name) != 0) {
         struct list suffixes = stub_suffixes(function);
         list_add(&suffixes, "_replace"); /* async_replace pastes this name together */
+        if (function->is_durable)
+            list_add(&suffixes, "_find"); /* and async_find_call this one */
         for (size_t i = 0; i < suffixes.count; i++) {
             struct object *alias = m4_object(object->m4);
             set_text(alias, "suffix", suffixes.items[i]);
@@ -75,7 +77,8 @@ static struct list set_slots(const struct object *object, const struct header *h
     set_text(object, "parameter_count", format("%zu", parameters.count));
     set_flag(object, "has_result", result != NULL);
     set_flag(object, "has_parameters", parameters.count > 0);
-    set_flag(object, "has_frame", members.count > 0);
+    set_flag(object, "has_members", members.count > 0);
+    set_flag(object, "has_frame", members.count > 0 || function->is_durable);
     set_flag(object, "has_record", has_record);
     return parameters;
 }
@@ -132,6 +135,7 @@ struct object *function_object(struct m4 *m4, const struct header *header,
     set_forms(object, function, set_slots(object, header, function));
     set_text(object, "executor", literal_of(function->executor));
     set_text(object, "type_attributes", function->type_attributes);
+    set_flag(object, "is_durable", function->is_durable);
     set_flag(object, "has_proxy", function->has_proxy);
     set_flag(object, "has_visibility", function->visibility != NULL);
     if (function->visibility)

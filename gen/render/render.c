@@ -4,6 +4,7 @@
 #include "render/function.h"
 #include "render/layout.h"
 #include "render/literal.h"
+#include "render/schema.h"
 
 #include <asyncgen/stub.h>
 #include <ctype.h>
@@ -76,6 +77,7 @@ static int export_rank(const struct function *function)
 static void set_functions(const struct object *object, const struct header *header, bool stubs_only)
 {
     struct list functions = {0};
+    struct schemas schemas = {.m4 = object->m4};
     size_t proxies = 0;
     /* Any stub will do as the anchor, so long as everyone who can use the header can link to it. */
     size_t anchor = 0;
@@ -85,7 +87,10 @@ static void set_functions(const struct object *object, const struct header *head
         if (export_rank(function) > export_rank(header->functions.items[anchor]))
             anchor = i;
         list_add(&functions, function_object(object->m4, header, function));
+        if (function->is_durable)
+            set_signature(&schemas, functions.items[i], function);
     }
+    set_schemas(&schemas, object);
     set_list(object, "functions", "FN", functions);
     set_object(object, "anchor", "FN", proxies ? functions.items[anchor] : NULL);
     set_flag(object, "has_unproxied", !stubs_only && proxies < functions.count);
@@ -102,6 +107,8 @@ bool render_header(const struct header *header, const struct rendering *renderin
     set_text(object, "guard", macro_prefix(header));
     set_text(object, "abi", format("%d", ASYNC_STUB_ABI));
     set_flag(object, "stubs_only", rendering->stubs_only);
+    set_flag(object, "submit_only", rendering->submit_only);
+    set_flag(object, "needs_provider", rendering->needs_provider);
     set_flag(object, "minds_cplusplus", header->minds_cplusplus);
     set_locals(object, header);
     set_settings(object, rendering->settings);

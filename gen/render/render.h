@@ -9,7 +9,8 @@
 struct rendering {
     const char *include_name;               /* how generated code includes the header */
     const struct settings_source *settings; /* or NULL */
-    bool stubs_only;
+    bool stubs_only, submit_only;
+    bool needs_provider; /* the settings name a store that libasyncgen-durable provides */
 };
 
 /* False, having reported why, if m4 failed. */

@@ -2,6 +2,7 @@
 
 #include "model/count.h"
 #include "model/names.h"
+#include "validate/durable.h"
 #include "validate/ordering.h"
 #include "validate/strings.h"
 #include "validate/units.h"
@@ -81,6 +82,9 @@ static const char *suggestion(struct subject subject, enum marker_kind kind)
     bool copies = kind == MARKER_COPY || kind == MARKER_BYTES || kind == MARKER_CLONE;
     if (copies && subject.slot->ordering != ORDERING_NONE)
         return NULL;
+    if (subject.function->is_durable && kind != MARKER_STRING && kind != MARKER_COPY &&
+        kind != MARKER_CLONE)
+        return NULL;
     switch (kind) {
     case MARKER_COPY:
         return copy_obstacle(type) || element->is_socket_address
@@ -111,12 +115,16 @@ static const char *suggestion(struct subject subject, enum marker_kind kind)
 static void suggest_markers(struct subject subject)
 {
     struct text fits = {0};
-    if (subject.doubt.cause)
+    if (subject.doubt.cause && suggestion(subject, subject.doubt.likeliest))
         text_put(&fits, suggestion(subject, subject.doubt.likeliest));
     for (enum marker_kind kind = MARKER_COPY; kind <= MARKER_CLONE; kind++) {
         const char *marker = suggestion(subject, kind);
         if (marker && kind != subject.doubt.likeliest)
             text_format(&fits, "%s%s", fits.length ? ", " : "", marker);
+    }
+    if (!fits.length) {
+        report_cure("%s", stored_pointer_cure(subject.function, subject.slot));
+        return;
     }
     report_cure("put one of these before %s: %s",
                 subject.slot == &subject.function->result ? "the function" : "it",
@@ -313,5 +321,6 @@ void validate_slot(struct function *function, struct slot *slot, bool is_foreign
         subject.doubt = string_doubt(function, slot, is_foreign);
     slot->carry = carry_of(subject);
     slot->is_sound =
-        check_type(subject) && validate_ordering(function, slot) && check_marker(subject);
+        check_type(subject) && validate_ordering(function, slot) && check_marker(subject) &&
+        (!function->is_durable || validate_stored_slot(function, slot));
 }

@@ -79,6 +79,7 @@ static void check_executor(struct function *function, const struct rules *rules,
         if (strcasecmp(executor->name, function->executor) == 0) {
             function->executor = executor->name;
             function->is_fork_join = executor->config.type == ASYNC_TYPE_FORK_JOIN;
+            function->is_durable = executor->config.type == ASYNC_TYPE_DURABLE;
             return;
         }
     }
@@ -104,6 +105,10 @@ static void check_frame(const struct function *function)
     size_t size = function->result.type.size;
     size_t align = function->result.type.align;
     size_t strictest = function->result.count ? function->result.type.element.align : 1;
+    if (function->is_durable) { /* its frame has a spare pointer after the result */
+        size = round_up(size, sizeof(void *)) + sizeof(void *);
+        align = round_up(align, sizeof(void *));
+    }
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
         size = round_up(size, slot->type.align) + slot->type.size;

@@ -37,6 +37,11 @@
 #define ASYNC_KEY ASYNC__MARK("key")
 /* Before an integer parameter: of the calls that are queued, a higher one runs first. */
 #define ASYNC_PRIORITY ASYNC__MARK("priority")
+/*
+ * Before a parameter of a durable function, or a member of a struct that one stores: the constant
+ * that it gets when a stored call has no value of that name. Other functions ignore it.
+ */
+#define ASYNC_DEFAULT(...) ASYNC__MARK("default:" #__VA_ARGS__)
 
 /* The rest stand before a parameter, before a function for its result, or on a type. */
 
@@ -44,7 +49,7 @@
 #define ASYNC_COPY(count) ASYNC__MARK("copy:" #count)
 /* As ASYNC_COPY, but `count` is in bytes, whatever the pointer points to. */
 #define ASYNC_BYTES(count) ASYNC__MARK("bytes:" #count)
-/* It is NUL-terminated: copy it. */
+/* It is NUL-terminated: copy it. It may also stand before a char * in a struct that is stored. */
 #define ASYNC_STRING ASYNC__MARK("string")
 /* The caller keeps it alive until the call's own future settles. */
 #define ASYNC_BORROW ASYNC__MARK("borrow")
