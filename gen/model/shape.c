@@ -17,3 +17,10 @@ const char *array_type(const struct shape *element, const char *element_type, si
         bounds -= strlen(format("[%zu]", element->length));
     return format("%.*s[%zu]%s", (int)(bounds - element_type), element_type, length, bounds);
 }
+
+const char *default_type(const struct shape *shape, const char *type)
+{
+    return innermost(shape)->kind == SHAPE_STRING && !starts_with(type, "const ")
+               ? format("const %s", type)
+               : type;
+}

@@ -66,5 +66,7 @@ struct shape {
 const struct shape *innermost(const struct shape *shape);
 /* "int[2][3]" for 2 elements whose type is spelt "int[3]". */
 const char *array_type(const struct shape *element, const char *element_type, size_t length);
+/* The type of a default for a value whose type is spelt `type`. A string literal is const. */
+const char *default_type(const struct shape *shape, const char *type);
 
 #endif

@@ -13,13 +13,15 @@
 struct probe {
     const struct function *function;
     const struct slot *slot;
-    bool reported;
+    const struct field *field; /* the member whose default is probed; else NULL */
+    bool is_default, reported;
 };
 
 struct probes {
     struct text source;
     struct list lines; /* each line's struct probe, or NULL */
     struct reach reach;
+    struct table shapes; /* the addresses of those whose defaults have probes */
 };
 
 static void add_line(struct probes *probes, struct probe *probe, const char *line)
@@ -67,12 +69,79 @@ static size_t add_probes(struct probes *probes, struct function *function)
                 probes, NULL,
                 format("struct async__probe_%s { %s};", function->symbol, members_of(function)));
         struct probe *probe = allocate(sizeof *probe);
-        *probe = (struct probe){function, slot, false};
+        *probe = (struct probe){.function = function, .slot = slot};
         add_line(probes, probe,
                  format("void async__probe_%zu(struct async__probe_%s *" COUNT_FRAME ") { %s}",
                         probes->lines.count, function->symbol, statements_of(slot)));
     }
     return added;
+}
+
+/* `owner` is the struct that has the probe's field, if it has one. */
+static void add_default(struct probes *probes, struct probe probe, const char *type,
+                        const struct shape *owner)
+{
+    struct marker marker = probe.field ? probe.field->fallback : probe.slot->fallback;
+    if (marker.kind == MARKER_NONE)
+        return;
+    size_t number = probes->lines.count;
+    const char *line =
+        format("static const __typeof__(%s) async__probe_%zu = %s;", type, number, marker.argument);
+    if (probe.field && probe.field->is_bit_field)
+        line = format("%s static const %s async__bits_%zu = {.%s = %s};", line, owner->type, number,
+                      probe.field->name, marker.argument);
+    probe.is_default = true;
+    add_line(probes, memcpy(allocate(sizeof probe), &probe, sizeof probe), line);
+}
+
+static void add_member_defaults(struct probes *probes, struct probe probe,
+                                const struct shape *shape)
+{
+    shape = innermost(shape);
+    const char *key = format("%p", (const void *)shape);
+    if (table_get(&probes->shapes, key))
+        return;
+    table_put(&probes->shapes, key, probes);
+    for (size_t i = 0; i < shape->fields.count; i++) {
+        probe.field = shape->fields.items[i];
+        add_default(probes, probe, default_type(probe.field->shape, probe.field->shape->type), shape);
+        add_member_defaults(probes, probe, probe.field->shape);
+    }
+}
+
+static void add_defaults_of(struct probes *probes, struct function *function)
+{
+    for (size_t i = 0; function->is_durable && i <= function->parameter_count; i++) {
+        const struct slot *slot = function_slot(function, i);
+        struct probe probe = {.function = function, .slot = slot};
+        if (!slot->is_sound || slot->storage == STORAGE_NONE)
+            continue;
+        add_default(probes, probe,
+                    slot->storage == STORAGE_VALUE    ? slot->shape->type
+                    : slot->storage == STORAGE_STRING ? "const char *"
+                                                      : "const void *",
+                    NULL);
+        add_member_defaults(probes, probe, slot->shape);
+    }
+}
+
+static void make_error(struct probes *probes, const char *warning)
+{
+    add_line(probes, NULL, format("#pragma clang diagnostic error \"-W%s\"", warning));
+}
+
+/* These come last, because a default is held to more than the other markers are. */
+static size_t add_defaults(struct probes *probes, const struct header *header)
+{
+    static const char *const errors[] = {"constant-conversion", "literal-conversion",
+                                         "string-conversion",   "enum-conversion",
+                                         "excess-initializers"};
+    for (size_t i = 0; i < COUNT_OF(errors); i++)
+        make_error(probes, errors[i]);
+    size_t before = probes->lines.count;
+    for (size_t i = 0; i < header->functions.count; i++)
+        add_defaults_of(probes, header->functions.items[i]);
+    return probes->lines.count - before;
 }
 
 static void add_preamble(struct probes *probes, const struct header *header)
@@ -84,7 +153,7 @@ static void add_preamble(struct probes *probes, const struct header *header)
     for (const char *at = text_string(&probes->source); (at = strchr(at, '\n')); at++)
         list_add(&probes->lines, NULL);
     for (size_t i = 0; i < COUNT_OF(errors); i++)
-        add_line(probes, NULL, format("#pragma clang diagnostic error \"-W%s\"", errors[i]));
+        make_error(probes, errors[i]);
     /* A marker may name f_direct. */
     for (size_t i = 0; i < header->functions.count; i++) {
         const struct function *function = header->functions.items[i];
@@ -123,6 +192,18 @@ static const char *explanation(const struct unit *unit, CXDiagnostic diagnostic)
         return format("'%.*s' is not declared", (int)word_length(text), text);
     /* These are the words of the assertion in ASYNC_STUB_TERM. */
     return strstr(message, "a term is not an integer") ? "a term is not an integer" : message;
+}
+
+static void report_wrong_default(struct probe *probe, const char *message)
+{
+    struct marker marker = probe->field ? probe->field->fallback : probe->slot->fallback;
+    probe->reported = true;
+    report_error(marker.place, "%s on %s does not compile: %s", marker_spelling(marker),
+                 probe->field ? format("member '%s'", probe->field->name)
+                              : format("%s of '%s'", slot_title(probe->function, probe->slot),
+                                       probe->function->name),
+                 message);
+    report_cure("%s", DEFAULT_CURE);
 }
 
 static void report_failure(struct probe *probe, const char *message)
@@ -167,6 +248,7 @@ void probe_markers(const struct header *header, struct flags flags)
     add_preamble(&probes, header);
     for (size_t i = 0; i < header->functions.count; i++)
         count += add_probes(&probes, header->functions.items[i]);
+    count += add_defaults(&probes, header);
     if (!count || !unit_open(&unit, INCLUDING_SOURCE_NAME, text_string(&probes.source), flags,
                              UNIT_WITH_BODIES))
         return;
@@ -176,7 +258,7 @@ void probe_markers(const struct header *header, struct flags flags)
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
         struct probe *probe = probe_at(&probes, clang_getDiagnosticLocation(diagnostic));
         if (probe && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            report_failure(probe, explanation(&unit, diagnostic));
+            (probe->is_default ? report_wrong_default : report_failure)(probe, explanation(&unit, diagnostic));
     }
     clang_visitChildren(clang_getTranslationUnitCursor(unit.tu), check_calls, &probes);
     unit_close(&unit);

@@ -64,7 +64,7 @@ static struct object *member_object(struct schemas *schemas, const struct field 
     const char *label = needs_label ? new_label(schemas, hint) : "";
     struct object *object =
         field_object(schemas, field->name, label, field->fallback,
-                     field->shape->kind == SHAPE_STRING ? "const char *" : type);
+                     default_type(field->shape, type));
     set_text(object, "member", field->name);
     set_text(object, "label", label);
     set_text(object, "schema", schema);

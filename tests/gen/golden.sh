@@ -7,6 +7,7 @@
 generate() {
     asyncgen -o "$1" --settings "$HERE/async.ini" "$HERE/golden/mail.h" &&
         asyncgen -o "$1" --stubs-only "$HERE/golden/library.h" &&
+        asyncgen -o "$1" --settings "$HERE/durable.ini" "$HERE/golden/orders.h" &&
         (cd "$HERE/golden" && asyncgen list mail.h library.h) >"$1/list.txt"
 }
 
