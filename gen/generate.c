@@ -81,9 +81,8 @@ static bool render_files(const struct header *header, const struct options *opti
                          struct list *outputs)
 {
     struct rendering rendering = {include_name(header->path, flags),
-                                  options->settings ? &settings->source : NULL,
-                                  options->stubs_only, options->submit_only,
-                                  needs_durable_library(&settings->values)};
+                                  options->settings ? &settings->source : NULL, options->stubs_only,
+                                  options->submit_only, needs_durable_library(&settings->values)};
     struct text streams[STREAMS] = {0};
     if (!render_header(header, &rendering, streams))
         return false;

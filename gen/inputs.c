@@ -72,9 +72,9 @@ static void check_policies_of(const struct list *headers, struct loaded_settings
         const struct header *header = headers->items[i];
         for (size_t at = 0; at < header->functions.count; at++) {
             const struct function *function = header->functions.items[at];
-            *next++ = (struct marked_function){function->name, function->executor,
-                                               function->parameter_count,
-                                               function_owns_argument(function), function->is_durable};
+            *next++ = (struct marked_function){
+                function->name, function->executor, function->parameter_count,
+                function_owns_argument(function), function->is_durable};
         }
     }
     check_policies(settings, SETTINGS_FOR_HEADERS, functions, count);

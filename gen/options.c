@@ -79,20 +79,13 @@ static bool take_option(int option, const char *typed, struct options *options)
 bool options_parse(int argc, char **argv, struct options *options)
 {
     static const struct option known[] = {
-        {"output", required_argument, NULL, 'o'},
-        {"settings", required_argument, NULL, 's'},
-        {"depfile", required_argument, NULL, 'd'},
-        {"stamp", required_argument, NULL, 't'},
-        {"database", required_argument, NULL, 'b'},
-        {"objects", required_argument, NULL, 'j'},
-        {"after", required_argument, NULL, 'a'},
-        {"count", required_argument, NULL, 'c'},
-        {"stubs-only", no_argument, NULL, 'S'},
-        {"submit-only", no_argument, NULL, 'U'},
-        {"werror", no_argument, NULL, 'W'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'V'},
-        {NULL, 0, NULL, 0},
+        {"output", required_argument, NULL, 'o'},   {"settings", required_argument, NULL, 's'},
+        {"depfile", required_argument, NULL, 'd'},  {"stamp", required_argument, NULL, 't'},
+        {"database", required_argument, NULL, 'b'}, {"objects", required_argument, NULL, 'j'},
+        {"after", required_argument, NULL, 'a'},    {"count", required_argument, NULL, 'c'},
+        {"stubs-only", no_argument, NULL, 'S'},     {"submit-only", no_argument, NULL, 'U'},
+        {"werror", no_argument, NULL, 'W'},         {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},        {NULL, 0, NULL, 0},
     };
     int own = 1;
     while (own < argc && strcmp(argv[own], "--") != 0)

@@ -46,15 +46,19 @@ static const char *ordering_of(const struct slot *slot)
 
 static void list_function(const struct function *function)
 {
-    printf("%s:%u: %s: executor %s, %s%s\n", function->place.file, function->place.line,
-           function->name, function->executor, function->has_proxy ? "proxied" : "not proxied",
+    printf("%s:%u: %s: executor %s, %s%s%s\n", function->place.file, function->place.line,
+           function->name, function->executor, function->is_durable ? "durable, " : "",
+           function->has_proxy ? "proxied" : "not proxied",
            function->renamed.kind == MARKER_AS ? format(", as %s", function->stub_name) : "");
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
         struct spelling type = slot->type.spelling;
-        printf("    %s: %s%s\n",
+        printf("    %s: %s%s%s\n",
                *slot->name ? spelling_declare(type, slot->name) : spelling_name(type),
-               carrying(function, slot), ordering_of(slot));
+               carrying(function, slot), ordering_of(slot),
+               function->is_durable && slot->fallback.kind != MARKER_NONE
+                   ? format("; %s by default", slot->fallback.argument)
+                   : "");
     }
     if (function->result.type.kind != TYPE_VOID)
         printf("    returns %s: %s\n", spelling_name(function->result.type.spelling),

@@ -1,16 +1,16 @@
-# asyncgen_generate(<target> HEADERS <header>... [SETTINGS <file>] [STUBS_ONLY]
+# asyncgen_generate(<target> HEADERS <header>... [SETTINGS <file>] [STUBS_ONLY] [SUBMIT_ONLY]
 #                   [CHECK warn|error|off] [FLAGS <flag>...])
 #
 # Generates the stubs of marked headers, compiles them into the target and links the runtime.
 # `asyncgen check` reads the target's C sources before each link. Both take their flags from the
 # commands that CMake writes to compile_commands.json, so they get just what the compiler gets.
 function(asyncgen_generate target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STUBS_ONLY" "SETTINGS;CHECK" "HEADERS;FLAGS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STUBS_ONLY;SUBMIT_ONLY" "SETTINGS;CHECK" "HEADERS;FLAGS")
   get_target_property(home ${target} SOURCE_DIR)
   if(arg_UNPARSED_ARGUMENTS OR arg_KEYWORDS_MISSING_VALUES OR NOT arg_HEADERS
      OR NOT "${arg_CHECK}" MATCHES "^(warn|error|off)?$")
     message(FATAL_ERROR "usage: asyncgen_generate(<target> HEADERS <header>... [SETTINGS <file>] "
-      "[STUBS_ONLY] [CHECK warn|error|off] [FLAGS <flag>...])")
+      "[STUBS_ONLY] [SUBMIT_ONLY] [CHECK warn|error|off] [FLAGS <flag>...])")
   elseif(NOT home STREQUAL CMAKE_CURRENT_SOURCE_DIR)
     message(FATAL_ERROR "call asyncgen_generate in the folder that defines ${target}: ${home}")
   elseif(NOT ASYNCGEN_EXECUTABLE)
@@ -24,6 +24,9 @@ function(asyncgen_generate target)
     list(APPEND options --stubs-only)
   else()
     list(APPEND suffixes .impl.h)
+  endif()
+  if(arg_SUBMIT_ONLY)
+    list(APPEND options --submit-only)
   endif()
   if(arg_SETTINGS)
     cmake_path(ABSOLUTE_PATH arg_SETTINGS NORMALIZE)

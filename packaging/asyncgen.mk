@@ -2,6 +2,7 @@
 #   ASYNCGEN_HEADERS       marked headers
 #   ASYNCGEN_STUB_HEADERS  marked headers for code that you do not own (--stubs-only)
 #   ASYNCGEN_SETTINGS      the settings file, if any
+#   ASYNCGEN_OPTIONS       more options for the generator, such as --submit-only
 #   ASYNCGEN_SOURCES       your C files: they are checked, and each NAME.o waits for generation
 #   ASYNCGEN_DIR           where generated files go; by default, generated
 #   ASYNCGEN_CHECK         warn (the default), error or off
@@ -38,16 +39,17 @@ ASYNCGEN_CFLAGS := -I$(ASYNCGEN_DIR) $(addprefix -iquote,$(sort $(dir $(asyncgen
 	$(shell $(PKG_CONFIG) --cflags asyncgen)
 ASYNCGEN_LIBS := $(shell $(PKG_CONFIG) --libs asyncgen)
 
-# The flags are kept in a file, which is written only when they change. A recipe that starts with +
-# has Make look at its target's time afterwards even under -n and -q.
+# The options and flags are kept in a file, which is written only when they change. A recipe that
+# starts with + has Make look at its target's time afterwards even under -n and -q.
 asyncgen_flags = $(ASYNCGEN_FLAGS) $(ASYNCGEN_CFLAGS)
+asyncgen_kept = $(ASYNCGEN_OPTIONS) $(asyncgen_flags)
 asyncgen_flags_file := $(ASYNCGEN_DIR)/flags
 asyncgen_differ = $(or $(subst x$1,,x$2),$(subst x$2,,x$1))
-asyncgen_flags_differ = $(call asyncgen_differ,$(strip $(asyncgen_flags)),$(strip $(file <$(asyncgen_flags_file))))
+asyncgen_flags_differ = $(call asyncgen_differ,$(strip $(asyncgen_kept)),$(strip $(file <$(asyncgen_flags_file))))
 .PHONY: asyncgen_always
 asyncgen_always:
 $(asyncgen_flags_file): asyncgen_always
-	+@$(if $(asyncgen_flags_differ),mkdir -p $(@D) && printf '%s\n' '$(subst ','\'',$(asyncgen_flags))' >$@)
+	+@$(if $(asyncgen_flags_differ),mkdir -p $(@D) && printf '%s\n' '$(subst ','\'',$(asyncgen_kept))' >$@)
 
 # The generator leaves an unchanged output alone, so a stamp records when it last ran.
 # $(call asyncgen_rule,OUTPUTS,HEADERS,NAME,OPTIONS)
@@ -57,7 +59,7 @@ $1: $3.stamp ; +
 $3.stamp: $2 $$(ASYNCGEN_SETTINGS) $$(asyncgen_flags_file) $$(wildcard $$(ASYNCGEN)) \
 		$(if $(filter-out $(wildcard $1),$1),asyncgen_always)
 	@$$(if $$(filter-out $$(asyncgen_not_headers),$$?),touch $3.inputs)
-	$$(ASYNCGEN) -o $$(ASYNCGEN_DIR) --depfile $3.d --stamp $$@ $4 \
+	$$(ASYNCGEN) -o $$(ASYNCGEN_DIR) --depfile $3.d --stamp $$@ $4 $$(ASYNCGEN_OPTIONS) \
 		$$(addprefix --settings ,$$(ASYNCGEN_SETTINGS)) $2 -- $$(asyncgen_flags)
 -include $3.d
 endef

@@ -112,8 +112,9 @@ static void check_settings(const struct program *program, const char *path)
     struct marked_function *functions = allocate(program->marked.count * sizeof *functions);
     for (size_t i = 0; i < program->marked.count; i++) {
         const struct marked *marked = program->marked.items[i];
-        functions[i] = (struct marked_function){
-            marked->name, marked->executor, marked->parameter_count, marked->owns_argument, false};
+        functions[i] =
+            (struct marked_function){marked->name, marked->executor, marked->parameter_count,
+                                     marked->owns_argument, marked->has_signature};
     }
     check_policies(&settings, SETTINGS_FOR_PROGRAM, functions, program->marked.count);
 }

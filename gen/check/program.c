@@ -27,6 +27,7 @@ struct binding {
     const char *header; /* its real path */
     const char *key;    /* in program->by_place */
     enum generation generation;
+    bool has_signature;
     void **impl; /* the slot of its .impl.h in the inclusions; else NULL */
     struct marked *marked;
 };
@@ -92,13 +93,20 @@ static enum generation generation_in(const struct view *view, const struct funct
     return GENERATION_NONE;
 }
 
+static void see_stubs(const struct view *view, struct binding *binding)
+{
+    binding->generation = generation_in(view, binding->function);
+    binding->has_signature =
+        table_get(&view->source->marks.names, format("%s__find", binding->function->stub_name));
+}
+
 static struct binding *binding_of(const struct view *view, const struct function *function)
 {
     struct binding *binding = allocate(sizeof *binding);
     binding->function = function;
     binding->header = real_path(view, function->place.file);
     binding->key = format("%s %s", function->symbol, binding->header);
-    binding->generation = generation_in(view, function);
+    see_stubs(view, binding);
     if (binding->generation == GENERATION_FULL) {
         const char *stubs = stubs_of(view, function);
         binding->impl =
@@ -128,7 +136,7 @@ static void find_stubs(const struct program *program, struct reading *reading, c
             *view = view_of(stubs);
             table_put(&views, binding->header, view);
         }
-        binding->generation = generation_in(view, binding->function);
+        see_stubs(view, binding);
     }
 }
 
@@ -201,6 +209,7 @@ static void keep_marked(struct program *program, const struct reading *reading,
     }
     if (binding->generation > marked->generation)
         marked->generation = binding->generation;
+    marked->has_signature |= binding->has_signature;
     marked->is_defined |= table_get(&reading->definitions, function->symbol) != NULL;
     binding->marked = marked;
 }

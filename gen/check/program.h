@@ -22,7 +22,8 @@ struct marked {
     bool is_proxied;
     bool returns_value;
     bool owns_argument;
-    bool is_in_source; /* and not in a header */
+    bool has_signature; /* its stubs are those of a durable function */
+    bool is_in_source;  /* and not in a header */
     bool is_in_system_header;
     bool is_defined; /* by a source that sees its marker */
 };

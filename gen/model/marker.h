@@ -38,7 +38,8 @@ enum role {
 };
 
 #define NO_MARKER ((struct marker){MARKER_NONE, "", NOWHERE})
-#define DEFAULT_CURE "write one constant that could initialize it, with braces for a struct or an array"
+#define DEFAULT_CURE \
+    "write one constant that could initialize it, with braces for a struct or an array"
 
 /* MARKER_NONE if the text is not a marker's. */
 struct marker marker_parse(const char *text, struct place place);

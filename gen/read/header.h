@@ -9,8 +9,8 @@
 struct header *read_header(const char *path, struct flags flags);
 
 /*
- * Compiles the counts, the defaults and the functions that the markers of a validated header name, as generated
- * code will use them, and reports those that do not compile.
+ * Compiles the counts, the defaults and the functions that the markers of a validated header name,
+ * as generated code will use them, and reports those that do not compile.
  */
 void probe_markers(const struct header *header, struct flags flags);
 

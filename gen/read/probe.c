@@ -104,7 +104,8 @@ static void add_member_defaults(struct probes *probes, struct probe probe,
     table_put(&probes->shapes, key, probes);
     for (size_t i = 0; i < shape->fields.count; i++) {
         probe.field = shape->fields.items[i];
-        add_default(probes, probe, default_type(probe.field->shape, probe.field->shape->type), shape);
+        add_default(probes, probe, default_type(probe.field->shape, probe.field->shape->type),
+                    shape);
         add_member_defaults(probes, probe, probe.field->shape);
     }
 }
@@ -134,7 +135,7 @@ static void make_error(struct probes *probes, const char *warning)
 static size_t add_defaults(struct probes *probes, const struct header *header)
 {
     static const char *const errors[] = {"constant-conversion", "literal-conversion",
-                                         "string-conversion",   "enum-conversion",
+                                         "string-conversion", "enum-conversion",
                                          "excess-initializers"};
     for (size_t i = 0; i < COUNT_OF(errors); i++)
         make_error(probes, errors[i]);
@@ -258,7 +259,8 @@ void probe_markers(const struct header *header, struct flags flags)
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
         struct probe *probe = probe_at(&probes, clang_getDiagnosticLocation(diagnostic));
         if (probe && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
-            (probe->is_default ? report_wrong_default : report_failure)(probe, explanation(&unit, diagnostic));
+            (probe->is_default ? report_wrong_default
+                               : report_failure)(probe, explanation(&unit, diagnostic));
     }
     clang_visitChildren(clang_getTranslationUnitCursor(unit.tu), check_calls, &probes);
     unit_close(&unit);

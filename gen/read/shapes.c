@@ -151,7 +151,8 @@ static enum CXChildVisitResult visit_enumerator(CXCursor child, CXCursor parent,
 
 static const char *read_members(struct members members, CXType record);
 
-/* Returns a value for it in an initializer. It is not 0, because compilers let {0} fill anything. */
+/* Returns a value for it in an initializer. It is not 0, because compilers let {0} fill anything.
+ */
 static const char *add_field(struct members *members, CXCursor cursor, const char *name)
 {
     struct shape *owner = members->shape;
@@ -252,9 +253,9 @@ static struct shape *tag_shape(struct shape_reader *reader, CXType type, struct 
     if (known && clang_equalCursors(known->declaration, declaration))
         return known->shape;
 
-    CXType named =
-        is_nameless(whole) || clang_Type_getAlignOf(type) != clang_Type_getAlignOf(whole) ? type
-                                                                                          : whole;
+    CXType named = is_nameless(whole) || clang_Type_getAlignOf(type) != clang_Type_getAlignOf(whole)
+                       ? type
+                       : whole;
     struct shape *shape = new_shape(whole.kind == CXType_Enum ? SHAPE_ENUM : SHAPE_STRUCT, NULL);
     shape->is_nameless = is_nameless(named);
     if (!shape->is_nameless)

@@ -62,9 +62,8 @@ static struct object *member_object(struct schemas *schemas, const struct field 
     const char *type = type_of(schemas, field->shape);
     bool needs_label = field->is_bit_field || field->fallback.kind != MARKER_NONE;
     const char *label = needs_label ? new_label(schemas, hint) : "";
-    struct object *object =
-        field_object(schemas, field->name, label, field->fallback,
-                     default_type(field->shape, type));
+    struct object *object = field_object(schemas, field->name, label, field->fallback,
+                                         default_type(field->shape, type));
     set_text(object, "member", field->name);
     set_text(object, "label", label);
     set_text(object, "schema", schema);

@@ -1,4 +1,5 @@
-/* Whether the text of an ASYNC_DEFAULT can stand as one initializer. The compiler judges the rest. */
+/* Whether the text of an ASYNC_DEFAULT can stand as one initializer. The compiler judges the rest.
+ */
 #ifndef GEN_VALIDATE_DEFAULTS_H
 #define GEN_VALIDATE_DEFAULTS_H
 

@@ -94,10 +94,10 @@ static bool check_elements(const struct function *function, struct slot *slot)
     if (!hazard && slot->marker.kind == MARKER_COPY && element->row_length)
         hazard = count_hazard(function, element->row_length);
     if (hazard)
-        return refuse(function, slot,
-                      format("has a count that a damaged stored call could make unsafe: it %s",
-                             hazard),
-                      "pass the count in an integer parameter");
+        return refuse(
+            function, slot,
+            format("has a count that a damaged stored call could make unsafe: it %s", hazard),
+            "pass the count in an integer parameter");
     slot->storage = STORAGE_POINTER;
     return true;
 }
@@ -157,8 +157,9 @@ static bool choose_storage(const struct function *function, struct slot *slot)
         slot->storage = slot->shape ? STORAGE_VALUE : STORAGE_NONE;
         return true;
     }
-    if (slot->carry == CARRY_STRING || (slot->carry == CARRY_OWN && is_result &&
-                                        is_text(&slot->type) && !strcmp(slot->marker.argument, "free"))) {
+    if (slot->carry == CARRY_STRING ||
+        (slot->carry == CARRY_OWN && is_result && is_text(&slot->type) &&
+         !strcmp(slot->marker.argument, "free"))) {
         slot->storage = STORAGE_STRING;
         return true;
     }

@@ -320,7 +320,7 @@ void validate_slot(struct function *function, struct slot *slot, bool is_foreign
     if (slot->marker.kind == MARKER_NONE && may_be_string(function, slot))
         subject.doubt = string_doubt(function, slot, is_foreign);
     slot->carry = carry_of(subject);
-    slot->is_sound =
-        check_type(subject) && validate_ordering(function, slot) && check_marker(subject) &&
-        (!function->is_durable || validate_stored_slot(function, slot));
+    slot->is_sound = check_type(subject) && validate_ordering(function, slot) &&
+                     check_marker(subject) &&
+                     (!function->is_durable || validate_stored_slot(function, slot));
 }

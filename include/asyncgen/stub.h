@@ -196,10 +196,14 @@ ASYNC_API async_future *async_stub_find(struct async_function *function, const c
 #define ASYNC_STUB_SCHEMA(its_sort, T) .sort = (its_sort), .size = sizeof(T), .align = _Alignof(T)
 #define ASYNC_STUB_SIGN(T) .is_signed = ((T)-1 < (T)1)
 /* The sort of a number, where an enum counts as an integer; or else -1. */
-#define ASYNC_STUB_SORT_OF(T)                                                       \
-    _Generic(*(T *)0, char: ASYNC_SORT_CHAR, _Bool: ASYNC_SORT_BOOL,                \
-        float: ASYNC_SORT_FLOAT, double: ASYNC_SORT_FLOAT, long double: ASYNC_SORT_FLOAT, \
-        default: ASYNC_STUB_IS_INTEGER(*(T *)0) && sizeof(T) <= 8 ? ASYNC_SORT_INTEGER : -1)
+#define ASYNC_STUB_SORT_OF(T)                \
+    _Generic(*(T *)0, char                   \
+             : ASYNC_SORT_CHAR, _Bool        \
+             : ASYNC_SORT_BOOL, float        \
+             : ASYNC_SORT_FLOAT, double      \
+             : ASYNC_SORT_FLOAT, long double \
+             : ASYNC_SORT_FLOAT, default     \
+             : ASYNC_STUB_IS_INTEGER(*(T *)0) && sizeof(T) <= 8 ? ASYNC_SORT_INTEGER : -1)
 /* Nothing can give the type of a bit-field, so this asks only whether a T is as wide. */
 #define ASYNC_STUB_BITS_FIT(object, T) \
     (ASYNC_STUB_IS_INTEGER(object) && sizeof(+(object)) <= sizeof(+(T)0))

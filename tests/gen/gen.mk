@@ -1,10 +1,10 @@
 # The generator's tests. `make update-golden` accepts a change to the generated text.
 include tests/support/support.mk
 TEST_PACKAGES += gcc g++ clang libsqlite3-dev tzdata zlib1g-dev libcurl4-openssl-dev
-LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/%
+LINT_SKIP += tests/gen/refused/% tests/gen/golden/% tests/gen/headers/% tests/gen/durable/%
 
 GEN_SCRIPTS := refusals command golden misuse libraries proxy drift names markers ordering replace macros
-GEN_SCRIPTS += policies
+GEN_SCRIPTS += policies durable
 GEN_ENVIRONMENT = ASYNCGEN="$(abspath $(ASYNCGEN))" LIBRARY_DIR="$(abspath $(BUILD)/lib)" \
 	VERSION=$(VERSION) INIH_LIBS="$(INIH_LIBS)"
 
@@ -15,7 +15,7 @@ test-gen: $(GEN_SCRIPTS:%=test-gen-%) test-gen-carry test-gen-doubles
 $(GEN_SCRIPTS:%=test-gen-%): test-gen-%: $(ASYNCGEN)
 	@$(GEN_ENVIRONMENT) sh tests/gen/$*.sh
 test-gen-proxy test-gen-names test-gen-replace: $(SHARED_LIB)
-test-gen-policies: $(SHARED_LIB)
+test-gen-policies test-gen-durable: $(SHARED_LIB)
 test-gen-libraries: $(STATIC_LIB)
 
 update-golden: $(ASYNCGEN)

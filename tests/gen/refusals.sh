@@ -5,7 +5,9 @@
 
 # refused_as_noted HEADER
 refused_as_noted() {
-    asyncgen -o out --settings "$HERE/async.ini" "$1" 2>errors
+    settings=async.ini
+    case ${1##*/} in durable*) settings=durable.ini ;; esac
+    asyncgen -o out --settings "$HERE/$settings" "$1" 2>errors
     [ $? = 1 ] && [ ! -e out ] && awk -v header="$1" '
         NR == FNR {
             if (split($0, halves, " // ") == 2 && split(halves[2], parts, " \\| ") == 2) {

@@ -47,7 +47,7 @@ struct nest {
 #define count 12
 
 struct letter {
-    ASYNC_DEFAULT("nobody") char *to;
+    ASYNC_STRING ASYNC_DEFAULT("nobody") char *to;
     ASYNC_STRING const char *text;
     size_t length;
     ASYNC_STRING ASYNC_DEFAULT({"a", NULL}) char *copies[2];

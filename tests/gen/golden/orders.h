@@ -24,7 +24,8 @@ void address_free(struct address *address);
 
 ASYNC void ship(ASYNC_KEY long order, ASYNC_CLONE(address_copy, address_free) const struct address *to,
                 ASYNC_COPY(count) const struct line *lines, size_t count,
-                ASYNC_DEFAULT(STANDARD) enum speed speed, ASYNC_DEFAULT("none") const char *note);
+                ASYNC_DEFAULT(STANDARD) enum speed speed,
+                ASYNC_STRING ASYNC_DEFAULT("none") const char *note);
 ASYNC double total(long order);
 ASYNC void sweep(void);
 ASYNC_ON("local") void trace(ASYNC_DEFAULT(1) int level);
