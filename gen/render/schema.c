@@ -104,7 +104,12 @@ static void set_struct(struct schemas *schemas, const struct object *object,
     set_flag(object, "has_fields", fields.count > 0);
     set_text(object, "count", format("%zu", fields.count));
     set_text(object, "initializer", shape->initializer);
-    set_text(object, "spare_bytes", format("%zu", shape->spare_bytes));
+    /*
+     * Padding may differ between targets, so the initializer is the exact test. But compilers let
+     * one such as {{}} fill anything, so a struct with one member has only its size to go by.
+     */
+    size_t allowance = fields.count > 1 ? sizeof(uint64_t) - 1 : 0;
+    set_text(object, "most_spare_bytes", format("%zu", shape->spare_bytes + allowance));
 }
 
 static void set_enum(const struct object *object, const struct shape *shape)

@@ -40,9 +40,8 @@ SCHEMA(enumerators, `    {ENUMERATOR(name), (uint64_t)ENUMERATOR(constant)},
 m4_define(`IN_STRUCT', `ASYNC_STUB_MEMBER(SCHEMA(type), FIELD(member))')
 m4_define(`STRUCT_ASSUMPTION', `ASYNC_STUB_ASSUME(SCHEMA(title),
 SCHEMA(fields, `    FIELD(is_bit_field, `ASYNC_STUB_BITS_FIT', `ASYNC_STUB_HAS_TYPE')(IN_STRUCT, FIELD(type)) &&
-')    sizeof(SCHEMA(type))SCHEMA(fields, `FIELD(is_bit_field, , ` - sizeof(FIELD(type))')') == SCHEMA(spare_bytes) &&
-    sizeof(SCHEMA(type)) == __extension__ sizeof(
-        (SCHEMA(type))SCHEMA(initializer))); /* If a member is missing here, run asyncgen again. */
+')    sizeof(SCHEMA(type))SCHEMA(fields, `FIELD(is_bit_field, , ` - sizeof(FIELD(type))')') <= SCHEMA(most_spare_bytes));
+ASYNC_STUB_FILL(SCHEMA(type), SCHEMA(initializer)); /* If a member is missing, run asyncgen again. */
 ')
 
 m4_define(`MEMBERS', `SCHEMA(fields, `FIELD(is_bit_field, `BIT_FIELD_FUNCTIONS')DEFAULT_DECLARATION')m4_dnl

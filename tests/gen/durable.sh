@@ -5,6 +5,7 @@ cp "$HERE/durable/kinds.h" "$HERE/durable.ini" .
 
 check "generating" asyncgen -o full --settings durable.ini kinds.h -- -std=c11
 check "generating with --submit-only" asyncgen -o lean --submit-only --settings durable.ini kinds.h -- -std=c11
+check "generating for C++" asyncgen -o plain --settings durable.ini kinds.h -- -DNO_C_ONLY_TYPES
 check "callers get the same header" cmp full/kinds.async.h lean/kinds.async.h
 
 cat >caller.c <<'END'
@@ -15,7 +16,7 @@ ASYNC_FUTURE(struct point) again(const char *id) { return async_find_call(later,
 END
 # The schemas' test calls no stub, and defines the few functions of the runtime that it needs.
 rest() {
-    nm -u "$1" | awk '$2 ~ /^(async_|letter_|text_|local$)/ { print "char " $2 ";" }'
+    nm -u "$1" | awk '$2 ~ /^(async_|letter_|text_|local_direct$)/ { print "char " $2 ";" }'
 }
 schemas_are_right() {
     compile "$@" -std=c11 $STRICT_C -I. -Ilean -c "$HERE/durable/schemas.c" -o schemas.o &&
@@ -24,7 +25,7 @@ schemas_are_right() {
 for cc in $COMPILERS; do
     check "$cc: the source" compile $cc -std=c11 $STRICT_C -Wwrite-strings -I. -Ifull -S full/kinds.async.c
     check "$cc: a C caller" compile $cc -std=c11 $STRICT_C -I. -Ifull -fsyntax-only caller.c
-    check "$cc: a C++ caller" compile $cc -xc++ -std=c++11 $STRICT -I. -Ifull -fsyntax-only caller.c
+    check "$cc: a C++ caller" compile $cc -xc++ -std=c++11 $STRICT -I. -Iplain -fsyntax-only caller.c
     check "$cc: the schemas match the types" schemas_are_right $cc
 done
 check "the compiler decides signs and sizes" schemas_are_right gcc -funsigned-char -fshort-enums

@@ -80,7 +80,7 @@ ASYNC ASYNC_FUTURE(void) eventually(void);
 ASYNC ASYNC_AS(renamed) int original(ASYNC_KEY const char *key, ASYNC_PRIORITY int rank);
 ASYNC_ON("local") void local(ASYNC_DEFAULT(not even C) int ignored, ASYNC_STATIC void *pointer);
 
-#ifndef __cplusplus
+#ifndef NO_C_ONLY_TYPES
 ASYNC double _Complex grid(int w, int h, ASYNC_COPY(h) const float cells[h][w]);
 #endif
 
