@@ -205,7 +205,8 @@ ASYNC_API async_future *async_stub_find(struct async_function *function, const c
              : ASYNC_SORT_FLOAT, default     \
              : ASYNC_STUB_IS_INTEGER(*(T *)0) && sizeof(T) <= 8 ? ASYNC_SORT_INTEGER : -1)
 /* Has the compiler look at an initializer for a T, and defines nothing. */
-#define ASYNC_STUB_FILL(T, ...) _Static_assert(__extension__ sizeof((T)__VA_ARGS__) == sizeof(T), "")
+#define ASYNC_STUB_FILL(T, ...) \
+    _Static_assert(__extension__ sizeof((T)__VA_ARGS__) == sizeof(T), "")
 /* Nothing can give the type of a bit-field, so this asks only whether a T is as wide. */
 #define ASYNC_STUB_BITS_FIT(object, T) \
     (ASYNC_STUB_IS_INTEGER(object) && sizeof(+(object)) <= sizeof(+(T)0))

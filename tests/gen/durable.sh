@@ -25,7 +25,7 @@ schemas_are_right() {
 for cc in $COMPILERS; do
     check "$cc: the source" compile $cc -std=c11 $STRICT_C -Wwrite-strings -I. -Ifull -S full/kinds.async.c
     check "$cc: a C caller" compile $cc -std=c11 $STRICT_C -I. -Ifull -fsyntax-only caller.c
-    check "$cc: a C++ caller" compile $cc -xc++ -std=c++11 $STRICT -I. -Iplain -fsyntax-only caller.c
+    check "$cc: a C++ caller" compile $cc -xc++ -std=c++11 $STRICT -DNO_C_ONLY_TYPES -I. -Iplain -fsyntax-only caller.c
     check "$cc: the schemas match the types" schemas_are_right $cc
 done
 check "the compiler decides signs and sizes" schemas_are_right gcc -funsigned-char -fshort-enums

@@ -60,7 +60,6 @@ char *text_copy(const char *text);
 
 ASYNC void nothing(void);
 ASYNC long double numbers(uint64_t z, int8_t a, bool B, char c, heat h, order_id id, float f);
-ASYNC struct nest records(struct nest nest, struct flags flags, struct stat status);
 ASYNC void arrays(size_t n, ASYNC_COPY(n / sizeof *points) const wide_point *points,
                   ASYNC_BYTES(n + 1) const void *blob, ASYNC_COPY(2) const triple rows[2]);
 ASYNC ASYNC_CLONE(letter_new, letter_free) struct letter *letters(
@@ -81,6 +80,7 @@ ASYNC ASYNC_AS(renamed) int original(ASYNC_KEY const char *key, ASYNC_PRIORITY i
 ASYNC_ON("local") void local(ASYNC_DEFAULT(not even C) int ignored, ASYNC_STATIC void *pointer);
 
 #ifndef NO_C_ONLY_TYPES
+ASYNC struct nest records(struct nest nest, struct flags flags, struct stat status);
 ASYNC double _Complex grid(int w, int h, ASYNC_COPY(h) const float cells[h][w]);
 #endif
 
