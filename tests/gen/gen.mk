@@ -59,7 +59,7 @@ $(BUILD)/fuzz/markers: tests/gen/fuzz/markers.c gen/render/literal.c \
 		$(filter-out %/validate.c,$(wildcard gen/base/*.[ch] gen/model/*.[ch] gen/validate/*.[ch]))
 	@mkdir -p $(@D)
 	clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
-		-Igen $(filter %.c,$^) -o $@
+		-Igen -Iinclude $(filter %.c,$^) -o $@
 
 # For a longer search: make fuzz-markers MARKERS_FUZZ=-max_total_time=600
 MARKERS_FUZZ ?= -seed=1 -runs=50000
