@@ -85,11 +85,27 @@ for flags in -O0 "-O2 -flto -ffunction-sections -fdata-sections -Wl,--gc-section
     check "the link names the library: $flags" says 1 async_durable_executors_need_libasyncgen_durable \
         links idle.c $flags
 done
-check "a producer needs no bodies" links producer.c -Wl,--defsym=async_durable_executors_need_libasyncgen_durable=main
+needs_no_bodies() {
+    compile cc -I. -Ijob -r producer.c job/job.async.c -o producer.o && nm -u producer.o >undefined &&
+        grep -qw async_stub_fire undefined && ! grep -wE 'job|job_direct|sum' undefined
+}
+check "a producer needs no bodies" needs_no_bodies
 check "only generating takes --submit-only" says 2 "list does not take --submit-only" \
     asyncgen list --submit-only job.h
 check "list says what is stored" says 0 "job: executor default, durable, proxied" \
     asyncgen list --settings durable.ini job.h
+
+hides_password() {
+    export ASYNC_DEFAULT_STORE=postgresql://me:hunter2@db.invalid/jobs
+    asyncgen settings durable.ini >shown && grep -q db.invalid shown && ! grep hunter2 shown
+}
+check "settings shows no password" hides_password
+refuses_password() {
+    printf '[default]\ntype = durable\nstore = postgresql://me:hunter2@db.invalid/jobs\n' >secret.ini
+    says 1 password asyncgen -o secret --settings secret.ini job.h >shown && ! grep hunter2 shown &&
+        [ ! -e secret ]
+}
+check "no password is built in" refuses_password
 
 # nested DEPTH: generates for an argument of that many structs, one inside another.
 nested() {
