@@ -35,7 +35,7 @@ $(SHARED_LIB): $(BUILD)/lib/$(SONAME)
 
 # Each folder may use only those before it.
 RUNTIME_LAYERS := os settings record future task executor wait submit time compose cancel io \
-	pool forkjoin sync loop external policy api
+	pool forkjoin sync loop external policy stored api
 
 .PHONY: lint-layers
 lint: lint-layers

@@ -152,6 +152,8 @@ struct async_run {
     struct async_function *function;
     char id[ASYNC_ID_SIZE];
     unsigned attempt;
+    /* The runtime sets this before the body can start. The provider releases it; it may be NULL. */
+    async_future *future;
     /* On the body's thread, just before and after it. `returned` may call async_cancel_requested.
      */
     void (*started)(struct async_run *run);
@@ -162,12 +164,12 @@ struct async_run {
      */
     void (*ended)(struct async_run *run, const struct async_error *error, const void *result);
 };
-/*
- * Queues a run, with a copy of the frame and of what it points to. Returns a future to cancel it
- * with, which the provider releases; or NULL, having called `ended`.
- */
-ASYNC_API async_future *async_run_start(async_executor *executor, struct async_run *run,
-                                        void *frame);
+/* Queues a run, with a copy of the frame and of what it points to. */
+ASYNC_API void async_run_start(async_executor *executor, struct async_run *run, void *frame);
+/* Unless the run has started or ended, ends it here with ASYNC_ECANCELLED. */
+ASYNC_API void async_run_withdraw(struct async_run *run);
+/* Cancels the run, on another thread. */
+ASYNC_API void async_run_stop(struct async_run *run);
 
 ASYNC_API const char *async_remote_id(const async_remote *remote);
 ASYNC_API struct async_function *async_remote_function(const async_remote *remote);
@@ -176,11 +178,11 @@ ASYNC_API void async_remote_retain(async_remote *remote);
 /* False once nothing else refers to it, so that the provider can stop following it. */
 ASYNC_API bool async_remote_is_wanted(async_remote *remote);
 /* Tells waiting bodies that it cannot settle before this run has ended: its own, or its key's. */
-ASYNC_API void async_remote_await_run(async_remote *remote, async_future *run);
+ASYNC_API void async_remote_await_run(async_remote *remote, const struct async_run *run);
 /*
  * These three give up that reference. The future's stages run on other threads. `result` and
- * anything that it points to is copied; `count` is how many elements a POINTER has. With a NULL
- * `message`, or ASYNC_ECANCELLED or ASYNC_ESHUTDOWN, a failure that nobody reads is not reported.
+ * anything that it points to is copied; `count` is how many elements a POINTER has. A failure with
+ * ASYNC_ECANCELLED or ASYNC_ESHUTDOWN is not reported if nobody reads it. `message` may be NULL.
  */
 ASYNC_API void async_remote_succeed(async_remote *remote, const void *result, size_t count);
 ASYNC_API void async_remote_fail(async_remote *remote, int code, const char *message);

@@ -5,12 +5,14 @@
 #include "api/exit.h"
 #include "api/process.h"
 #include "api/registry.h"
+#include "api/stores.h"
 #include "future/last_error.h"
 #include "io/poller.h"
 #include "os/barrier.h"
 #include "os/fork.h"
 #include "os/scheduling.h"
 #include "os/starter.h"
+#include "stored/attachment.h"
 #include "task/resources.h"
 #include "time/delay.h"
 
@@ -55,6 +57,7 @@ static void pause_timers_and_io(bool paused)
 static bool come_to_rest(int64_t deadline)
 {
     while (await_quiet(clock_later(deadline, clock_after(POLL_INTERVAL)))) {
+        async__stores_stop();
         pause_timers_and_io(true);
         if (await_quiet(clock_after(POLL_INTERVAL)))
             return true;
@@ -67,6 +70,7 @@ static bool come_to_rest(int64_t deadline)
 
 static void end_threads(void)
 {
+    async__stores_stop();
     FOR_EACH_EXECUTOR (executor, true)
         if (has_threads(executor))
             async__executor_set_gate(executor, GATE_CLOSED, 0);
@@ -89,6 +93,7 @@ static void accept_calls_again(void)
     async__hold_repeats(false);
     pthread_mutex_lock(&async__registry_lock);
     async__registry_set_gates(0, GATE_PAUSED);
+    async__stores_apply(false);
     async__give_up_turn_to_end();
     pthread_mutex_unlock(&async__registry_lock);
 }

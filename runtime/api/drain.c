@@ -14,6 +14,7 @@
 #include "os/starter.h"
 #include "policy/held.h"
 #include "policy/limit.h"
+#include "stored/attachment.h"
 #include "task/adopters.h"
 #include "task/resources.h"
 #include "time/delay.h"
@@ -29,9 +30,12 @@ struct drain {
     bool skips_time; /* a test had frozen the clock, and will not advance it now */
     int64_t last_skip, held_still_since;
     bool left_calls_running, failed_calls;
+    bool lost_calls; /* some that it left running will not be given back to a store */
     /* What the current round of await_rest has found. */
     bool had_to_wait, held_up_by_adopters;
 };
+
+static atomic_bool last_drain_lost_calls;
 
 static bool is_at_rest(async_executor *executor)
 {
@@ -72,6 +76,7 @@ static void abandon_if_late(struct drain *drain, async_executor *executor)
                                    : "await-termination has run out for",
              executor);
     notes->abandoned = drain->left_calls_running = true;
+    drain->lost_calls |= !executor->is_durable;
     async__halt(executor, GATE_STOPPED, ASYNC_ESHUTDOWN);
 }
 
@@ -141,7 +146,7 @@ enum goal {
 static void leave_stragglers(struct drain *drain)
 {
     async__name_stragglers(drain->start);
-    drain->left_calls_running = true;
+    drain->left_calls_running = drain->lost_calls = true;
 }
 
 /* Whether the executor is as near to the goal as it can come without the drain giving up on more.
@@ -308,6 +313,7 @@ int async__drain(void (*on_tick)(void))
                           .last_skip = start,
                           .skips_time = async__timeline_is_frozen()};
     set_gates(GATE_PAUSED);
+    async__stores_wind_down();
     async__set_shutdown_in_progress(true);
     async__set_horizon(timeline_after(TIMER_GRACE));
     async__revoke_delayed(NULL, ASYNC_ESHUTDOWN);
@@ -322,6 +328,8 @@ int async__drain(void (*on_tick)(void))
             async__halt(executor, 0, ASYNC_ESHUTDOWN);
     }
     await_rest(&drain);
+    /* Recording the last results may fire stages, and those may store calls again. */
+    async__stores_stop();
     /* Bodies may have been relying on timeouts and I/O until now. Failing those may fire stages. */
     async__poller_set_closed(true);
     await_rest(&drain);
@@ -329,6 +337,7 @@ int async__drain(void (*on_tick)(void))
     await_rest(&drain);
 
     set_gates(GATE_CLOSED);
+    async__stores_stop();
     FOR_EACH_EXECUTOR (executor, true) {
         await(&drain, executor, ENDED);
         async__end_relief(executor);
@@ -343,7 +352,13 @@ int async__drain(void (*on_tick)(void))
     async__stragglers_sweep();
     async__barrier_join();
     async__starter_keep(false);
+    atomic_store(&last_drain_lost_calls, drain.lost_calls || drain.failed_calls);
     return drain.left_calls_running || drain.failed_calls ? ASYNC_ETIMEOUT : 0;
+}
+
+bool async__drain_lost_calls(void)
+{
+    return atomic_load(&last_drain_lost_calls);
 }
 
 void async__reopen(void)

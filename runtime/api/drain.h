@@ -4,6 +4,8 @@
 
 #include "os/clock.h"
 
+#include <stdbool.h>
+
 /* A drain waits for the delayed calls that are due within this time. */
 #define TIMER_GRACE SECOND
 #define DRAIN_TICK (100 * MILLISECOND)
@@ -13,6 +15,8 @@
  * DRAIN_TICK, with no lock held. Returns 0, or ASYNC_ETIMEOUT if it gave up on some calls.
  */
 int async__drain(void (*on_tick)(void));
+/* Whether the last drain gave up on any call that a store does not keep. */
+bool async__drain_lost_calls(void);
 /* Undoes the closing and the pause. Needs the registry's lock. */
 void async__reopen(void);
 /* For an exit that cannot drain: says on stderr what is running and queued, if anything. */

@@ -2,6 +2,7 @@
 #include "api/lifecycle.h"
 #include "api/policies.h"
 #include "api/registry.h"
+#include "api/stores.h"
 #include "external/external.h"
 #include "future/last_error.h"
 #include "os/cpus.h"
@@ -42,6 +43,10 @@ static async_executor *create(const char *name, const struct async_config *confi
 {
     if (check(name, config))
         return NULL;
+    if (config->type == ASYNC_TYPE_DURABLE) {
+        async__explain(ASYNC_ESETTINGS, "only the settings can declare a durable executor");
+        return NULL;
+    }
     if (async__registry_find(name, false)) {
         async__explain(ASYNC_EINVAL, "there is already an executor named \"%s\"", name);
         return NULL;
@@ -111,6 +116,8 @@ int async_executor_configure(async_executor *executor, const struct async_config
     if (!code) {
         executor->registration->retuned = true;
         async__executor_configure(executor, config);
+        if (executor->is_durable)
+            async__stores_apply(false);
     }
     pthread_mutex_unlock(&async__registry_lock);
     return code;

@@ -19,6 +19,7 @@ static struct async_module *modules; /* in order of arrival */
 static struct settings kept_settings;
 static struct settings_source kept_file;
 static char *kept_path;
+static bool lacked_run_time_layer;
 
 static bool same_text(const char *const *a, const char *const *b)
 {
@@ -59,6 +60,12 @@ void async__layers_enact(struct reading *reading)
     struct settings earlier = kept_settings;
     kept_settings = reading->settings;
     reading->settings = earlier;
+    lacked_run_time_layer = reading->lacks_run_time_layer;
+}
+
+bool async__layers_are_whole(void)
+{
+    return !lacked_run_time_layer;
 }
 
 /* Returns false if there is no memory. */
@@ -71,7 +78,8 @@ static bool describe_functions(const struct async_module *module, struct array *
         *marked = (struct marked_function){.name = (*each)->name,
                                            .executor = (*each)->executor,
                                            .parameter_count = (*each)->parameter_count,
-                                           .owns_argument = async__owns_argument(*each)};
+                                           .owns_argument = async__owns_argument(*each),
+                                           .has_signature = (*each)->signature != NULL};
     }
     return true;
 }
@@ -155,8 +163,8 @@ static int salvage(struct reading *reading, struct settings_layers all,
     choices[0].environment = choices[2].environment = all.environment;
     for (size_t i = 0; code != ASYNC_ENOMEM &&
                        (code = attempt(reading, choices[i], true)) == ASYNC_ESETTINGS && i < 3;
-         i++) {
-    }
+         i++)
+        reading->lacks_run_time_layer = true;
     for (size_t i = good.built_in_count; i < all.built_in_count && !code; i++)
         code = add_undeclared(reading, &texts[i], good);
     return code;
@@ -234,6 +242,8 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
     }
 
     const struct settings_source *file = how & LAYERS_SAME_FILE ? &kept_file : &reading->file;
+    reading->lacks_run_time_layer =
+        !file->text && (how & LAYERS_SAME_FILE ? kept_path : reading->path);
     struct settings_layers all = {.built_in = texts.items,
                                   .built_in_count = texts.count,
                                   .file = file->text ? file : NULL,

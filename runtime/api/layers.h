@@ -20,6 +20,7 @@ struct reading {
     struct settings_source file; /* its text is NULL if there is none */
     char *path;                  /* of that file, or NULL */
     bool has_errors;             /* and some layer was left out */
+    bool lacks_run_time_layer;   /* that was the file or the variables */
     struct settings_errors errors;
 };
 
@@ -35,6 +36,8 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how);
 /* Makes the reading's settings those that are in force. */
 void async__layers_enact(struct reading *reading);
 const struct settings *async__layers_settings(void);
+/* False if those lack the run-time file or the variables, because of an error there. */
+bool async__layers_are_whole(void);
 /* The first of the registered modules, or NULL. */
 const struct async_module *async__layers_modules(void);
 /* After a successful read. With `keep`, its run-time file becomes the current one. */

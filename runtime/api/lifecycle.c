@@ -6,14 +6,17 @@
 #include "api/policies.h"
 #include "api/process.h"
 #include "api/registry.h"
+#include "api/stores.h"
 #include "future/last_error.h"
 #include "os/scheduling.h"
 #include "os/thread.h"
 #include "record/trace.h"
+#include "stored/attachment.h"
 #include "task/instrumentation.h"
 #include "time/relay.h"
 
 #include <string.h>
+#include <strings.h>
 
 /* Guarded by the registry's lock. */
 static bool timing_from_environment;
@@ -95,6 +98,8 @@ static int read_and_apply(enum occasion occasion, const char *path, unsigned how
                           "%s\nasyncgen: each layer of settings that has an error is ignored\n",
                           reading.errors.text);
     }
+    if (!code)
+        async__stores_apply(occasion == ON_START);
     return code;
 }
 
@@ -149,6 +154,22 @@ int async__start(void)
     return code;
 }
 
+static int check_store(async_executor *executor)
+{
+    UNCANCELLABLE;
+    pthread_mutex_lock(&async__registry_lock);
+    int code = async__store_prepare(executor);
+    const struct attachment *attachment = atomic_load(&executor->attachment);
+    pthread_mutex_unlock(&async__registry_lock);
+    if (code)
+        return code;
+    struct async_reason reason;
+    code = attachment->provider->check(attachment->state, &reason);
+    return code ? async__explain(code, "executor \"%s\" cannot use its store: %s", executor->name,
+                                 reason.text)
+                : 0;
+}
+
 int async_init(void)
 {
     note_use();
@@ -157,6 +178,9 @@ int async_init(void)
     if (!code && start_errors.text[0])
         code = async__explain(ASYNC_ESETTINGS, "%s", start_errors.text);
     pthread_mutex_unlock(&async__registry_lock);
+    FOR_EACH_EXECUTOR (executor, false)
+        if (!code && executor_stores(executor))
+            code = check_store(executor);
     return code;
 }
 
@@ -192,6 +216,21 @@ void async_stub_register(struct async_module *module)
     pthread_mutex_unlock(&async__registry_lock);
 }
 
+/* Needs the lock. */
+static int prepare_marked(struct async_function *function, async_executor *executor)
+{
+    if (!async__policies_prepare(function, executor))
+        return async__explain(ASYNC_ENOMEM, "out of memory for its policies");
+    if (!executor_stores(executor))
+        return 0;
+    if (!function->signature || strcasecmp(function->executor, executor->name) != 0)
+        return async__explain(
+            ASYNC_ESETTINGS,
+            "executor \"%s\" is durable, and the function was not generated for it",
+            executor->name);
+    return async__store_prepare(executor);
+}
+
 async_executor *async__bind(struct async_function *function, struct failure **failure)
 {
     async_executor *executor = NULL;
@@ -207,12 +246,12 @@ async_executor *async__bind(struct async_function *function, struct failure **fa
     int code = add_module(function->module);
     if (!code)
         code = start(NULL, 0);
-    const async_executor *named = code ? NULL : async__registry_find(function->executor, true);
+    async_executor *named = code ? NULL : async__registry_find(function->executor, true);
     if (!code && !named)
         code = async__explain(ASYNC_ESETTINGS, "no executor is named \"%s\"", function->executor);
-    else if (!code && function->module && !async__policies_prepare(function, named))
-        code = async__explain(ASYNC_ENOMEM, "out of memory for its policies");
-    else if (!code)
+    else if (!code && function->module)
+        code = prepare_marked(function, named);
+    if (!code)
         executor = async__registry_bind(function);
     pthread_mutex_unlock(&async__registry_lock);
     if (code)

@@ -1,11 +1,13 @@
 /* Writing out the state of every executor: as Prometheus text, and as a dump for people. */
 #include "api/lifecycle.h"
 #include "api/registry.h"
+#include "api/store_metrics.h"
 #include "cancel/scope.h"
 #include "executor/report.h"
 #include "os/table.h"
 #include "os/uncancellable.h"
 #include "policy/held.h"
+#include "stored/attachment.h"
 #include "time/delay.h"
 
 #include <errno.h>
@@ -184,11 +186,12 @@ int async_write_metrics(FILE *out)
     if (!code) {
         async_timings(timings, timed);
         write_samples(out, samples.items, samples.count);
+        code = async__write_store_metrics(out);
         write_summaries(out, timings, timed, false);
         write_maxima(out, timings, timed, false);
         write_summaries(out, timings, timed, true);
         write_maxima(out, timings, timed, true);
-        code = flush(out);
+        code = code ? code : flush(out);
     }
     free(timings);
     free(samples.items);
@@ -201,6 +204,7 @@ int async_dump(FILE *out)
     int code = async__start();
     FOR_EACH_EXECUTOR (executor, false) {
         int dumped = async__report_dump(executor, out);
+        async__report_store(executor, out);
         async__report_held(executor, out);
         async__report_delayed(executor, out);
         code = code ? code : dumped;

@@ -4,6 +4,7 @@
 #include "api/registry.h"
 #include "policy/governor.h"
 #include "policy/rules.h"
+#include "stored/call.h"
 #include "time/repeat.h"
 
 static struct settings_policy values_for(const struct async_function *function,
@@ -21,7 +22,8 @@ static bool put_in_force(struct async_function *function, const async_executor *
     if (!function_carries(function))
         __atomic_store_n(&function->bound.carries, async__arguments_survey(function),
                          __ATOMIC_RELAXED);
-    return async__rules_apply(function, executor, values);
+    return (!function->signature || async__stored_prepare(function)) &&
+           async__rules_apply(function, executor, values);
 }
 
 bool async__policies_prepare(struct async_function *function, const async_executor *executor)
@@ -73,10 +75,11 @@ static bool is_closed_loop(const async_executor *executor)
 
 static void retune(struct async_function *function, bool is_start)
 {
-    const async_executor *executor = async__registry_find(function->executor, true);
+    async_executor *executor = async__registry_find(function->executor, true);
     if (!executor)
         return;
     struct settings_policy values = values_for(function, executor);
+    values.has_cron &= !executor_stores(executor); /* its provider keeps the schedule */
     if (!function_carries(function) && !values.has_cron)
         return;
     int code = put_in_force(function, executor, &values) ? 0 : ASYNC_ENOMEM;

@@ -6,6 +6,7 @@
 #include "forkjoin/deque.h"
 #include "os/fork.h"
 
+#include "api/stores.h"
 #include "os/starter.h"
 #include "pool/pool.h"
 #include "record/trace.h"
@@ -67,6 +68,7 @@ static void forget_parent(void)
     async__trace_forget();
     async__instrumentation_enable(INSTRUMENT_TRACE, false);
     async__registry_forget();
+    async__stores_start_child();
     /* So that the child's first call takes the slow way in. */
     async__registry_unbind();
     atomic_store(&async__child_is_new, true);

@@ -3,7 +3,7 @@
 #include "api/registry.h"
 #include "os/proc.h"
 #include "time/timer.h"
-#include "wait/waiter.h"
+#include "wait/block.h"
 
 #define PATIENCE SECOND
 #define FIRST_PAUSE (20 * MICROSECOND)
@@ -93,25 +93,11 @@ bool async__threads_are_blocked(void)
     return blocked;
 }
 
-/*
- * A waiting body may need a queued call that nobody told it of, and would find that only on its own
- * timer. Has each look now. Returns whether there were any.
- */
 static bool prompt_waiters(void)
 {
     bool any = false;
-    FOR_EACH_EXECUTOR (executor, true) {
-        pthread_mutex_lock(&executor->lock);
-        for (struct executor_thread *thread = executor->threads.first;
-             thread && async__queue_ready(&executor->queue); thread = thread->next) {
-            pthread_mutex_lock(&thread->slot.lock);
-            if (thread->slot.waiter)
-                async__event_raise(&thread->slot.waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
-            any |= thread->slot.waiter != NULL;
-            pthread_mutex_unlock(&thread->slot.lock);
-        }
-        pthread_mutex_unlock(&executor->lock);
-    }
+    FOR_EACH_EXECUTOR (executor, true)
+        any |= async__queue_ready(&executor->queue) && async__prompt_waiters(executor);
     return any;
 }
 

@@ -3,6 +3,7 @@
 #include "external/external.h"
 #include "forkjoin/forkjoin.h"
 #include "future/last_error.h"
+#include "stored/attachment.h"
 #include "sync/sync.h"
 
 #include <stdlib.h>
@@ -157,6 +158,14 @@ static int provide(const struct settings_executor *declaration, enum occasion oc
             "the type of executor \"%s\" cannot change from %s to %s while the runtime is running",
             current->name, async__settings_type_name(current->config.type),
             async__settings_type_name(declaration->config.type));
+    const struct attachment *attachment =
+        current && occasion != ON_START ? atomic_load(&current->attachment) : NULL;
+    if (attachment && declaration->store.address &&
+        !async__attachment_has_address(attachment, declaration->store.address))
+        return async__explain(
+            ASYNC_ESETTINGS,
+            "the store of executor \"%s\" cannot change while the runtime is running",
+            current->name);
     if (declared_as(declaration))
         return 0;
     if (!make_and_list(declaration->name, &declaration->config,

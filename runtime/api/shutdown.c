@@ -10,6 +10,8 @@
 #include "wait/block.h"
 #include "wait/stall.h"
 
+#define STORE_POLL_INTERVAL (5 * MILLISECOND)
+
 size_t async__halt(async_executor *executor, unsigned gate, int code)
 {
     async__executor_set_gate(executor, GATE_CLOSED | gate, 0);
@@ -78,9 +80,31 @@ static bool has_nothing_to_run(async_executor *executor)
     return async__executor_is_idle(executor) && !atomic_load(&executor->queue.held);
 }
 
+static bool has_calls_in_store(async_executor *executor)
+{
+    struct async_store_stats stats;
+    return executor_stores(executor) && !atomic_load(&executor->gate) &&
+           (async_executor_store_stats(executor, &stats) != 0 || stats.waiting || stats.retrying ||
+            stats.running);
+}
+
 int async_executor_await_idle(async_executor *executor, async_duration limit)
 {
-    return await(executor, has_nothing_to_run, limit);
+    for (int64_t deadline = clock_after(limit.ns);;) {
+        int code = await(executor, has_nothing_to_run, limit);
+        int64_t asked = clock_now();
+        if (code || !has_calls_in_store(executor))
+            return code;
+        int64_t now = clock_now();
+        if (now >= deadline)
+            return async__explain(ASYNC_ETIMEOUT,
+                                  "the store of executor \"%s\" still has calls, or cannot be read",
+                                  executor->name);
+        /* However long the store takes to count, that is at most a fifth of the time. */
+        async__event_wait(&(struct event){0},
+                          clock_earlier(deadline, now + STORE_POLL_INTERVAL + 4 * (now - asked)));
+        limit.ns = deadline == NEVER ? NEVER : deadline - clock_now();
+    }
 }
 
 int async_executor_await_termination(async_executor *executor, async_duration limit)

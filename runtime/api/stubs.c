@@ -4,6 +4,8 @@
 #include "forkjoin/forkjoin.h"
 #include "future/node.h"
 #include "future/value.h"
+#include "stored/batch.h"
+#include "stored/call.h"
 #include "submit/stage.h"
 #include "time/delay.h"
 #include "time/repeat.h"
@@ -13,12 +15,21 @@
 static struct job job_of(struct async_function *function, void *frame, struct failure **failure)
 {
     *failure = NULL;
+    async_executor *executor = executor_for(function, failure);
+    async_batch *batch = !executor && function->signature ? async__current_batch() : NULL;
+    if (batch)
+        async__batch_spoil(batch, *failure);
     return (struct job){.function = function,
-                        .executor = executor_for(function, failure),
+                        .executor = executor,
                         .frame = frame,
                         .size = frame ? function->frame_size : 0,
                         .align = function->frame_align,
                         .type = function->result.type};
+}
+
+static bool is_for_store_or_batch(const struct job *job)
+{
+    return job->function->signature && job->executor && async__stored_intercepts(job);
 }
 
 static OUT_OF_LINE async_future *submit_slowly(struct async_function *function, void *frame,
@@ -27,7 +38,7 @@ static OUT_OF_LINE async_future *submit_slowly(struct async_function *function, 
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
     job.traits = traits | policy_trait(function);
-    return submit_job(&job, failure);
+    return is_for_store_or_batch(&job) ? async__stored_call(&job, 0) : submit_job(&job, failure);
 }
 
 static ALWAYS_INLINE async_future *submit_to(struct scope *scope, struct async_function *function,
@@ -72,6 +83,8 @@ async_future *async_stub_after(struct async_function *function, void *frame, asy
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
     job.traits = policy_trait(function);
+    if (is_for_store_or_batch(&job))
+        return async__stored_call(&job, delay.ns);
     return job.executor ? async__delay(&job, delay.ns) : async__job_abandon(&job, failure);
 }
 
@@ -80,6 +93,8 @@ async_future *async_stub_every(struct async_function *function, void *frame,
 {
     struct failure *failure;
     struct job job = job_of(function, frame, &failure);
+    if (job.executor && executor_stores(job.executor))
+        async__stored_use_sender(&job);
     return job.executor ? async__repeat(&job, schedule) : async__job_abandon(&job, failure);
 }
 
@@ -94,10 +109,22 @@ async_future *async_stub_then(struct async_function *function, void *frame, asyn
     job.traits = policy_trait(function);
     unsigned codes[] = {fed > 0 ? function->parameters[0].type : ASYNC__VOID_CODE,
                         fed > 1 ? function->parameters[1].type : ASYNC__VOID_CODE};
-    if (job.executor)
+    bool can_be_made = job.executor != NULL;
+    if (can_be_made && executor_stores(job.executor)) {
+        async__stored_use_sender(&job);
+        job.executor = NULL; /* so that stages are stored in the order in which they fall due */
+    }
+    if (can_be_made)
         return async__stage(&job, ON_SUCCESS, inputs, codes, count);
     async__end_loans(inputs, count);
     return async__job_abandon(&job, failure);
+}
+
+async_future *async_stub_find(struct async_function *function, const char *id)
+{
+    struct failure *failure;
+    struct job job = job_of(function, NULL, &failure);
+    return job.executor ? async__stored_find(&job, id) : async__future_failed(failure);
 }
 
 void async_stub_count_fork_doubles(int change)

@@ -6,6 +6,7 @@
 #include "executor/stragglers.h"
 #include "task/adopters.h"
 #include "task/adoption.h"
+#include "task/remote.h"
 
 enum {
     USUAL_STEPS = 8,
@@ -104,11 +105,25 @@ static bool stands_for_input(async_future *future)
     return node && !body_of(future->function) && node->kind->needs == NEEDS_ONE_OR_TIME;
 }
 
+/* Returns false if the future is to stay pending, until the stored call has ended. */
+static bool cancel_in_store(struct walk *walk, struct step *step, async_remote *remote)
+{
+    enum async_cancel_effect effect = kind_of_remote(remote)->cancel(remote);
+    walk->never_starts &= !step->answers || effect == ASYNC_CANCEL_PREVENTED;
+    step->answers = false;
+    return effect != ASYNC_CANCEL_TOO_LATE;
+}
+
 /* Consumes the step's reference. */
 static void cancel(struct walk *walk, struct step step)
 {
     async_future *future = step.future;
     bool pending = !future_settled(future);
+    async_remote *remote = pending ? future_as_remote(future) : NULL;
+    if (remote && !cancel_in_store(walk, &step, remote)) {
+        future_drop_reference(future);
+        return;
+    }
     if (pending && !(future->traits & ALWAYS_RUNS) && async__claim_in_queue(future, 0)) {
         future_drop_reference(future);
         /* A call that is waiting to be retried has started already. */

@@ -49,6 +49,7 @@ async_executor *async__executor_new(size_t size, const struct executor_kind *kin
     executor->counted.free = free_executor;
     executor->kind = kind;
     executor->ordered = config->type == ASYNC_TYPE_SINGLE || config->type == ASYNC_TYPE_EXTERNAL;
+    executor->is_durable = config->type == ASYNC_TYPE_DURABLE;
     (void)snprintf(executor->name, sizeof executor->name, "%s", name);
     init_queue_and_lock(executor);
     adopt_config(executor, config);

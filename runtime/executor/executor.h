@@ -88,9 +88,11 @@ struct async_executor {
     atomic_bool offer_runs_user_code;
     atomic_bool blocks; /* its first rejection policy is `block` */
 
-    bool plain_pool;         /* it is a struct pool with no side queue */
-    bool ordered;            /* it runs one call at a time, in order */
-    _Atomic unsigned places; /* its max-pool-size */
+    bool plain_pool; /* it is a struct pool with no side queue */
+    bool ordered;    /* it runs one call at a time, in order */
+    bool is_durable;
+    _Atomic(const struct attachment *) attachment; /* while it can use its store: see stored/ */
+    _Atomic unsigned places;                       /* its max-pool-size */
     _Atomic int64_t
         adopter_limit; /* how long a drain waits for the futures that its calls return */
     char name[ASYNC_MAX_NAME + 1];
@@ -123,6 +125,12 @@ static inline async_executor *executor_retain(async_executor *executor)
 static inline void executor_release(async_executor *executor)
 {
     counted_release(&executor->counted);
+}
+
+/* Whether its marked functions' calls go to a store. ASYNC_FORCE_SYNC keeps them here. */
+static inline bool executor_stores(async_executor *executor)
+{
+    return executor->is_durable && !(atomic_load(&executor->gate) & GATE_SYNC);
 }
 
 /* These need the lock. */

@@ -39,7 +39,8 @@ static struct failure *explain_adopter(const async_future *task)
 
 void async__check_adopter(async_future *task)
 {
-    if (atomic_load(&task->executor->queue.held) && needs_itself(task))
+    if ((atomic_load(&task->executor->queue.held) || task->executor->is_durable) &&
+        needs_itself(task))
         async__abandon_adopter(task, explain_adopter);
 }
 

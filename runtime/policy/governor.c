@@ -3,6 +3,7 @@
 #include "policy/advance.h"
 #include "policy/deadlock.h"
 #include "policy/held.h"
+#include "policy/identity.h"
 #include "policy/keys.h"
 #include "policy/retry.h"
 #include "policy/rules.h"
@@ -16,10 +17,13 @@ static struct policy_plan plan(const struct job *job, unsigned inputs)
     if (job->function->result.carry == ASYNC_CARRY_FUTURE &&
         parts & (BIT(PART_KEY) | BIT(PART_LIMIT)) && !LOAD_RELAXED(&async__holders_may_adopt))
         atomic_store(&async__holders_may_adopt, true);
-    if (job->retried)
-        parts = (parts & ~(BIT(PART_KEY) | BIT(PART_RETRIES))) | BIT(PART_WHOLE);
+    unsigned of_whole = BIT(PART_KEY) | BIT(PART_IDENTITY) | BIT(PART_RETRIES);
+    if (job->run) /* the store has seen to these */
+        parts &= ~(BIT(PART_KEY) | BIT(PART_PRIORITY) | BIT(PART_RETRIES));
+    else if (job->retried)
+        parts = (parts & ~of_whole) | BIT(PART_WHOLE);
     else if (parts & BIT(PART_RETRIES))
-        parts = (parts & BIT(PART_KEY)) | BIT(PART_RETRIES) | (inputs ? BIT(PART_INPUTS) : 0);
+        parts = (parts & of_whole) | (inputs ? BIT(PART_INPUTS) : 0);
     return (struct policy_plan){sizeof(struct governed) + size_of_policy_parts(parts), parts};
 }
 
@@ -43,6 +47,8 @@ static void init(async_future *task, const struct job *job, struct policy_plan p
         *(int64_t *)policy_part(governed, PART_TIMEOUT) = atomic_load(&rules->timeout);
     if (has_part(governed, PART_WHOLE))
         *(async_future **)policy_part(governed, PART_WHOLE) = job->retried;
+    if (has_part(governed, PART_IDENTITY))
+        async__identity_init(governed, job->run);
 }
 
 static void wake_submitters(async_executor *executor, const struct departure *departure)
@@ -84,7 +90,12 @@ static void run_body(struct call *call)
         async_fail(code, "cannot time %s: %s", function->name, async_strerror(code));
         return;
     }
+    struct async_run *run = stored_run_of(governed_of(task));
+    if (run)
+        run->started(run);
     body_of(function)(future_frame(task));
+    if (run && !future_inherited(task))
+        run->returned(run);
     /* A future that the body has returned is timed too. */
     if (function->result.carry == ASYNC_CARRY_FUTURE || future_inherited(task))
         return;
@@ -145,6 +156,8 @@ static void settle_and_release(async_future *task, outcome result, struct firing
 static void conclude(async_future *task, outcome result)
 {
     result = unless_timed_out(task, result);
+    if (stored_run_of(governed_of(task)))
+        async__identity_end_run(task, result);
     struct departure departure = leave_checkpoints(governed_of(task));
     wake_submitters(task->executor, &departure);
 

@@ -19,6 +19,8 @@
 #include "task/task.h"
 #include "time/timer.h"
 
+#include <asyncgen/provider.h>
+
 /* The optional parts. They lie before the struct governed, the first of them nearest to it. */
 enum policy_part {
     PART_KEY,         /* struct turn */
@@ -28,6 +30,7 @@ enum policy_part {
     PART_PRIORITY,    /* int64_t */
     PART_TIMEOUT,     /* int64_t: the limit */
     PART_WHOLE,       /* async_future *: the call of which this is an attempt */
+    PART_IDENTITY,    /* struct identity */
     PART_INPUTS,      /* struct inputs */
     PART_RETRIES,     /* it takes no room, and marks a call that makes attempts */
     CHECKPOINTS = PART_PRIORITY,
@@ -46,6 +49,12 @@ struct seat {
     struct limit *limit;
     async_future *task;
     struct seat *next, **back; /* among those with a permit; otherwise `back` is NULL */
+};
+
+/* A durable function's call has this, even where the settings send it to an ordinary executor. */
+struct identity {
+    struct async_run *run; /* if its provider has taken it from a store; otherwise NULL */
+    char id[ASYNC_ID_SIZE];
 };
 
 /* A stage's own links, while it is following an attempt. */
@@ -82,15 +91,12 @@ struct governed {
 
 static inline size_t size_of_policy_parts(unsigned parts)
 {
-    static const uint8_t sizes[] = {[PART_KEY] = sizeof(struct turn),
-                                    [PART_LIMIT] = sizeof(struct seat),
-                                    [PART_RATE] = sizeof(struct seat),
-                                    [PART_SHARED_RATE] = sizeof(struct seat),
-                                    [PART_PRIORITY] = sizeof(int64_t),
-                                    [PART_TIMEOUT] = sizeof(int64_t),
-                                    [PART_WHOLE] = sizeof(async_future *),
-                                    [PART_INPUTS] = sizeof(struct inputs),
-                                    [PART_RETRIES] = 0};
+    static const uint8_t sizes[] = {
+        [PART_KEY] = sizeof(struct turn),      [PART_LIMIT] = sizeof(struct seat),
+        [PART_RATE] = sizeof(struct seat),     [PART_SHARED_RATE] = sizeof(struct seat),
+        [PART_PRIORITY] = sizeof(int64_t),     [PART_TIMEOUT] = sizeof(int64_t),
+        [PART_WHOLE] = sizeof(async_future *), [PART_IDENTITY] = sizeof(struct identity),
+        [PART_INPUTS] = sizeof(struct inputs), [PART_RETRIES] = 0};
     size_t size = 0;
     for (; parts; parts &= parts - 1)
         size += align_up(sizes[__builtin_ctz(parts)], alignof(struct governed));
@@ -129,6 +135,12 @@ static inline int64_t priority_of(struct governed *governed)
 {
     const int64_t *priority = policy_part(governed, PART_PRIORITY);
     return priority ? *priority : 0;
+}
+
+static inline struct async_run *stored_run_of(struct governed *governed)
+{
+    const struct identity *identity = policy_part(governed, PART_IDENTITY);
+    return identity ? identity->run : NULL;
 }
 
 /* How entering a checkpoint went. */

@@ -32,6 +32,7 @@ static unsigned parts_for(const struct async_function *function,
                            [PART_SHARED_RATE] = values->shared_rate.interval != 0,
                            [PART_PRIORITY] = slot_with_role(function, true) != NULL,
                            [PART_TIMEOUT] = values->timeout != NEVER,
+                           [PART_IDENTITY] = function->signature != NULL,
                            [PART_RETRIES] = values->max_retries && !async__owns_argument(function)};
     unsigned parts = 0;
     for (unsigned part = 0; part < sizeof needed / sizeof *needed; part++)

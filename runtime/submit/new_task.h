@@ -7,16 +7,15 @@
 #include "executor/claim.h"
 
 /* As async__task_new. The task descends from the body that is running here, if there is one, and
- * joins the current scope. */
+ * joins the current scope unless its function is durable. */
 static inline async_future *new_task(const struct job *job, struct node_layout layout,
                                      struct failure **failure)
 {
     struct family *parent;
+    struct scope *scope = job->bare || job->function->signature ? NULL : scope_for_new_calls();
     if (parent_for_new_call(&parent))
-        return async__task_new(
-            job, layout,
-            (struct lineage){parent, job->bare ? NULL : scope_for_new_calls(), async__self.call},
-            failure);
+        return async__task_new(job, layout, (struct lineage){parent, scope, async__self.call},
+                               failure);
     *failure = job->bare ? NULL : async__failure(ASYNC_ENOMEM, job->function->name, NULL);
     return NULL;
 }

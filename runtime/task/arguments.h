@@ -9,9 +9,10 @@ enum {
     CARRIES_KNOWN = 1,
     CARRIES_COPIES = 2,
     CARRIES_SHARED = 4,
-    CARRIES_CLONES = 8,     /* these are among the shared arguments */
-    CARRIES_POLICY = 16,    /* its calls are under a policy; a reload may set or clear this */
-    CARRIES_OTHER_WORK = 32 /* it is a trampoline, whose cargo reports any failure itself */
+    CARRIES_CLONES = 8,      /* these are among the shared arguments */
+    CARRIES_POLICY = 16,     /* its calls are under a policy; a reload may set or clear this */
+    CARRIES_OTHER_WORK = 32, /* it is a trampoline, whose cargo reports any failure itself */
+    CARRIES_REMOTE = 64      /* it only describes the futures of stored calls: see remote.h */
 };
 
 static inline unsigned function_carries(const struct async_function *function)

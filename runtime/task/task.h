@@ -33,6 +33,7 @@ struct job {
     unsigned traits;       /* IS_DETACHED, IS_LOCAL, HAS_POLICY, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
     bool bare;             /* it is not decorated, so no user code runs in making it */
     async_future *retried; /* the call of which it is an attempt, if that may be retried */
+    struct async_run *run; /* if it is an attempt of a stored call */
 };
 
 /* How to make a task a node: the size of the node's struct, and how many links it needs. */

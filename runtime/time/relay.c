@@ -113,3 +113,13 @@ void async__relay_stages_of(void (*action)(void *subject), void *subject)
     }
     async__firing_end(&due);
 }
+
+static void release_failure(void *failure)
+{
+    async__failure_release(failure);
+}
+
+void async__relay_failure(struct failure *failure)
+{
+    async__relay(RELAY_STAGES, release_failure, failure);
+}

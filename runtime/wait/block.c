@@ -292,3 +292,18 @@ enum wait_end async__block(struct waiter *waiter, int64_t until)
     async__self.deferring = deferring;
     return end;
 }
+
+bool async__prompt_waiters(async_executor *executor)
+{
+    bool any = false;
+    pthread_mutex_lock(&executor->lock);
+    for (struct executor_thread *thread = executor->threads.first; thread; thread = thread->next) {
+        pthread_mutex_lock(&thread->slot.lock);
+        if (thread->slot.waiter)
+            async__event_raise(&thread->slot.waiter->sleeper.event, SLEEPER_LOOK_AGAIN);
+        any |= thread->slot.waiter != NULL;
+        pthread_mutex_unlock(&thread->slot.lock);
+    }
+    pthread_mutex_unlock(&executor->lock);
+    return any;
+}

@@ -21,5 +21,10 @@ enum wait_end {
  * its future, or be in line for room.
  */
 enum wait_end async__block(struct waiter *waiter, int64_t until);
+/*
+ * A waiting body may need a queued call that nobody told it of, and would find that only on its own
+ * timer. This has each of the executor's look now. Returns whether there were any.
+ */
+bool async__prompt_waiters(async_executor *executor);
 
 #endif

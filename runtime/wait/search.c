@@ -7,6 +7,7 @@
 #include "wait/search.h"
 
 #include "future/node.h"
+#include "task/remote.h"
 #include "task/scope.h"
 #include "wait/view.h"
 
@@ -15,6 +16,7 @@ enum {
     USUAL_DEPTH = 16,
     TIMED_CYCLE_THREADS = 64, /* of its own pool, that a wait with a time limit follows */
     MOST_BLOCKERS = 64,       /* of a held call */
+    MOST_STORED = 8,          /* calls that one search asks their providers for */
     SAMPLED_THREADS = 8       /* of each other pool; a later search takes the next ones */
 };
 
@@ -57,7 +59,7 @@ struct search {
     struct waiter *waiter;
     struct needs *needs;
     size_t steps;
-    unsigned options, threads;
+    unsigned options, threads, stored;
     struct array stack, roots;
     struct map verdicts;
     bool assumed_wrongly; /* so no earlier verdict but FREE can be used again */
@@ -328,6 +330,27 @@ static enum verdict visit_scope(struct search *search, struct scope *scope, stru
     return FREE;
 }
 
+/* A stored call may run anywhere. Once its provider has queued it here, it is like any other call.
+ */
+static enum verdict visit_remote(struct search *search, async_remote *remote, struct route route)
+{
+    async_future *future = &remote->node.future;
+    if (!async__future_pin(future))
+        return FREE;
+    async_future *run = remote->run ? future_retain(remote->run) : NULL;
+    future_unpin(future);
+    const async_executor *pool = search->waiter->pool;
+    enum verdict verdict = FREE;
+    if (run && !future_settled(run))
+        verdict = push(
+            search, (struct frame){.future = future, .route = route, .only = run, .counts = true});
+    else if (pool && pool->is_durable && search->stored++ < MOST_STORED)
+        kind_of_remote(remote)->need(remote, pool == remote->executor);
+    if (run)
+        future_drop_reference(run);
+    return verdict;
+}
+
 static enum verdict visit(struct search *search, async_future *future, struct route route)
 {
     if (future_settled(future))
@@ -341,6 +364,8 @@ static enum verdict visit(struct search *search, async_future *future, struct ro
             (struct frame){.future = future, .route = route, .is_scope = true, .counts = true});
     if (future_as_scope(future))
         return visit_scope(search, future_as_scope(future), route);
+    if (future_as_remote(future))
+        return visit_remote(search, future_as_remote(future), route);
     uint64_t state = atomic_load(&future->state);
     struct frame frame = {.future = future, .route = route, .counts = true};
     if (future->traits & IS_PROMISE) {

@@ -1,0 +1,61 @@
+/* Running the calls that a provider has taken from its store. policy/identity.h is the other half.
+ */
+#include "executor/cancel.h"
+#include "policy/backoff.h"
+#include "policy/rules.h"
+#include "submit/new_task.h"
+#include "time/relay.h"
+
+void async_run_start(async_executor *executor, struct async_run *run, void *frame)
+{
+    struct async_function *function = run->function;
+    struct job job = {.function = function,
+                      .executor = executor,
+                      .frame = frame,
+                      .size = function->frame_size,
+                      .align = function->frame_align,
+                      .type = function->result.type,
+                      .traits = HAS_POLICY,
+                      .run = run};
+    struct failure *failure;
+    run->future = new_task(&job, (struct node_layout){0}, &failure);
+    if (run->future) {
+        async__governor->submit(run->future, BY_STAGE);
+    } else {
+        run->ended(run, failure_read(failure), NULL);
+        async__failure_release(failure);
+    }
+}
+
+void async_run_withdraw(struct async_run *run)
+{
+    async_future *task = run->future;
+    if (!task || !async__claim_in_queue(task, 0))
+        return;
+    async_executor *executor = task->executor;
+    async__task_drop(task,
+                     outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    async__sweep(executor);
+}
+
+static void cancel(void *task)
+{
+    async_future_cancel(task);
+    future_drop_reference(task);
+}
+
+void async_run_stop(struct async_run *run)
+{
+    if (run->future)
+        async__relay(RELAY_STAGES, cancel, future_retain(run->future));
+}
+
+bool async_provider_retry(struct async_function *function, async_executor *executor,
+                          unsigned failures, int code, async_duration *delay)
+{
+    struct settings_policy values = async__rules_values(rules_of(function));
+    delay->ns = async__retry_delay(&values, failures, code);
+    if (delay->ns >= 0)
+        atomic_fetch_add(&executor->counts.retries, 1);
+    return delay->ns >= 0;
+}
