@@ -71,7 +71,8 @@ enum async_cancel_effect {
  * that take a `reason` return 0 or an error's code.
  */
 struct async_provider {
-    /* These three run under a lock of the runtime's, and may call only async_provider_thread. */
+    /* These three run under a lock of the runtime's, and may call only async_provider_thread and
+     * async_executor_name. */
     bool (*accepts)(const char *store);
     /* Returns its state for one executor, which lasts as long as the process; or NULL. */
     void *(*create)(async_executor *executor);
@@ -111,8 +112,8 @@ struct async_provider {
     void (*need)(void *state, const char *id, bool has_place);
 
     /*
-     * A drain has begun. Until the next `configure`, it takes no calls, gives back those that have
-     * not started, and follows only those that are running here. It does not wait.
+     * A shutdown has begun. Until the next `configure`, it takes no calls, gives back those that
+     * have not started, and follows only those that are running here. It does not wait.
      */
     void (*wind_down)(void *state);
     /*

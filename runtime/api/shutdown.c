@@ -6,15 +6,24 @@
 #include "executor/refuse.h"
 #include "future/last_error.h"
 #include "loop/loop.h"
+#include "stored/attachment.h"
 #include "time/delay.h"
 #include "wait/block.h"
 #include "wait/stall.h"
 
 #define STORE_POLL_INTERVAL (5 * MILLISECOND)
 
+static void stop_taking_calls(async_executor *executor)
+{
+    const struct attachment *attachment = atomic_load(&executor->attachment);
+    if (attachment)
+        attachment->provider->wind_down(attachment->state);
+}
+
 size_t async__halt(async_executor *executor, unsigned gate, int code)
 {
     async__executor_set_gate(executor, GATE_CLOSED | gate, 0);
+    stop_taking_calls(executor);
     async__announce_shutdown();
     if (gate & GATE_STOPPED)
         async__announce_stop();
@@ -25,6 +34,7 @@ size_t async__halt(async_executor *executor, unsigned gate, int code)
 void async_executor_shutdown(async_executor *executor)
 {
     async__executor_set_gate(executor, GATE_DRAINING, 0);
+    stop_taking_calls(executor);
     async__announce_shutdown();
     async__revoke_delayed(executor, ASYNC_ESHUTDOWN);
 }

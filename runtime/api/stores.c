@@ -131,9 +131,9 @@ void async__stores_apply(bool is_start)
                                        : NULL;
         if (executor && is_start)
             atomic_store(&executor->attachment, NULL);
-        /* A drain has told the provider to wind down, and new settings would undo that. */
-        if (executor && executor_stores(executor) &&
-            !(atomic_load(&executor->gate) & GATE_PAUSED) && configure(executor))
+        /* A shutdown has told the provider to wind down, and new settings would undo that. */
+        if (executor && executor->is_durable && !atomic_load(&executor->gate) &&
+            configure(executor))
             (void)fprintf(stderr, "asyncgen: %s\n", async_last_error());
     }
 }

@@ -87,10 +87,10 @@ async_remote *async__remote_new(struct async_function *function,
                                 const struct attachment *attachment)
 {
     static const struct remote_kind kind = {{.destroy = destroy, .needs = NEEDS_ALL}, cancel, need};
-    struct async_function *outcome = &stored_function_of(function)->outcome;
-    struct shape shape = {sizeof(async_remote), outcome->frame_size, outcome->frame_align, 0,
-                          outcome->result.type};
-    async_future *future = future_new(outcome, shape, WAITING | HAS_LINKS | REFERENCE, IS_NODE);
+    struct async_function *described = &stored_function_of(function)->outcome;
+    struct shape shape = {sizeof(async_remote), described->frame_size, described->frame_align, 0,
+                          described->result.type};
+    async_future *future = future_new(described, shape, WAITING | HAS_LINKS | REFERENCE, IS_NODE);
     if (!future)
         return NULL;
     async_remote *remote = (async_remote *)future;

@@ -99,6 +99,8 @@ struct work {
      * asked to stop, DEAD with ASYNC_ECRASHED if it now has `max_crashes`, and otherwise READY.
      */
     bool reaps;
+    int64_t
+        latest_date; /* if leases go by the date and that is past this, it was stepped: reap none */
     unsigned max_crashes;
     void (*reaped)(void *context, const struct call_row *call); /* without its arguments */
 

@@ -1,0 +1,136 @@
+#include "engine/configure.h"
+
+#include "engine/thread.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A function with a rate-limit may have this much of its work claimed and waiting. */
+#define RATE_AHEAD (2 * MILLISECOND)
+#define LEAST_PATIENCE (2 * SECOND)
+
+static int lack_memory(struct async_reason *reason)
+{
+    return async__engine_fail(ASYNC_ENOMEM, reason, "%s", async_strerror(ASYNC_ENOMEM));
+}
+
+/*
+ * After a shutdown the settings are read afresh, and a relative path may mean another file.
+ * Otherwise it keeps its meaning, as it must for a daemon that has changed its folder.
+ */
+static int choose_store(struct engine *engine, const char *address, const struct tuning *tuning,
+                        struct async_reason *reason)
+{
+    const struct shared *shared = &engine->shared;
+    bool is_in_use = shared->thread_state == THREAD_RUNNING || shared->writers;
+    if (engine->store && strcmp(engine->address, address) == 0 &&
+        (is_in_use || !shared->is_winding_down))
+        return 0;
+    if (is_in_use)
+        return async__engine_fail(ASYNC_ESTORE, reason, "it is still waiting for %s",
+                                  engine->store->name);
+    /* A connection that hangs must be replaced in time to renew the leases. */
+    struct store_options options = {
+        async_executor_name(engine->executor), true,
+        least(tuning->block_timeout, most(tuning->lease / 3, LEAST_PATIENCE))};
+    char *copy = strdup(address);
+    struct store *store = copy ? async__store_make(address, options, reason) : NULL;
+    if (!store) {
+        int code = copy ? ASYNC_ESTORE : lack_memory(reason);
+        free(copy);
+        return code;
+    }
+    if (engine->store)
+        engine->store->kind->free(engine->store);
+    free(engine->address);
+    engine->store = store;
+    engine->address = copy;
+    return 0;
+}
+
+static bool add_missing_functions(struct engine *engine,
+                                  const struct async_store_settings *settings)
+{
+    for (size_t i = 0; i < settings->function_count; i++) {
+        if (async__engine_function(engine, settings->functions[i].function))
+            continue;
+        struct function *function = malloc(sizeof *function);
+        if (!function)
+            return false;
+        *function = (struct function){.next = engine->functions,
+                                      .function = settings->functions[i].function};
+        engine->functions = function;
+        engine->function_count++;
+    }
+    return true;
+}
+
+/* Two plug-ins may each have a function of one name. The first one serves. */
+static bool is_name_served(const struct engine *engine, const char *name)
+{
+    const struct function *function = engine->functions;
+    while (function && !(function->is_served && strcmp(function->function->name, name) == 0))
+        function = function->next;
+    return function != NULL;
+}
+
+static void retune(struct engine *engine, const struct async_stored_function *values)
+{
+    struct function *function = async__engine_function(engine, values->function);
+    int64_t interval = micros_of(values->rate_interval);
+    function->is_served =
+        values->function->signature->has_body && !is_name_served(engine, values->function->name);
+    function->is_unique = values->is_unique;
+    function->concurrency_limit = values->concurrency_limit;
+    function->rate_room = interval ? (size_t)most(values->rate_burst, RATE_AHEAD / interval) : 0;
+    function->cron_due = 0;
+    (void)snprintf(function->cron, sizeof function->cron, "%s", values->cron ? values->cron : "");
+}
+
+/* Needs the lock. */
+static int configure(struct engine *engine, const struct async_store_settings *settings,
+                     struct async_reason *reason)
+{
+    struct tuning tuning = {settings->workers, settings->max_crashes, micros_of(settings->lease),
+                            micros_of(settings->keep_results), micros_of(settings->block_timeout)};
+    int code = add_missing_functions(engine, settings)
+                   ? choose_store(engine, settings->store, &tuning, reason)
+                   : lack_memory(reason);
+    if (code)
+        return code;
+    bool serves_any = false;
+    for (struct function *function = engine->functions; function; function = function->next)
+        function->is_served = false;
+    for (size_t i = 0; i < settings->function_count; i++) {
+        retune(engine, &settings->functions[i]);
+        serves_any |= settings->functions[i].function->signature->has_body;
+    }
+    struct shared *shared = &engine->shared;
+    tuning.workers = serves_any ? tuning.workers : 0;
+    shared->tuning = tuning;
+    shared->is_taking = shared->has_new_room = true;
+    shared->is_winding_down = shared->is_stopping = false;
+    pthread_cond_signal(&engine->leases_changed);
+    async__engine_wake(engine);
+    /* With no thread, nothing else is using the watches that a daemon has brought along. */
+    bool needs_thread =
+        shared->thread_state != THREAD_RUNNING && (tuning.workers || engine->own.watches.count);
+    return needs_thread ? async__engine_thread_ensure(engine, reason) : 0;
+}
+
+int async__engine_configure(struct engine *engine, const struct async_store_settings *settings,
+                            struct async_reason *reason)
+{
+    engine_lock(engine);
+    /* A thread that was stuck on the store when a daemon forked has not come along. */
+    bool has_lost_thread =
+        engine->shared.thread_state != THREAD_ABSENT && engine->shared.process != getpid();
+    engine_unlock(engine);
+    if (has_lost_thread)
+        async__engine_thread_forget(engine);
+    engine_lock(engine);
+    int code = configure(engine, settings, reason);
+    engine_unlock(engine);
+    return code;
+}

@@ -1,0 +1,101 @@
+#include "engine/request.h"
+
+#include "engine/health.h"
+
+/* Needs the lock. */
+static void fail(const struct engine *engine, struct request *request, const char *cause)
+{
+    request->code = async__engine_fail(request->is_in_doubt ? ASYNC_EINDOUBT : ASYNC_ESTORE,
+                                       request->reason, "%s: %s", engine->store->name, cause);
+}
+
+static void time_out(const struct engine *engine, struct request *request)
+{
+    const char *trouble = engine->shared.trouble.text;
+    struct async_reason cause;
+    async__engine_fail(0, &cause, "%s (after the block-timeout of %lld ms)",
+                       trouble[0] ? trouble : "it is locked, or is not answering",
+                       (long long)(engine->shared.tuning.block_timeout / MILLISECOND));
+    request->status = STORE_AWAY;
+    fail(engine, request, cause.text);
+}
+
+int async__request_await(struct engine *engine, struct request *request)
+{
+    struct shared *shared = &engine->shared;
+    struct request_list *list = request->query ? &shared->queries : &shared->writes;
+    request->deadline = time_add(time_now(), shared->tuning.block_timeout);
+    TAILQ_INSERT_TAIL(list, request, in_list);
+    async__engine_wake(engine);
+    while (!request->is_answered) {
+        if (!request->is_taken && time_now() >= request->deadline) {
+            TAILQ_REMOVE(list, request, in_list);
+            time_out(engine, request);
+            break;
+        }
+        condition_wait(&engine->answered, &engine->lock,
+                       request->is_taken ? STORE_NEVER : request->deadline);
+    }
+    return request->code;
+}
+
+void async__requests_take(struct engine *engine, struct request_list *list,
+                          struct request_list *taken)
+{
+    TAILQ_INIT(taken);
+    engine_lock(engine);
+    TAILQ_CONCAT(taken, list, in_list);
+    for (struct request *request = TAILQ_FIRST(taken); request;
+         request = TAILQ_NEXT(request, in_list))
+        request->is_taken = true;
+    engine_unlock(engine);
+}
+
+/* Repeating a cancel could take a second caller off the call. */
+static bool may_try_again(const struct request *request, enum store_status status)
+{
+    return status != STORE_OK && status != STORE_UNUSABLE && !request->tries_once &&
+           !(status == STORE_IN_DOUBT && request->cancellation);
+}
+
+void async__requests_answer(struct engine *engine, struct request_list *list,
+                            struct request_list *taken, enum store_status status,
+                            const struct async_reason *reason)
+{
+    if (TAILQ_EMPTY(taken))
+        return;
+    int64_t now = time_now();
+    engine_lock(engine);
+    for (struct request *request; (request = TAILQ_LAST(taken, request_list));) {
+        TAILQ_REMOVE(taken, request, in_list);
+        request->status = status;
+        request->is_taken = false;
+        request->is_in_doubt |= status == STORE_IN_DOUBT;
+        request->is_answered = !may_try_again(request, status) || now >= request->deadline;
+        if (!request->is_answered)
+            TAILQ_INSERT_HEAD(list, request, in_list);
+        else if (status != STORE_OK)
+            fail(engine, request, reason->text);
+    }
+    engine_unlock(engine);
+    pthread_cond_broadcast(&engine->answered);
+}
+
+void async__requests_query(struct engine *engine)
+{
+    struct request_list *queries = &engine->shared.queries, taken;
+    async__requests_take(engine, queries, &taken);
+    enum store_status status = STORE_OK;
+    struct async_reason reason;
+    for (struct request *request; (request = TAILQ_FIRST(&taken));) {
+        struct request_list one = TAILQ_HEAD_INITIALIZER(one);
+        TAILQ_REMOVE(&taken, request, in_list);
+        TAILQ_INSERT_TAIL(&one, request, in_list);
+        /* Once one has failed, the others would only wait as long to fail in the same way. */
+        if (status == STORE_OK) {
+            status = request->query(engine, request, &reason);
+            async__health_note(engine, USE_QUERY, status, &reason);
+        }
+        async__requests_answer(engine, queries, &one, status, &reason);
+    }
+}

@@ -1,0 +1,41 @@
+/*
+ * A request is something that a thread of the program needs from the store. It lives on that
+ * thread's stack, and is in one of the engine's two lists until it is answered or its time is up.
+ * While the engine's thread is using it, it is taken, and its own thread waits whatever the time.
+ */
+#ifndef ASYNCGEN_DURABLE_ENGINE_REQUEST_H
+#define ASYNCGEN_DURABLE_ENGINE_REQUEST_H
+
+#include "engine/engine.h"
+
+struct request {
+    /* A query has this, which the engine's thread calls. Any other request joins a turn. */
+    enum store_status (*query)(struct engine *engine, struct request *request,
+                               struct async_reason *failure);
+    struct async_outgoing *calls;      /* or NULL */
+    struct cancellation *cancellation; /* or NULL */
+    bool tries_once;                   /* and does not wait for a store that is away */
+    struct async_reason *reason;
+    int code; /* a query may set this too */
+
+    /* Guarded by the engine's lock. */
+    TAILQ_ENTRY(request) in_list;
+    int64_t deadline;
+    bool is_taken, is_answered, is_in_doubt;
+    enum store_status status; /* of its last try */
+};
+
+/* Needs the lock, and the engine's thread must be running. Returns the request's code. */
+int async__request_await(struct engine *engine, struct request *request);
+
+/* These are for the engine's thread. This one moves all of a list's requests into `taken`. */
+void async__requests_take(struct engine *engine, struct request_list *list,
+                          struct request_list *taken);
+/* Answers the taken requests, or puts those that may try again back at the head of the list. */
+void async__requests_answer(struct engine *engine, struct request_list *list,
+                            struct request_list *taken, enum store_status status,
+                            const struct async_reason *reason);
+/* Runs and answers the queries. */
+void async__requests_query(struct engine *engine);
+
+#endif
