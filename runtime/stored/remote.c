@@ -182,7 +182,7 @@ static void settle_apart(async_future *future, struct failure *failure)
     bool may_be_reported = failure && !LOAD_RELAXED(&failure->read);
     if (may_be_reported)
         async__failure_retain(failure);
-    async__relay_stages_of(settle, &(struct settlement){future, outcome_failed(failure)});
+    async__relay_links_of(settle, &(struct settlement){future, outcome_failed(failure)});
     if (may_be_reported)
         async__relay_failure(failure);
 }

@@ -114,6 +114,16 @@ void async__relay_stages_of(void (*action)(void *subject), void *subject)
     async__firing_end(&due);
 }
 
+void async__relay_links_of(void (*action)(void *subject), void *subject)
+{
+    struct firing due = {0};
+    async__firing_begin(&due);
+    action(subject);
+    async__firing_end(&due);
+    if (due.first)
+        async__relay(RELAY_STAGES, fire_stages, due.first);
+}
+
 static void release_failure(void *failure)
 {
     async__failure_release(failure);

@@ -25,6 +25,8 @@ extern async_executor *async__relays[RELAYS];
 void async__relay(enum relay relay, void (*action)(void *subject), void *subject);
 /* Calls `action` here, but leaves the stages that it makes due to RELAY_STAGES. */
 void async__relay_stages_of(void (*action)(void *subject), void *subject);
+/* Likewise, but leaves every link to it. A combinator, too, may block, to cancel a stored call. */
+void async__relay_links_of(void (*action)(void *subject), void *subject);
 /* Releases a failure on RELAY_STAGES, since that may call the uncaught-error handler. */
 void async__relay_failure(struct failure *failure);
 

@@ -44,14 +44,24 @@ static void count(struct run *run, size_t change)
     }
 }
 
+/* The future that a body has returned may need other durable calls, so it must not keep them out.
+ */
+static bool could_crash(const struct run *run)
+{
+    return run->phase < (returns_future(run) ? RUN_RETURNED : RUN_ENDED);
+}
+
 /* Needs the lock. Returns false if the engine has ended the run already. */
 static bool set_phase(struct run *run, enum run_phase phase)
 {
     if (run->phase == RUN_ENDED)
         return false;
+    bool could = could_crash(run);
     count(run, SIZE_MAX);
     run->phase = phase;
     count(run, 1);
+    if (could && !could_crash(run))
+        async__solitude_count(-1);
     return true;
 }
 
@@ -129,7 +139,6 @@ static void end(struct run *run, struct ending ending)
     if (is_first) {
         bool starts_wait = TAILQ_EMPTY(&shared->ended);
         run->ending = ending;
-        async__solitude_count(-1);
         TAILQ_REMOVE(&shared->runs, run, in_list);
         TAILQ_INSERT_TAIL(&shared->ended, run, in_list);
         if (starts_wait)

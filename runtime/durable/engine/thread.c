@@ -43,7 +43,7 @@ static bool catch_up(struct engine *engine)
     engine_lock(engine);
     shared->is_woken = false;
     if (own->tuning.lease > shared->tuning.lease)
-        own->next_reap = 0;
+        own->next_reap = own->next_renewal = 0;
     own->tuning = shared->tuning;
     own->is_taking = shared->is_taking && own->tuning.workers && may_take;
     /* Without this process's workers, there may be none to end the wait for a call. */
@@ -52,8 +52,8 @@ static bool catch_up(struct engine *engine)
     shared->need_count = own->is_taking ? shared->need_count : 0;
     bool is_stopping = shared->is_stopping;
     engine_unlock(engine);
-    if (!own->is_taking && own->wants_solitude && !own->runs_suspect) {
-        own->wants_solitude = false;
+    if (!own->is_taking && own->wants_solitude && !(own->runs_suspect && own->runs.count)) {
+        own->wants_solitude = own->runs_suspect = false;
         async__solitude_give_up(engine);
     }
     return is_stopping;
