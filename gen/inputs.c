@@ -35,6 +35,11 @@ static bool resolve(enum settings_stage stage, struct settings_layers layers,
     *values = (struct settings){.count = own.count, .function_count = own.function_count};
     values->executors = copy_array(own.executors, own.count, sizeof *own.executors);
     values->functions = copy_array(own.functions, own.function_count, sizeof *own.functions);
+    for (size_t i = 0; i < values->count; i++) {
+        char **address = &values->executors[i].store.address;
+        if (*address)
+            *address = format("%s", *address);
+    }
     async__settings_free(&own);
     return true;
 }

@@ -85,6 +85,11 @@ for flags in -O0 "-O2 -flto -ffunction-sections -fdata-sections -Wl,--gc-section
     check "the link names the library: $flags" says 1 async_durable_executors_need_libasyncgen_durable \
         links idle.c $flags
 done
+another_provider() {
+    printf '[default]\ntype = durable\nstore = queue://jobs\n' >other.ini
+    asyncgen -o other --settings other.ini job.h && ! grep need_libasyncgen other/job.async.c
+}
+check "another provider's store needs no library" another_provider
 needs_no_bodies() {
     compile cc -I. -Ijob -r producer.c job/job.async.c -o producer.o && nm -u producer.o >undefined &&
         grep -qw async_stub_fire undefined && ! grep -wE 'job|job_direct|sum' undefined
