@@ -101,8 +101,9 @@ int async__settings_resolve_for(enum settings_stage stage, const struct settings
     };
     *settings = (struct settings){0};
     if (async__draft_declare(&drafts, async__span("default"), nowhere)) {
-        /* It is too late to warn a running program of what has been built into it. */
-        read_layers(layers, &drafts, stage == SETTINGS_FOR_RUN ? NULL : &warnings);
+        /* A warning about the text itself is for whoever is generating code from it. */
+        bool generates = stage == SETTINGS_FOR_HEADERS && layers->function_count;
+        read_layers(layers, &drafts, generates ? &warnings : NULL);
         /* After a refused line the rules would mislead, since that line may have been the cure. */
         if (!report.status)
             async__policies_check(&drafts, stage, &warnings);

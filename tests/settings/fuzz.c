@@ -10,8 +10,8 @@ enum {
 };
 
 static const struct marked_function functions[] = {{"f", "default", 0, false, false},
-                                                   {"F", "a", 1, false, false},
-                                                   {"own", "a", 1, true, false},
+                                                   {"F", "a", 1, false, true},
+                                                   {"own", "a", 1, true, true},
                                                    {"f_no", "default", 2, true, false}};
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -103,17 +103,22 @@ bool same_settings(const struct settings *a, const struct settings *b)
     return same_policies(a, b);
 }
 
-static bool reads_back(const struct settings *settings, unsigned cpus)
+char *printed_settings(const struct settings *settings)
 {
     char *text;
     size_t length;
     FILE *out = open_memstream(&text, &length);
     if (!out)
-        return false;
+        abort();
     async__settings_print(settings, out);
     fclose(out);
+    return text;
+}
 
-    struct settings_source printed = {"printed", text, length};
+static bool reads_back(const struct settings *settings, unsigned cpus)
+{
+    char *text = printed_settings(settings);
+    struct settings_source printed = {"printed", text, strlen(text)};
     struct settings again;
     struct settings_errors errors;
     bool same = !async__settings_resolve(&(struct settings_layers){.file = &printed, .cpus = cpus},
@@ -137,6 +142,7 @@ static bool is_in_range(struct settings_policy policy)
     return policy.retry_delay >= 0 && policy.retry_max_delay > 0 && policy.retry_multiplier >= 1 &&
            policy.retry_jitter >= -1 && policy.timeout > 0 && policy.rate.interval >= 0 &&
            policy.rate.burst && policy.shared_rate.interval >= 0 && policy.shared_rate.burst &&
+           policy.has_cron == (policy.cron_text[0] != '\0') &&
            (!policy.has_cron || fires_in_order(&policy.cron));
 }
 
@@ -162,6 +168,16 @@ static const char *fault_of_policies(const struct settings *settings,
                : NULL;
 }
 
+static bool store_fits_type(const struct settings_executor *executor)
+{
+    const struct settings_store *store = &executor->store;
+    if (executor->config.type != ASYNC_TYPE_DURABLE)
+        return !store->address;
+    return store->address && store->address[0] && strlen(store->address) <= STORE_MAX_ADDRESS &&
+           store->lease >= async_millis(100).ns && store->lease <= async_seconds(86400).ns &&
+           store->max_crashes >= 1 && store->max_crashes <= 1000 && store->keep_results >= 0;
+}
+
 static const char *fault_of_accepted(const struct settings *settings, unsigned cpus)
 {
     struct settings_errors errors;
@@ -171,6 +187,9 @@ static const char *fault_of_accepted(const struct settings *settings, unsigned c
         if (async__settings_check(settings->executors[i].name, &settings->executors[i].config,
                                   &errors))
             return "a configuration from a file would be refused in code";
+    for (size_t i = 0; i < settings->count; i++)
+        if (!store_fits_type(&settings->executors[i]))
+            return "an executor's store does not fit its type";
     return reads_back(settings, cpus) ? NULL : "the printed settings do not read back";
 }
 
@@ -184,6 +203,54 @@ static const char *fault_of_refused(const struct settings *settings, const char 
         if ((unsigned char)*message < ' ' && *message != '\n')
             return "the message holds a control character";
     return NULL;
+}
+
+static size_t occurrences(const char *text, size_t length, const char *part)
+{
+    size_t count = 0;
+    for (size_t i = 0; i + strlen(part) <= length; i++)
+        count += memcmp(text + i, part, strlen(part)) == 0;
+    return count;
+}
+
+static bool has_secret_elsewhere(const char *text, size_t length)
+{
+    return occurrences(text, length, SECRET) != occurrences(text, length, "://u:" SECRET "@") +
+                                                    occurrences(text, length, "?password=" SECRET);
+}
+
+/* Whether the layers have SECRET only where it is plainly a password. */
+static bool secret_is_password(const struct settings_layers *layers)
+{
+    for (size_t i = 0; i < layers->built_in_count; i++)
+        if (has_secret_elsewhere(layers->built_in[i].text, layers->built_in[i].length))
+            return false;
+    for (char *const *variable = layers->environment; variable && *variable; variable++)
+        if (has_secret_elsewhere(*variable, strlen(*variable)))
+            return false;
+    return !layers->file || !has_secret_elsewhere(layers->file->text, layers->file->length);
+}
+
+/* A thread's name may be any text at all, and is shown as it is. */
+static bool shows_secret(const char *text)
+{
+    for (const char *at = text; at && (at = strstr(at, SECRET)); at++) {
+        const char *line = at;
+        while (line > text && line[-1] != '\n')
+            line--;
+        if (!occurrences(line, (size_t)(at - line), "thread-name-prefix = "))
+            return true;
+    }
+    return false;
+}
+
+static bool leaks(const struct settings *settings, const char *errors)
+{
+    char *printed = printed_settings(settings);
+    bool is_shown =
+        shows_secret(errors) || shows_secret(settings->warnings) || shows_secret(printed);
+    free(printed);
+    return is_shown;
 }
 
 const char *broken_invariant(const struct settings_layers *layers)
@@ -203,6 +270,8 @@ const char *broken_invariant(const struct settings_layers *layers)
         fault = fault_of_accepted(&there, layers->cpus);
     if (!fault && !status)
         fault = fault_of_policies(&here, layers);
+    if (!fault && secret_is_password(layers) && leaks(&here, errors.text))
+        fault = "a password is shown";
     async__settings_free(&here);
     async__settings_free(&there);
     return fault;

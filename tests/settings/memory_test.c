@@ -112,6 +112,31 @@ TEST(a_supplement_adds_what_is_missing_or_else_nothing)
     async__settings_free(&more);
 }
 
+TEST(a_stores_address_is_owned_and_survives_the_failure_of_any_allocation)
+{
+    static const char text[] = "[a]\ntype=durable\nstore=a.db\n[b]\ntype=durable\nstore=b.db";
+    struct settings_source source = {"a.ini", text, sizeof text - 1};
+    struct settings more, settings = settings_from("");
+    struct settings_errors errors;
+    int status = ASYNC_ENOMEM;
+    for (unsigned nth = 1; status == ASYNC_ENOMEM; nth++) {
+        until_failure = nth;
+        status =
+            async__settings_resolve(&(struct settings_layers){.file = &source}, &more, &errors);
+        CU_ASSERT_EQUAL(status, until_failure ? 0 : ASYNC_ENOMEM);
+    }
+    for (unsigned nth = 1; nth <= 3; nth++) {
+        until_failure = nth;
+        CU_ASSERT_EQUAL(async__settings_supplement(&settings, &more), ASYNC_ENOMEM);
+        CU_ASSERT_EQUAL(settings.count, 1);
+    }
+    CU_ASSERT_EQUAL_FATAL(async__settings_supplement(&settings, &more), 0);
+    async__settings_free(&more);
+    CU_ASSERT_STRING_EQUAL(settings.executors[1].store.address, "a.db");
+    CU_ASSERT_STRING_EQUAL(settings.executors[2].store.address, "b.db");
+    async__settings_free(&settings);
+}
+
 TEST(reading_survives_a_failed_allocation)
 {
     struct settings_source source;
