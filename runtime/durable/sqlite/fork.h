@@ -1,0 +1,17 @@
+/*
+ * SQLite's record of which locks the process holds is wrong in the child of a fork, and commits can
+ * then be lost. So a fork waits for each store's current operation and closes its connection, and
+ * the store connects again when it is next used.
+ */
+#ifndef ASYNCGEN_DURABLE_SQLITE_FORK_H
+#define ASYNCGEN_DURABLE_SQLITE_FORK_H
+
+#include "sqlite/connection.h"
+
+/* Returns false if there is no memory. */
+bool async__sqlite_register(struct sqlite_store *store);
+void async__sqlite_unregister(struct sqlite_store *store);
+/* It takes no lock, so another handler may call it before this file's own has run. */
+void async__sqlite_forget(struct store *store);
+
+#endif
