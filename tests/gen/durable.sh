@@ -90,11 +90,8 @@ another_provider() {
     asyncgen -o other --settings other.ini job.h && ! grep need_libasyncgen other/job.async.c
 }
 check "another provider's store needs no library" another_provider
-needs_no_bodies() {
-    compile cc -I. -Ijob -r producer.c job/job.async.c -o producer.o && nm -u producer.o >undefined &&
-        grep -qw async_stub_fire undefined && ! grep -wE 'job|job_direct|sum' undefined
-}
-check "a producer needs no bodies" needs_no_bodies
+check "a producer needs no bodies" links producer.c \
+    -Wl,--defsym=async_durable_executors_need_libasyncgen_durable=main
 check "only generating takes --submit-only" says 2 "list does not take --submit-only" \
     asyncgen list --submit-only job.h
 check "list says what is stored" says 0 "job: executor default, durable, proxied" \
