@@ -9,7 +9,8 @@ $(call objects,$(CODEC_TESTS)): private PART_FLAGS += -Iruntime/durable -Itests/
 
 $(CODEC_SUITE): $(call objects,$(CODEC_TESTS) $(CODEC_SOURCES)) $(HARNESS)
 	@mkdir -p $(@D)
-	$(LINK) $^ $(JSON_LIBS) $(CUNIT_LIBS) -o $@
+	$(LINK) -Wl,--wrap=malloc,--wrap=realloc,--wrap=json_tokener_parse_ex $^ \
+		$(JSON_LIBS) $(CUNIT_LIBS) -lm -o $@
 
 $(CODEC_LOCALE):
 	@mkdir -p $(@D)
@@ -21,3 +22,19 @@ SANITIZED_TESTS += test-durable-codec
 .PHONY: test-durable-codec
 test-durable-codec: $(CODEC_SUITE) $(CODEC_LOCALE)
 	LOCPATH=$(abspath $(<D)) $(RUN) $< $(ONLY)
+
+$(BUILD)/fuzz/codec: $(addprefix tests/durable/codec/,fuzz.c compare.c schemas.c) $(CODEC_SOURCES) \
+		$(wildcard runtime/durable/codec/*.h tests/durable/codec/*.h include/asyncgen/*.h)
+	@mkdir -p $(@D)
+	clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+		-Iinclude -Iruntime/durable $(filter %.c,$^) $(JSON_LIBS) -o $@
+
+# For a longer search: make fuzz-codec CODEC_FUZZ=-max_total_time=600
+CODEC_FUZZ ?= -seed=1 -max_total_time=10
+CI_TESTS += fuzz-codec
+CI_PACKAGES += clang libclang-rt-dev
+.PHONY: fuzz-codec
+fuzz-codec: $(BUILD)/fuzz/codec
+	rm -rf $<.corpus && mkdir $<.corpus
+	$< -verbosity=0 -print_final_stats=1 -max_len=1024 -timeout=60 -artifact_prefix=$<. $(CODEC_FUZZ) \
+		$<.corpus tests/durable/codec/seeds
