@@ -19,7 +19,7 @@ struct encoder {
 };
 
 #define INVALID(encoder, place, ...) \
-    async__fail_at(ASYNC_EINVAL, (encoder)->reason, place, __VA_ARGS__)
+    (async__explain_at((encoder)->reason, place, __VA_ARGS__), ASYNC_EINVAL)
 
 static int write_value(struct encoder *encoder, const struct place *place,
                        const struct async_schema *schema, const char *object);

@@ -29,8 +29,8 @@ static size_t write_path(char *out, const struct place *place, size_t room)
     return start + length;
 }
 
-int async__fail_at(int code, struct async_reason *reason, const struct place *place,
-                   const char *format, ...)
+void async__explain_at(struct async_reason *reason, const struct place *place, const char *format,
+                       ...)
 {
     size_t length = write_path(reason->text, place, LONGEST_PATH);
     if (length)
@@ -39,5 +39,4 @@ int async__fail_at(int code, struct async_reason *reason, const struct place *pl
     va_start(arguments, format);
     (void)vsnprintf(reason->text + length, sizeof reason->text - length, format, arguments);
     va_end(arguments);
-    return code;
 }

@@ -11,12 +11,13 @@ struct place {
     size_t number;    /* the name's length, or the element's index */
 };
 
-/* Writes "path: cause", and returns `code`. */
-__attribute__((format(printf, 4, 5))) int async__fail_at(int code, struct async_reason *reason,
-                                                         const struct place *place,
-                                                         const char *format, ...);
+/* Writes "path: cause". */
+__attribute__((format(printf, 3, 4))) void
+async__explain_at(struct async_reason *reason, const struct place *place, const char *format, ...);
 
-#define MISMATCH(reason, place, ...) async__fail_at(ASYNC_EMISMATCH, reason, place, __VA_ARGS__)
-#define NO_MEMORY(reason) async__fail_at(ASYNC_ENOMEM, reason, NULL, "out of memory")
+/* Each gives the reason, and has the error's code as its value. */
+#define MISMATCH(reason, place, ...) \
+    (async__explain_at(reason, place, __VA_ARGS__), ASYNC_EMISMATCH)
+#define NO_MEMORY(reason) (async__explain_at(reason, NULL, "out of memory"), ASYNC_ENOMEM)
 
 #endif
