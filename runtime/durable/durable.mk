@@ -1,8 +1,11 @@
-# libasyncgen-durable, static and shared. It uses only the runtime's public headers.
-# `make POSTGRESQL=no` builds it without libpq.
+# libasyncgen-durable, static and shared, and asyncgen-jobs. They use only the runtime's public
+# headers. `make POSTGRESQL=no` builds them without libpq.
 POSTGRESQL ?= $(if $(wildcard runtime/durable/postgresql/*.c),yes,no)
+ifneq ($(words $(POSTGRESQL)) $(filter-out yes no,$(POSTGRESQL)),1 )
+$(error POSTGRESQL is '$(POSTGRESQL)'; give yes or no)
+endif
 JSON_LIBS ?= -ljson-c
-SQLITE_LIBS ?= -lsqlite3
+SQLITE_LIBS ?= -lsqlite3 -lm
 POSTGRESQL_CFLAGS ?= $(patsubst -I%,-isystem %,$(shell pkg-config --cflags libpq 2>/dev/null))
 POSTGRESQL_LIBS ?= -lpq
 
@@ -18,20 +21,47 @@ DURABLE_STATIC_LIB := $(BUILD)/lib/libasyncgen-durable.a
 DURABLE_SHARED_LIB := $(BUILD)/lib/libasyncgen-durable.so
 DURABLE_SONAME := libasyncgen-durable.so.$(ABI)
 
+ASYNCGEN_JOBS := $(BUILD)/bin/asyncgen-jobs
+JOBS_OBJECTS := $(call objects,$(call durable_sources,jobs))
+
 $(DURABLE_OBJECTS): PART_FLAGS = $(DURABLE_FLAGS) -fPIC -fvisibility=hidden
+$(JOBS_OBJECTS): PART_FLAGS = $(DURABLE_FLAGS)
 LINT_FLAGS += $(DURABLE_FLAGS)
 
+# This file holds the value of POSTGRESQL, and is written again only when that changes.
+POSTGRESQL_SETTING := $(BUILD)/obj/runtime/durable/postgresql-setting
+$(DURABLE_OBJECTS) $(JOBS_OBJECTS): $(POSTGRESQL_SETTING)
+ifneq ($(shell cat $(POSTGRESQL_SETTING) 2>/dev/null),$(strip $(POSTGRESQL)))
+.PHONY: $(POSTGRESQL_SETTING)
+endif
+$(POSTGRESQL_SETTING):
+	@mkdir -p $(@D)
+	@echo $(POSTGRESQL) >$@
+
 .PHONY: durable
-durable: $(DURABLE_STATIC_LIB) $(DURABLE_SHARED_LIB)
+durable: $(DURABLE_STATIC_LIB) $(DURABLE_SHARED_LIB) $(ASYNCGEN_JOBS)
 
 $(DURABLE_STATIC_LIB): $(DURABLE_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@
 	$(AR) rcs $@ $^
 
+# A program's own run path does not serve the libraries that it loads, so this one has $ORIGIN.
 $(BUILD)/lib/$(DURABLE_SONAME): $(DURABLE_OBJECTS) $(SHARED_LIB)
-	$(LINK) -shared -Wl,-soname,$(DURABLE_SONAME) -Wl,-z,nodelete $(DURABLE_OBJECTS) \
-		-L$(BUILD)/lib -lasyncgen $(DURABLE_LIBS) -o $@
+	$(LINK) -shared -Wl,-soname,$(DURABLE_SONAME) -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN' \
+		$(DURABLE_OBJECTS) -L$(BUILD)/lib -lasyncgen $(DURABLE_LIBS) -o $@
 
 $(DURABLE_SHARED_LIB): $(BUILD)/lib/$(DURABLE_SONAME)
 	ln -sf $(DURABLE_SONAME) $@
+
+$(ASYNCGEN_JOBS): $(JOBS_OBJECTS) $(call objects,$(STORE_SOURCES))
+	@mkdir -p $(@D)
+	$(LINK) $^ $(SQLITE_LIBS) $(call with_postgresql,$(POSTGRESQL_LIBS)) -o $@
+
+# Each folder may use only those before it.
+DURABLE_LAYERS := store codec sqlite postgresql engine jobs
+
+.PHONY: lint-durable-layers
+lint: lint-durable-layers
+lint-durable-layers:
+	@RUNTIME=runtime/durable sh mk/layers.sh $(DURABLE_LAYERS)
