@@ -23,7 +23,7 @@ INIH_LIBS ?= -linih
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean
-all: runtime generator
+all: runtime durable generator
 
 # $(call objects,SOURCES)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)

@@ -1,6 +1,7 @@
 # `make deps` and its larger forms. No other goal installs anything.
 # Other .mk files add to TEST_PACKAGES, CI_PACKAGES and BENCH_PACKAGES, some after this one is read.
 RUNTIME_PACKAGES := libc6-dev libinih-dev pkg-config
+DURABLE_PACKAGES := libjson-c-dev libsqlite3-dev $(call with_postgresql,libpq-dev)
 GENERATOR_PACKAGES := libclang-dev m4
 TEST_PACKAGES += libcunit1-dev
 
@@ -11,11 +12,16 @@ only_goals = $(if $(filter-out $1,$(OTHER_GOALS)),,$(OTHER_GOALS))
 
 # Beside other goals, `deps` installs no more than they need.
 RUNTIME_GOALS := runtime install-runtime
+DURABLE_GOALS := durable install-durable
+GENERATOR_GOALS := generator demo
+BUILD_GOALS := $(RUNTIME_GOALS) $(DURABLE_GOALS) $(GENERATOR_GOALS) all install
+BUILD_PACKAGES := $(RUNTIME_PACKAGES) $(DURABLE_PACKAGES) $(GENERATOR_PACKAGES)
 PACKAGES_deps = $(RUNTIME_PACKAGES) \
-	$(if $(call only_goals,$(RUNTIME_GOALS)),,$(GENERATOR_PACKAGES)) \
-	$(if $(call only_goals,$(RUNTIME_GOALS) all generator install demo),,$(TEST_PACKAGES))
-PACKAGES_deps-ci = $(RUNTIME_PACKAGES) $(GENERATOR_PACKAGES) $(TEST_PACKAGES) $(CI_PACKAGES)
-PACKAGES_deps-bench = $(RUNTIME_PACKAGES) $(GENERATOR_PACKAGES) $(BENCH_PACKAGES)
+	$(if $(call only_goals,$(RUNTIME_GOALS) $(GENERATOR_GOALS)),,$(DURABLE_PACKAGES)) \
+	$(if $(call only_goals,$(RUNTIME_GOALS) $(DURABLE_GOALS)),,$(GENERATOR_PACKAGES)) \
+	$(if $(call only_goals,$(BUILD_GOALS)),,$(TEST_PACKAGES))
+PACKAGES_deps-ci = $(BUILD_PACKAGES) $(TEST_PACKAGES) $(CI_PACKAGES)
+PACKAGES_deps-bench = $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 INSTALL_PACKAGES = sh mk/install-packages.sh $(sort $(foreach goal,$(DEPS_GOALS),$(PACKAGES_$(goal))))
 
 DRY_RUN := $(strip $(foreach flag,n q t,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))

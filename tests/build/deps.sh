@@ -19,6 +19,8 @@ machine() {
     : >"$WORK/calls"
     mock dpkg-query "if grep -qx -- \"\$3\" $WORK/missing; then exit 1; fi; echo ' installed '"
     mock apt-get "echo \"apt-get \$*\" >>$WORK/calls; case \$* in *install*) : >$WORK/missing ;; esac"
+    mock systemctl "exit 1"
+    mock update-rc.d "echo \"update-rc.d \$*\" >>$WORK/calls"
     mock sudo "echo sudo >>$WORK/calls; exec \"\$@\""
 }
 
@@ -64,8 +66,59 @@ installs_before_other_goals() {
 }
 
 installs_less_for_the_runtime() {
-    machine 0 libinih-dev m4 cmake
+    machine 0 libinih-dev m4 cmake libjson-c-dev libsqlite3-dev libpq-dev
     mocked_make -o runtime deps runtime && installs libinih-dev
+}
+
+# goal_installs PACKAGES GOAL [POSTGRESQL]
+goal_installs() {
+    machine 0 libinih-dev libjson-c-dev libpq-dev m4 postgresql pgbouncer
+    mocked_make -o "$2" deps "$2" POSTGRESQL="${3:-yes}" && installs "$1"
+}
+
+# An apt-get whose packages, as Debian's do, create a cluster and start and restart servers. It gives
+# them the PATH that it is told to, in which the mocks take the place of the system's folders.
+serving_machine() {
+    machine "$@"
+    for tool in pg_createcluster invoke-rc.d deb-systemd-invoke; do
+        mock $tool "echo \"reached $tool\" >>$WORK/calls"
+    done
+    mock apt-get "case \$* in *install*) ;; *) exit ;; esac
+        for word; do
+            case \$word in DPkg::Path=*) PATH=\$(echo \"\${word#*=}\" | sed 's|/usr/sbin:.*|$WORK/tools|') ;; esac
+        done
+        cd / && pg_createcluster 15 main && invoke-rc.d postgresql start &&
+            deb-systemd-invoke restart pgbouncer.service && : >$WORK/missing && exit \${APT_STATUS:-0}"
+}
+
+install_servers() {
+    PATH=$WORK/tools sh "$ROOT/mk/install-packages.sh" postgresql pgbouncer prometheus
+}
+
+touches_no_server() {
+    serving_machine 1000 postgresql pgbouncer prometheus
+    says 0 "Skipping: pg_createcluster 15 main" install_servers && ! grep reached calls
+}
+
+disables() {
+    cat calls
+    [ "$(sed -n 's/^update-rc.d \(.*\) disable$/\1/p' calls | xargs)" = "$1" ]
+}
+
+keeps_new_servers_from_booting() {
+    serving_machine 0 postgresql pgbouncer prometheus
+    install_servers && disables "pgbouncer prometheus" || return
+    serving_machine 0 prometheus
+    export APT_STATUS=100
+    ! install_servers && disables prometheus
+}
+
+leaves_the_users_services_enabled() {
+    serving_machine 0 pgbouncer
+    install_servers && disables pgbouncer || return
+    serving_machine 0 pgbouncer prometheus
+    mock systemctl '[ "$3" = prometheus ]'
+    install_servers && disables pgbouncer
 }
 
 stops_if_apt_fails() {
@@ -91,6 +144,14 @@ check "a user goes through sudo" uses_sudo
 check "without sudo, the command is shown" explains_a_missing_sudo
 check "other goals are planned after the installation" installs_before_other_goals
 check "the runtime alone needs neither libclang nor m4" installs_less_for_the_runtime
+check "the demo needs no database" goal_installs "libinih-dev m4" demo
+check "the durable library needs no generator" \
+    goal_installs "libinih-dev libjson-c-dev libpq-dev" install-durable
+check "POSTGRESQL=no needs no libpq" goal_installs "libinih-dev libjson-c-dev m4" install no
+check "the tests need PostgreSQL" goal_installs "libinih-dev libjson-c-dev libpq-dev m4 postgresql" test
+check "no server is started or stopped, and no cluster is made" touches_no_server
+check "new servers do not start at boot, even if apt fails" keeps_new_servers_from_booting
+check "services that were there stay enabled" leaves_the_users_services_enabled
 check "a failed installation stops the other goals" stops_if_apt_fails
 check "a dry run and other goals install nothing" installs_only_when_asked
 check "another system is told the packages" names_the_packages_elsewhere

@@ -2,5 +2,5 @@
 DOC_PAGES ?= $(wildcard README.md docs/*.md)
 TESTS += test-docs
 
-test-docs: runtime generator
+test-docs: all
 	@BUILD='$(BUILD)' sh tests/docs/docs.sh $(DOC_PAGES)
