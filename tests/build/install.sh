@@ -5,7 +5,8 @@ prefix=$WORK/prefix
 use_prefix "$prefix"
 
 exports_are_the_public_api() {
-    nm -D --defined-only "$prefix/lib/libasyncgen.so" | awk '$3 !~ /^_/ { print $3 }' | sort >exported
+    nm -D --defined-only "$prefix/lib/libasyncgen.so" "$prefix/lib/libasyncgen-durable.so" |
+        awk 'NF == 3 && $3 !~ /^_/ { print $3 }' | sort >exported
     for header in "$prefix"/include/asyncgen/*.h; do
         echo "#include <asyncgen/${header##*/}>"
     done >all.c
@@ -38,7 +39,8 @@ is_empty() {
 stages_in_destdir() {
     umask 077
     project_make install DESTDIR="$WORK/stage" PREFIX=/usr || return
-    [ -x stage/usr/bin/asyncgen ] && grep -qx 'libdir=/usr/lib' stage/usr/lib/pkgconfig/asyncgen.pc &&
+    [ -x stage/usr/bin/asyncgen ] && [ -x stage/usr/bin/asyncgen-jobs ] &&
+        grep -qx 'libdir=/usr/lib' stage/usr/lib/pkgconfig/asyncgen.pc &&
         ! grep -rIF "$WORK" stage && ! grep rpath stage/usr/lib/pkgconfig/asyncgen.pc &&
         ! find stage/usr ! -perm -o=r | grep . &&
         project_make uninstall DESTDIR="$WORK/stage" PREFIX=/usr && is_empty stage
@@ -65,7 +67,7 @@ check "pkg-config names the generator" says 0 "$ASYNCGEN" pkg-config --variable=
 check "pkg-config gives the version" says 0 "$VERSION" pkg-config --modversion asyncgen
 check "pkg-config pins plug-ins" says 0 "-Wl,-z,nodelete" pkg-config --libs asyncgen
 check "the soname" says 0 "soname: [libasyncgen.so." readelf -d "$prefix/lib/libasyncgen.so"
-check "the shared library exports the public API and no more" exports_are_the_public_api
+check "the shared libraries export the public API and no more" exports_are_the_public_api
 check "the archive's symbols start with async_" archive_keeps_to_its_prefix
 check "the whole program" builds_with_pkg_config "$prefix"
 check "the whole program, static" links_statically

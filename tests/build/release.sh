@@ -6,6 +6,7 @@ tarball=$WORK/asyncgen-$VERSION.tar.gz
 # installs_and_outlives SOURCE_FOLDER [VARIABLE]. Only one build is optimised, to save time.
 installs_and_outlives() {
     make -s -j2 -C "$@" install PREFIX="$WORK/$1.prefix" && rm -rf "$1" &&
+        says 0 "CREATE TABLE" "$WORK/$1.prefix/bin/asyncgen-jobs" schema sqlite &&
         builds_with_pkg_config "$WORK/$1.prefix"
 }
 
@@ -27,6 +28,7 @@ runs_shipped_code_with_the_runtime_alone() {
     use_prefix "$WORK/alone.prefix"
     make -s -j2 -C "$WORK/alone" install-runtime PREFIX="$WORK/alone.prefix" LLVM_DIR=/missing CFLAGS=-O0 &&
         [ ! -e "$WORK/alone/build/obj/gen" ] && [ ! -e "$WORK/alone.prefix/bin" ] &&
+        [ ! -e "$WORK/alone/build/obj/runtime/durable" ] &&
         cc main.c mail.c out/*.c -I. -Iout $(pkg-config --cflags --libs asyncgen) &&
         ! ldd a.out | grep -i -e clang -e llvm && runs_mail a.out
 }
