@@ -1,4 +1,4 @@
-# The JSON codec, linked without the rest of either library. ONLY=word selects tests or files.
+# The JSON codec, linked without the rest of the durable library. ONLY=word selects tests or files.
 include tests/support/support.mk
 
 CODEC_SOURCES := $(call durable_sources,codec)
@@ -6,11 +6,13 @@ CODEC_TESTS := $(filter-out %/fuzz.c,$(wildcard tests/durable/codec/*.c))
 CODEC_SUITE := $(BUILD)/tests/durable/codec/suite
 CODEC_LOCALE := $(BUILD)/tests/durable/codec/ps_AF.UTF-8/LC_NUMERIC
 $(call objects,$(CODEC_TESTS)): private PART_FLAGS += -Iruntime/durable -Itests/support
+$(call stubs,tests/durable/codec/sorts.h,tests/durable/codec/sorts.ini,tests/durable/codec/generated.c,--submit-only)
 
-$(CODEC_SUITE): $(call objects,$(CODEC_TESTS) $(CODEC_SOURCES)) $(HARNESS)
+CODEC_WRAPPED := malloc realloc json_tokener_parse_ex async_stub_register async_stub_submit
+$(CODEC_SUITE): $(call objects,$(CODEC_TESTS) $(CODEC_SOURCES)) \
+	$(call stub_objects,tests/durable/codec/sorts.h) $(HARNESS) $(STATIC_LIB)
 	@mkdir -p $(@D)
-	$(LINK) -Wl,--wrap=malloc,--wrap=realloc,--wrap=json_tokener_parse_ex $^ \
-		$(JSON_LIBS) $(CUNIT_LIBS) -lm -o $@
+	$(LINK) $(CODEC_WRAPPED:%=-Wl,--wrap=%) $^ $(JSON_LIBS) $(INIH_LIBS) $(CUNIT_LIBS) -lm -o $@
 
 $(CODEC_LOCALE):
 	@mkdir -p $(@D)
@@ -21,7 +23,7 @@ TESTS += test-durable-codec
 SANITIZED_TESTS += test-durable-codec
 .PHONY: test-durable-codec
 test-durable-codec: $(CODEC_SUITE) $(CODEC_LOCALE)
-	LOCPATH=$(abspath $(<D)) $(RUN) $< $(ONLY)
+	TEST_LOCALES=$(abspath $(<D)) $(RUN) $< $(ONLY)
 
 $(BUILD)/fuzz/codec: $(addprefix tests/durable/codec/,fuzz.c compare.c schemas.c) $(CODEC_SOURCES) \
 		$(wildcard runtime/durable/codec/*.h tests/durable/codec/*.h include/asyncgen/*.h)

@@ -179,10 +179,16 @@ TEST(values_have_their_version_1_form)
     check_rows();
 }
 
-/* The makefile builds this locale. Its decimal point is a character of two bytes. */
+/*
+ * The makefile builds this locale, whose decimal point is a character of two bytes. LOCPATH is set
+ * only to load it: while it is set, glibc leaks in newlocale, which json-c calls for every text.
+ */
 TEST(the_locale_changes_nothing)
 {
-    CU_ASSERT_PTR_NOT_NULL_FATAL(setlocale(LC_NUMERIC, "ps_AF.UTF-8"));
+    const char *folder = getenv("TEST_LOCALES");
+    CU_ASSERT(folder && setenv("LOCPATH", folder, true) == 0);
+    CU_ASSERT_PTR_NOT_NULL(setlocale(LC_NUMERIC, "ps_AF.UTF-8"));
+    unsetenv("LOCPATH");
     CU_ASSERT_STRING_NOT_EQUAL(localeconv()->decimal_point, ".");
     check_rows();
     CU_ASSERT_PTR_NOT_NULL(setlocale(LC_NUMERIC, "C"));
