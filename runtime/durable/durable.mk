@@ -16,6 +16,7 @@ DURABLE_SOURCES := $(STORE_SOURCES) $(call durable_sources,codec engine)
 DURABLE_OBJECTS := $(call objects,$(DURABLE_SOURCES))
 DURABLE_FLAGS = -Iruntime/durable $(call with_postgresql,-DWITH_POSTGRESQL $(POSTGRESQL_CFLAGS))
 DURABLE_LIBS = $(SQLITE_LIBS) $(JSON_LIBS) $(call with_postgresql,$(POSTGRESQL_LIBS))
+include runtime/durable/postgresql/postgresql.mk
 
 DURABLE_STATIC_LIB := $(BUILD)/lib/libasyncgen-durable.a
 DURABLE_SHARED_LIB := $(BUILD)/lib/libasyncgen-durable.so

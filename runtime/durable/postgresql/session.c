@@ -1,0 +1,152 @@
+#include "postgresql/session.h"
+
+#include "postgresql/schema.h"
+
+#include <string.h>
+
+/* What a new connection leads to. */
+struct server {
+    bool is_behind_pooler;
+    int64_t identity;
+};
+
+static enum store_status greet(const struct pg_store *store, struct pg_link *link,
+                               struct server *server, struct async_reason *reason)
+{
+    static const struct pg_statement query = {
+        .sql = "SELECT pg_catalog.pg_backend_pid(), "
+               "pg_catalog.current_setting('server_version_num')::integer, "
+               "pg_catalog.current_setting('transaction_read_only')::boolean, "
+               "pg_catalog.getdatabaseencoding() IN ('UTF8', 'SQL_ASCII'), " PG_HAS_TABLES};
+    enum {
+        PROCESS,
+        VERSION,
+        IS_READ_ONLY,
+        TAKES_UTF8,
+        HAS_TABLES,
+        FACTS
+    };
+    struct pg_reply reply = {0};
+    enum store_status status = async__pg_run(link, query, &(struct pg_request){0}, &reply, reason);
+    int64_t facts[FACTS];
+    for (int i = 0; i < FACTS; i++)
+        facts[i] = async__pg_number(async__pg_column(&reply, i));
+    async__pg_reply_free(&reply);
+    if (status != STORE_OK)
+        return status;
+
+    /* A pooler makes up the process id that it gives a client. */
+    server->is_behind_pooler = facts[PROCESS] != PQbackendPID(link->connection);
+    if (facts[VERSION] < 130000)
+        return async__store_fail(STORE_UNUSABLE, reason, "the server is older than PostgreSQL 13");
+    if (facts[IS_READ_ONLY])
+        return async__store_fail(STORE_AWAY, reason, "the server is read-only");
+    if (!facts[TAKES_UTF8])
+        return async__store_fail(STORE_UNUSABLE, reason, "the database's encoding is not UTF8");
+    if (!facts[HAS_TABLES])
+        status = store->may_create ? async__pg_create_tables(link, reason)
+                                   : async__store_fail(STORE_UNUSABLE, reason,
+                                                       "the database has no asyncgen tables");
+    return status == STORE_OK ? async__pg_identify(link, &server->identity, reason) : status;
+}
+
+/*
+ * Tries each host once, starting with `*host`, which it sets to the one that answers. libpq would
+ * wait for ever on a silent host. If all fail, a lasting failure is reported before any other.
+ */
+static enum store_status find_server(const struct pg_store *store, struct pg_link *link,
+                                     size_t *host, struct server *server,
+                                     struct async_reason *reason)
+{
+    enum store_status worst = STORE_OK;
+    for (size_t tried = 0; tried < store->address.host_count; tried++) {
+        struct async_reason cause;
+        enum store_status status = async__pg_open(link, &store->address, *host, &cause);
+        if (status == STORE_OK)
+            status = greet(store, link, server, &cause);
+        if (status == STORE_OK)
+            return STORE_OK;
+        async__pg_close(link);
+        if (worst != STORE_UNUSABLE)
+            worst = async__store_fail(status, reason, "%s", cause.text);
+        *host = (*host + 1) % store->address.host_count;
+    }
+    return worst;
+}
+
+enum store_status async__pg_probe(struct pg_store *store, struct async_reason *reason)
+{
+    struct pg_link link = {.patience = store->link.patience};
+    struct server server = {0};
+    size_t host = 0;
+    enum store_status status = find_server(store, &link, &host, &server, reason);
+    async__pg_close(&link);
+    if (status == STORE_OK)
+        store->identity = server.identity;
+    return status;
+}
+
+/* Empties libpq's list of notifications, which would otherwise grow without limit. */
+static void gather_news(struct pg_store *store)
+{
+    if (!store->is_listening)
+        return;
+    if (!async__pg_is_alive(&store->link)) {
+        store->is_listening = false;
+        store->news = NEWS_OF_WORK | NEWS_OF_ENDS; /* any may have been missed */
+        return;
+    }
+    PGconn *connection = store->link.connection;
+    for (PGnotify *notice; (notice = PQnotifies(connection)); PQfreemem(notice)) {
+        const char *colon = strchr(notice->extra, ':');
+        if (colon && strcmp(colon + 1, store->executor) == 0 &&
+            notice->be_pid != PQbackendPID(connection))
+            store->news |= strncmp(notice->extra, "ends:", 5) == 0 ? NEWS_OF_ENDS : NEWS_OF_WORK;
+    }
+}
+
+unsigned async__pg_news(struct store *base)
+{
+    struct pg_store *store = pg_store_of(base);
+    gather_news(store);
+    unsigned news = store->news;
+    store->news = 0;
+    return news;
+}
+
+enum store_status async__pg_connect(struct pg_store *store, struct async_reason *reason)
+{
+    gather_news(store);
+    if (store->is_listening || async__pg_is_alive(&store->link))
+        return STORE_OK;
+    struct server server = {0};
+    enum store_status status = find_server(store, &store->link, &store->host, &server, reason);
+    if (status != STORE_OK)
+        return status;
+    store->identity = server.identity;
+    store->base.poll_interval =
+        server.is_behind_pooler ? PG_POLL_INTERVAL_WITH_POOLER : PG_POLL_INTERVAL;
+    if (store->executor && !server.is_behind_pooler) {
+        struct pg_reply reply = {0};
+        status = async__pg_run(&store->link, (struct pg_statement){.sql = "LISTEN asyncgen"}, NULL,
+                               &reply, reason);
+        async__pg_reply_free(&reply);
+        store->is_listening = status == STORE_OK;
+        if (status != STORE_OK)
+            async__pg_close(&store->link);
+    }
+    return status;
+}
+
+enum store_status async__pg_ask(struct pg_store *store, struct pg_statement statement,
+                                const struct pg_request *request, struct pg_reply *reply,
+                                struct async_reason *reason)
+{
+    enum store_status status = async__pg_connect(store, reason);
+    if (status != STORE_OK)
+        return status;
+    status = async__pg_run(&store->link, statement, request, reply, reason);
+    if (status == STORE_AWAY || status == STORE_IN_DOUBT)
+        store->host = (store->host + 1) % store->address.host_count;
+    return status;
+}
