@@ -80,7 +80,8 @@ void async__sqlite_admit(struct session *session, struct turn *turn)
             QUERY(session,
                   "SELECT position, 0 FROM " DATED_CALLS " AND due <= ?2 ORDER BY due, position",
                   TEXT(turn->executor), NUMBER(session->now)),
-            "UPDATE asyncgen_calls SET state = " READY_OR_BLOCKED ", position = " LAST_POSITION
+            "UPDATE asyncgen_calls SET state = " READY_OR_BLOCKED
+            ", position = CASE state WHEN 'delayed' THEN " LAST_POSITION " ELSE position END"
             " WHERE position = ?1",
             barrier, &room);
     turn->has_more |= !room;

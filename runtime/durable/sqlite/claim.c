@@ -100,13 +100,16 @@ static void claim_in_order(struct claiming *claiming)
 {
     struct work *work = claiming->turn->work;
     struct candidates calls = first_ready(claiming);
-    for (size_t i = 0; i < calls.count && i < work->wanted && !work->met_suspect; i++) {
+    for (size_t i = 0; i < calls.count && i < work->wanted; i++) {
         struct call_row call;
         if (!load(claiming->session, calls.items[i].position, &call))
             break;
-        work->met_suspect = call.crashes >= work->suspect_crashes;
-        if (!work->met_suspect || (work->takes_suspect && !claiming->claimed))
+        bool is_suspect = call.crashes >= work->suspect_crashes;
+        work->met_suspect = is_suspect && (!work->takes_suspect || claiming->claimed);
+        if (!work->met_suspect)
             claim(claiming, calls.items[i].position, &call);
+        if (is_suspect)
+            break;
     }
     free(calls.items);
 }
