@@ -1,6 +1,6 @@
 # libasyncgen-durable, static and shared, and asyncgen-jobs. They use only the runtime's public
 # headers. `make POSTGRESQL=no` builds them without libpq.
-POSTGRESQL ?= $(if $(wildcard runtime/durable/postgresql/*.c),yes,no)
+POSTGRESQL ?= yes
 ifneq ($(words $(POSTGRESQL)) $(filter-out yes no,$(POSTGRESQL)),1 )
 $(error POSTGRESQL is '$(POSTGRESQL)'; give yes or no)
 endif
