@@ -24,6 +24,7 @@ awk -v order="$*" -v edges="$edges" '
         }
     }
     /^ *# *include *<[^>]*\.\.\// { refuse("a path in angle brackets may not contain ..") }
+    /^ *# *include *"[^\/]*\.inc"/ { next } # data that the build writes
     /^ *# *include *"/ {
         split($0, quoted, "\"")
         target = quoted[2] ~ /\// ? quoted[2] : from[1] "/" quoted[2]

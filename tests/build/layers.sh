@@ -13,6 +13,7 @@ layers_with() {
 }
 
 check "a public header" layers_with store/call.h '#include <asyncgen/provider.h>'
+check "generated data" layers_with store/call.c '#include "schema.inc"'
 for header in os/clock.h ../../os/clock.h clock.h; do
     check "the private header $header" says 1 "store/call.h:1: error: $header is not in these layers" \
         layers_with store/call.h "#include \"$header\""
