@@ -1,10 +1,11 @@
 #include "jobs/client.h"
 
 #include "jobs/report.h"
+#include "jobs/watchdog.h"
 
 #include <time.h>
 
-/* So that a short --wait still leaves a server the time to answer. */
+/* So that a short --wait still leaves a store the time to answer. */
 #define LEAST_PATIENCE INT64_C(2000000)
 
 /* One request to the store, through all its tries. */
@@ -143,7 +144,9 @@ bool client_change(struct client *client, enum store_change change,
     enum store_status status;
     do {
         uint64_t before = *changed;
+        watchdog_start(changed, client->wait + LEAST_PATIENCE);
         status = store->kind->change(store, change, filter, changed, &request.reason);
+        watchdog_stop();
         /* Time spent on changing calls is not time spent waiting. */
         if (*changed != before)
             request.deadline = now() + client->wait;

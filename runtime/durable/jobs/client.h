@@ -26,7 +26,7 @@ bool client_list(struct client *client, const struct call_filter *filter, size_t
                  call_visitor *visit, void *context);
 bool client_count(struct client *client, const struct call_filter *filter, count_visitor *visit,
                   void *context);
-/* Adds to `*changed`, also if it fails part of the way. */
+/* Adds to `*changed`, also if it fails part of the way. If it stalls, the process exits. */
 bool client_change(struct client *client, enum store_change change,
                    const struct call_filter *filter, uint64_t *changed);
 

@@ -159,10 +159,9 @@ hold_lock() {
 
 waits_for_a_lock() {
     hold_lock || return
-    says 1 "longer --wait" run purge --all --wait 100ms
-    gave_up=$?
     run purge --all --wait 50s >purged &
-    says 1 "longer --wait" run purge --all --wait 0
+    says 1 "longer --wait" run retry --all --wait 100ms
+    gave_up=$?
     echo >release
     wait
     [ $gave_up = 0 ] && prints "purged 3 calls" cat purged

@@ -37,6 +37,12 @@ escapes_any_bytes() {
         prints "\"a\\u0000$(printf '%s' "$bytes" | sed 's/\\/\\\\/g')\"" json .arguments list "$(call 9)"
 }
 
+# Writers line up on the -bell file. This holds it as a worker would that was stopped in a turn.
+gives_up_on_a_stopped_writer() {
+    says 1 "longer --wait" flock "$ASYNC_JOBS_STORE-bell" timeout 60 "$ASYNCGEN_JOBS" purge --all --wait 0 &&
+        prints "purged 3 calls" run purge --all
+}
+
 refuses_a_newer_store() {
     sql "UPDATE asyncgen_store SET format = 999" && says 1 "format 999" run list
 }
@@ -47,5 +53,6 @@ check "a file that is no database" says 1 "not an SQLite database" run list --st
 check "schema" prints_the_schema
 . "$HERE/checks.sh"
 try "bytes that are not UTF-8" escapes_any_bytes
+try "a writer that never lets go" gives_up_on_a_stopped_writer
 check "a newer store" refuses_a_newer_store
 finish
