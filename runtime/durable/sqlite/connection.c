@@ -228,3 +228,16 @@ void async__sqlite_connect(struct sqlite_store *store, bool to_write)
     if (!session->status && store->wants_news && !store->has_lock)
         find_bell(store);
 }
+
+void async__sqlite_disconnect(struct sqlite_store *store)
+{
+    struct async_reason unused;
+    store->session.status = STORE_OK;
+    store->session.reason = &unused;
+    if (store->session.db && async__sqlite_has_moved(store->session.db))
+        abandon(store);
+    async__sqlite_close(store, true);
+    async__sqlite_unlock(store);
+    async__sqlite_bell_close(&store->bell);
+    store->session.reason = NULL;
+}

@@ -23,6 +23,7 @@ enum {
 struct sqlite_store {
     struct store base;
     struct sqlite_store *next; /* in fork.c's list */
+    bool is_registered;        /* whether it is in that list */
     bool may_create, wants_news;
 
     pthread_mutex_t mutex;
@@ -37,6 +38,8 @@ struct sqlite_store {
 
 /* Makes sure that it is connected to the file that now has the store's name. */
 void async__sqlite_connect(struct sqlite_store *store, bool to_write);
+/* Closes the connection and the bell. */
+void async__sqlite_disconnect(struct sqlite_store *store);
 /* Leaves the bell as it is. If it `tidies` and is the file's last user, SQLite removes the WAL. */
 void async__sqlite_close(struct sqlite_store *store, bool tidies);
 bool async__sqlite_has_moved(sqlite3 *db);

@@ -30,10 +30,13 @@ void async__sqlite_forget(struct store *store)
 
 static void resume_child(void)
 {
-    for (struct sqlite_store *store = stores; store; store = store->next)
-        async__sqlite_forget(&store->base);
+    for (; stores; stores = stores->next) {
+        async__sqlite_forget(&stores->base);
+        stores->is_registered = false;
+        pthread_mutex_unlock(&stores->mutex);
+    }
     async__sqlite_forget_guards();
-    resume();
+    pthread_mutex_unlock(&mutex);
 }
 
 static void install(void)
@@ -50,6 +53,7 @@ bool async__sqlite_register(struct sqlite_store *store)
     pthread_mutex_lock(&mutex);
     store->next = stores;
     stores = store;
+    store->is_registered = true;
     pthread_mutex_unlock(&mutex);
     return true;
 }
@@ -61,5 +65,6 @@ void async__sqlite_unregister(struct sqlite_store *store)
     while (*link != store)
         link = &(*link)->next;
     *link = store->next;
+    store->is_registered = false;
     pthread_mutex_unlock(&mutex);
 }

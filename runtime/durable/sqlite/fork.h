@@ -8,7 +8,11 @@
 
 #include "sqlite/connection.h"
 
-/* Returns false if there is no memory. */
+/*
+ * A store is registered from its first use until it is disconnected. So making one, or freeing one
+ * that is disconnected, never waits for a fork, whose other handlers may want the caller's locks.
+ * Returns false if there is no memory.
+ */
 bool async__sqlite_register(struct sqlite_store *store);
 void async__sqlite_unregister(struct sqlite_store *store);
 /* It takes no lock, so another handler may call it before this file's own has run. */

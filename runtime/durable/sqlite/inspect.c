@@ -6,7 +6,7 @@
 
 #define UNLESS_LIVE(value) "CASE WHEN NOT (" IS_LIVE ") THEN " value " END"
 #define OUTCOME_COLUMNS \
-    SHORT_COLUMNS ", " UNLESS_LIVE("message") ", " UNLESS_LIVE(CUT("result")) ", NULL"
+    SHORT_COLUMNS ", " UNLESS_LIVE("message") ", " UNLESS_LIVE(RESULT_COLUMN) ", NULL"
 
 static enum call_state state_of_missing(struct session *session, const char *id)
 {

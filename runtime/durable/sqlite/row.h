@@ -5,12 +5,14 @@
 #include "sqlite/schema.h"
 
 /* One byte more than the codec accepts, so that it refuses what was cut. */
-#define CUT(column) "coalesce(substr(CAST(" column " AS BLOB), 1, 16777217), " column ")"
+#define CUT(column, if_empty) \
+    "coalesce(substr(CAST(" column " AS BLOB), 1, 16777217), " if_empty ")"
+#define RESULT_COLUMN CUT("result", "result")
 
 #define SHORT_COLUMNS                                                                   \
     "position, id, executor, function, state, key, priority, failures, crashes, code, " \
     "cancel_requested, claim, worker, created, due, ended"
-#define ALL_COLUMNS SHORT_COLUMNS ", message, " CUT("result") ", " CUT("arguments")
+#define ALL_COLUMNS SHORT_COLUMNS ", message, " RESULT_COLUMN ", " CUT("arguments", "''")
 #define COLUMNS_WITHOUT_ARGUMENTS SHORT_COLUMNS ", message, NULL, NULL"
 enum {
     ROW_COLUMNS = 19

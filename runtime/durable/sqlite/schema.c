@@ -88,6 +88,7 @@ static const char format_1[] =
     "WHEN old.key IS NOT NULL\n"
     "    AND (old.state = 'ready' OR old.state = 'running' OR old.state = 'retrying')\n" PASS_KEY_ON
     "CREATE TRIGGER asyncgen_call_removed AFTER DELETE ON asyncgen_calls\n"
+    "WHEN typeof(old.id) = 'text' AND length(old.id) = 32 AND old.id NOT GLOB '*[^0-9a-f]*'\n"
     "BEGIN\n"
     "    UPDATE asyncgen_store SET\n"
     "        lowest_removed = min(coalesce(lowest_removed, old.id), old.id),\n"

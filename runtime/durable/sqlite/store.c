@@ -37,38 +37,37 @@ static struct store *make(const char *address, struct store_options options,
         return NULL;
     }
     struct sqlite_store *store = malloc(sizeof *store);
-    if (store)
-        *store = (struct sqlite_store){
-            .base = {.kind = &async__sqlite_store, .name = name, .poll_interval = 1000000},
-            .may_create = options.may_create,
-            .wants_news = options.executor != NULL,
-            .mutex = PTHREAD_MUTEX_INITIALIZER,
-            .bell = CLOSED_BELL};
-    if (store && async__sqlite_register(store))
-        return &store->base;
-    free(store);
-    free(name);
-    async__store_fail(STORE_UNUSABLE, reason, "out of memory");
-    return NULL;
+    if (!store) {
+        free(name);
+        async__store_fail(STORE_UNUSABLE, reason, "out of memory");
+        return NULL;
+    }
+    *store = (struct sqlite_store){
+        .base = {.kind = &async__sqlite_store, .name = name, .poll_interval = 1000000},
+        .may_create = options.may_create,
+        .wants_news = options.executor != NULL,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .bell = CLOSED_BELL};
+    return &store->base;
 }
 
 static void disconnect(struct store *store)
 {
-    struct sqlite_store *self = async__sqlite_enter(store, NULL);
-    async__sqlite_close(self, true);
-    async__sqlite_unlock(self);
-    async__sqlite_bell_close(&self->bell);
-    async__sqlite_leave(self);
+    struct sqlite_store *self = (struct sqlite_store *)store;
+    if (!self->is_registered)
+        return;
+    pthread_mutex_lock(&self->mutex);
+    async__sqlite_disconnect(self);
+    pthread_mutex_unlock(&self->mutex);
+    async__sqlite_unregister(self);
 }
 
 static void free_store(struct store *store)
 {
-    struct sqlite_store *self = (struct sqlite_store *)store;
     disconnect(store);
-    async__sqlite_unregister(self);
-    pthread_mutex_destroy(&self->mutex);
+    pthread_mutex_destroy(&((struct sqlite_store *)store)->mutex);
     free((char *)store->name);
-    free(self);
+    free(store);
 }
 
 static enum store_status begin(struct store *store, struct async_reason *reason)

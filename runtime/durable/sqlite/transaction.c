@@ -1,5 +1,6 @@
 #include "sqlite/transaction.h"
 
+#include "sqlite/fork.h"
 #include "sqlite/schema.h"
 
 static void run(struct session *session, const char *sql)
@@ -15,10 +16,13 @@ static bool is_in_transaction(const struct session *session)
 struct sqlite_store *async__sqlite_enter(struct store *store, struct async_reason *reason)
 {
     struct sqlite_store *self = (struct sqlite_store *)store;
+    bool is_registered = self->is_registered || async__sqlite_register(self);
     pthread_mutex_lock(&self->mutex);
     self->session.status = STORE_OK;
     self->session.reason = reason;
     self->session.news = 0;
+    if (!is_registered)
+        async__sqlite_check(&self->session, SQLITE_NOMEM);
     return self;
 }
 

@@ -108,11 +108,13 @@ TEST(age_counts_from_the_end_or_else_from_the_start)
     int64_t start = look(1).created;
     await_date(start + 50000);
     cancel(1, false);
-    int64_t age = TURN(0).now - start;
-    bool has_both = strcmp(LIST(.older_than = age), "1 2") == 0;
-    /* The cancelled call is that old too only if this test has been held up for as long. */
-    CHECK(has_both ? TURN(0).now - look(1).ended >= age
-                   : strchr(LIST(.older_than = age), '2') != NULL);
+    int64_t ended = look(1).ended;
+    await_date(ended + 1);
+    const char *old = LIST(.older_than = ended - start);
+    /* The cancelled call is that old too only if this test has since been held up for as long. */
+    if (TURN(0).now - ended < ended - start)
+        CHECK_TEXT(old, "2");
+    CHECK_TEXT(LIST(.older_than = 1), "1 2");
 }
 
 struct counts {
