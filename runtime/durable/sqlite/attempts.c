@@ -2,6 +2,7 @@
  * Ends, renews and cancels attempts. A claim is known by the call's id and the claim's number, and
  * never by a position, since SQLite gives the position of a deleted row to a later one.
  */
+#include "sqlite/group.h"
 #include "sqlite/row.h"
 #include "sqlite/steps.h"
 
@@ -46,15 +47,28 @@ void async__sqlite_give_back(struct session *session, const char *executor, int6
         give_back(session, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1));
 }
 
-static void succeed(struct session *session, struct ending *ending)
+struct successes {
+    struct group group;
+    struct parameter values[GROUP_SIZE + 1]; /* each one's result, and then the date */
+};
+
+static void store_successes(struct session *session, struct successes *successes)
 {
-    ending->is_refused = !CHANGE(
-        session,
-        "UPDATE asyncgen_calls SET state = 'succeeded', result = ?3, ended = ?4,"
-        " code = NULL, message = NULL, " UNCLAIM " WHERE " IS_CLAIMED,
-        TEXT(ending->id), NUMBER(ending->claim), TEXT(ending->result), NUMBER(session->now));
-    if (!ending->is_refused)
-        session->news |= NEWS_OF_ENDS;
+    successes->values[GROUP_SIZE] = NUMBER(session->now);
+    async__sqlite_group_update(session, &successes->group,
+                               "UPDATE asyncgen_calls SET state = 'succeeded', result = " OWN_VALUE
+                               ", ended = ?33,"
+                               " code = NULL, message = NULL, " UNCLAIM " WHERE " IS_IN_GROUP,
+                               successes->values, GROUP_SIZE + 1);
+}
+
+static void succeed(struct session *session, struct successes *successes, int64_t position,
+                    const char *result)
+{
+    successes->values[successes->group.count] = TEXT(result);
+    if (async__sqlite_group_add(&successes->group, position))
+        store_successes(session, successes);
+    session->news |= NEWS_OF_ENDS;
 }
 
 static void fail(struct session *session, int64_t position, const struct ending *ending)
@@ -69,22 +83,20 @@ static void fail(struct session *session, int64_t position, const struct ending 
     session->news |= retries ? NEWS_OF_WORK : NEWS_OF_ENDS;
 }
 
-void async__sqlite_end(struct session *session, struct ending *ending)
+static void end(struct session *session, struct ending *ending, struct successes *successes)
 {
-    if (ending->state == CALL_SUCCEEDED) {
-        succeed(session, ending);
-        return;
-    }
     sqlite3_stmt *row =
         QUERY(session, "SELECT position, cancel_requested FROM asyncgen_calls WHERE " IS_CLAIMED,
               TEXT(ending->id), NUMBER(ending->claim));
     int64_t position = sqlite3_column_int64(row, 0);
     bool cancel_requested = sqlite3_column_int64(row, 1);
     sqlite3_reset(row);
-    ending->is_refused = !row;
-    if (!row)
+    ending->is_refused = !row || async__sqlite_group_has(&successes->group, position);
+    if (ending->is_refused)
         return;
-    if (ending->state == CALL_READY || (cancel_requested && !ending->message)) {
+    if (ending->state == CALL_SUCCEEDED) {
+        succeed(session, successes, position, ending->result);
+    } else if (ending->state == CALL_READY || (cancel_requested && !ending->message)) {
         ending->state = give_back(session, position, cancel_requested);
     } else if (ending->state == CALL_CANCELLED || cancel_requested) {
         ending->state = CALL_CANCELLED;
@@ -92,6 +104,14 @@ void async__sqlite_end(struct session *session, struct ending *ending)
     } else {
         fail(session, position, ending);
     }
+}
+
+void async__sqlite_end(struct session *session, struct ending *endings)
+{
+    struct successes successes = {0};
+    for (struct ending *ending = endings; ending; ending = ending->next)
+        end(session, ending, &successes);
+    store_successes(session, &successes);
 }
 
 void async__sqlite_renew(struct session *session, struct renewal *renewal, int64_t lease)

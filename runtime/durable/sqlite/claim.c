@@ -1,5 +1,6 @@
 /* Claims READY calls: first those that blocked workers need, and then the next in order. */
 #include "sqlite/candidates.h"
+#include "sqlite/group.h"
 #include "sqlite/row.h"
 #include "sqlite/steps.h"
 
@@ -10,6 +11,7 @@ struct claiming {
     struct session *session;
     const struct turn *turn;
     size_t claimed;
+    struct group unmarked; /* claimed calls whose rows still say READY */
     size_t *needed; /* for each known function, how many of its calls were claimed for needs */
 };
 
@@ -20,6 +22,17 @@ static bool load(struct session *session, int64_t position, struct call_row *cal
         QUERY(session, "SELECT " ALL_COLUMNS " FROM asyncgen_calls WHERE position = ?1",
               NUMBER(position));
     return row && async__sqlite_read_row(session, row, call);
+}
+
+static void mark(struct claiming *claiming)
+{
+    const struct turn *turn = claiming->turn;
+    async__sqlite_group_update(
+        claiming->session, &claiming->unmarked,
+        "UPDATE asyncgen_calls SET state = 'running', claim = ?17, worker = ?18, renewed = ?19,"
+        " lease = ?20 WHERE " IS_IN_GROUP,
+        PARAMETERS(NUMBER(turn->work->claim), TEXT(turn->work->worker),
+                   NUMBER(claiming->session->uptime), NUMBER(turn->lease)));
 }
 
 static void claim(struct claiming *claiming, int64_t position, struct call_row *call)
@@ -34,13 +47,8 @@ static void claim(struct claiming *claiming, int64_t position, struct call_row *
                NUMBER(position), NUMBER(session->now), NUMBER(ASYNC_EINVAL));
         return;
     }
-    if (!CHANGE(
-            session,
-            "UPDATE asyncgen_calls SET state = 'running', claim = ?2, worker = ?3, renewed = ?4,"
-            " lease = ?5 WHERE position = ?1",
-            NUMBER(position), NUMBER(work->claim), TEXT(work->worker), NUMBER(session->uptime),
-            NUMBER(claiming->turn->lease)))
-        return;
+    if (async__sqlite_group_add(&claiming->unmarked, position))
+        mark(claiming);
     call->state = CALL_RUNNING;
     call->claim = work->claim;
     call->worker = work->worker;
@@ -70,6 +78,7 @@ static void meet_need(struct claiming *claiming, struct need *need)
         if (strcmp(work->functions[i].name, call.function) == 0) {
             claiming->needed[i]++;
             claim(claiming, position, &call);
+            mark(claiming);
             return;
         }
 }
@@ -111,6 +120,7 @@ static void claim_in_order(struct claiming *claiming)
         if (is_suspect)
             break;
     }
+    mark(claiming);
     free(calls.items);
 }
 

@@ -6,7 +6,7 @@
 
 /* attempts.c */
 void async__sqlite_give_back(struct session *session, const char *executor, int64_t claim);
-void async__sqlite_end(struct session *session, struct ending *ending);
+void async__sqlite_end(struct session *session, struct ending *endings);
 void async__sqlite_renew(struct session *session, struct renewal *renewal, int64_t lease);
 void async__sqlite_cancel(struct session *session, struct cancellation *cancellation);
 void async__sqlite_reap(struct session *session, struct turn *turn);

@@ -28,8 +28,7 @@ void async__sqlite_take_steps(struct session *session, struct turn *turn)
     turn->has_more = false;
     if (turn->doubtful_claim)
         async__sqlite_give_back(session, turn->executor, turn->doubtful_claim);
-    for (struct ending *ending = turn->endings; ending; ending = ending->next)
-        async__sqlite_end(session, ending);
+    async__sqlite_end(session, turn->endings);
     for (struct renewal *renewal = turn->renewals; renewal; renewal = renewal->next)
         async__sqlite_renew(session, renewal, turn->lease);
     async__sqlite_insert(session, turn->calls);

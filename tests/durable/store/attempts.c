@@ -26,6 +26,27 @@ TEST(a_retry_counts_a_failure_and_success_clears_it)
     CHECK_TEXT(call.result.bytes, "{\"value\":1}");
 }
 
+TEST(each_of_many_endings_in_a_turn_has_its_own_result)
+{
+    enum {
+        MANY = 40
+    };
+    struct ending endings[MANY + 1];
+    start(MANY);
+    for (unsigned i = 0; i <= MANY; i++)
+        endings[i] = (struct ending){.next = i < MANY ? &endings[i + 1] : NULL,
+                                     .id = id(MANY - i),
+                                     .claim = worked.work.claim,
+                                     .state = CALL_SUCCEEDED,
+                                     .result = id(MANY - i)};
+    TURN(.endings = endings);
+    CHECK(endings[MANY].is_refused);
+    for (unsigned number = 1; number <= MANY; number++) {
+        CHECK(!endings[MANY - number].is_refused);
+        CHECK_TEXT(look(number).result.bytes, id(number));
+    }
+}
+
 TEST(a_retry_waits_for_its_date)
 {
     start(1);
