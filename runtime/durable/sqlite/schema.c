@@ -10,7 +10,10 @@
     "        ORDER BY position LIMIT 1);\n"                                           \
     "END;\n"
 
-/* The long columns come last, so that SQLite reads the others without following overflow pages. */
+/*
+ * The long columns come last, so that SQLite reads the others without following overflow pages. But
+ * it loads a whole row to update it, so the table refuses arguments that are far over the limit.
+ */
 static const char format_1[] =
     "CREATE TABLE asyncgen_store (\n"
     "    format INTEGER NOT NULL,\n"
@@ -60,6 +63,7 @@ static const char format_1[] =
     "    message TEXT,\n"
     "    result TEXT,\n"
     "    arguments TEXT NOT NULL DEFAULT '{}'\n"
+    "        CONSTRAINT arguments_fit_in_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)\n"
     ") STRICT;\n"
 
     "CREATE INDEX asyncgen_new ON asyncgen_calls (executor, function) WHERE state = 'new';\n"

@@ -84,6 +84,7 @@ TEST(arguments_keep_every_byte_up_to_one_more_than_the_limit)
     CHECK_TEXT(look(1).arguments.bytes, "");
     CHECK(look(2).arguments.length == 3 && memcmp(look(2).arguments.bytes, "\xff\0\xfe", 4) == 0);
     CHECK_EQ(look(3).arguments.length, CODEC_MAX_TEXT + 1);
+    CHECK(!try_sql("UPDATE @ SET arguments = CAST(zeroblob((64 << 20) + 1) AS TEXT)"));
 }
 
 TEST(a_lease_goes_by_the_monotonic_clock_and_not_beyond_a_restart)
