@@ -1,0 +1,51 @@
+#!/bin/sh
+# kills.sh COUNT: kills producers and workers at random that many times, and audits what is left.
+# shellcheck disable=SC2154
+. tests/durable/crashes/common.sh
+
+# is_caught COMPLAINT FILE SED_SCRIPT: the audit notices that change to the ledger or the store.
+is_caught() {
+    cp "$2" original
+    sed "$3" original >"$2"
+    broken_promises | grep -q "$1"
+    mv original "$2"
+}
+
+survives_kills() {
+    export ASYNC_JOBS_MAX_CRASHES=1000
+    "$PROGRAM" storm KILL "$1" 2>storm.log
+    start worker ASYNC_JOBS_POOL_SIZE=16 "$PROGRAM" serve
+    audit
+    stop "$worker"
+    # The kills must have hit calls, and not only idle processes.
+    grep -q '"crashes": *[1-9]' stored
+    [ "$(count refused)" = 0 ]
+}
+
+# Workers have next to no time to finish, so that they give calls back.
+survives_terminations() {
+    ASYNC_JOBS_LEASE=30s ASYNC_JOBS_AWAIT_TERMINATION=1ms "$PROGRAM" storm TERM "$1" 2>storm.log
+    start worker ASYNC_JOBS_LEASE=30s "$PROGRAM" serve
+    audit
+    stop "$worker"
+}
+
+audit_finds_faults() {
+    client produce 60
+    start worker ASYNC_JOBS_LEASE=30s "$PROGRAM" serve
+    audit
+    stop "$worker"
+    is_caught lost stored 1d
+    is_caught "stored twice" stored 1p
+    is_caught "part of a batch" stored "/$(awk '$1 == "batched" { print $4; exit }' ledger)/d"
+    is_caught "the result of" ledger 's/^succeeded/failed/'
+    is_caught "ran again" ledger 's/^failed/succeeded/'
+    is_caught "at once" ledger '/^started/p'
+    is_caught overtaken ledger '/^offered/{G;h;d};${p;x}'
+}
+
+scenario survives_kills "$1"
+scenario survives_terminations $(($1 / 4))
+[ "$1" -gt 100 ] || scenario audit_finds_faults
+await_scenarios
+finish
