@@ -1,0 +1,30 @@
+# The functions of namespaces.sh, for where namespaces are not allowed. Each host reaches each server
+# through a proxy of its own on the loopback interface.
+# shellcheck disable=SC2154
+
+network_start_server() {
+    # shellcheck disable=SC2119
+    server_start
+}
+
+network_add_host() {
+    host=$1
+    shift
+    for server in "$@"; do
+        : >proxy.log
+        start proxy "$PROXY" "$server/.s.PGSQL.5432"
+        eventually test -s proxy.log
+        echo "$proxy" >>"$host.proxies"
+        echo "127.0.0.1:$(cat proxy.log)" >>"$host.addresses"
+    done
+    : >"$host.prefix"
+    paste -s -d , "$host.addresses" >"$host.servers"
+}
+
+network_cut() {
+    xargs kill -STOP <"$1.proxies"
+}
+
+network_mend() {
+    xargs kill -CONT <"$1.proxies"
+}
