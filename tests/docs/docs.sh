@@ -2,8 +2,16 @@
 # docs.sh PAGE...: follows each page against an installed copy, and shows that wrong pages fail.
 . tests/support/installed.sh
 
+# A page that runs `createdb` gets a private PostgreSQL server, which libpq's variables lead to.
+# shellcheck disable=SC2016
 follow() {
-    timeout 300 sh "$ROOT/tests/docs/page.sh" "$1"
+    if grep -q '^\$ createdb ' "$1"; then
+        sh "$ROOT/tests/durable/postgresql/server.sh" with-server sh -c \
+            'PGHOST=$TEST_SERVER PGPORT=5432 PGUSER=asyncgen PATH=$PATH:$POSTGRESQL_BIN exec "$@"' - \
+            timeout 300 sh "$ROOT/tests/docs/page.sh" "$1"
+    else
+        timeout 300 sh "$ROOT/tests/docs/page.sh" "$1"
+    fi
 }
 
 # A page's own `exit` would end the shell early, so the last words count as well as the status.
@@ -27,7 +35,8 @@ rejects_tutorial_with() {
     sed "$1" "$ROOT/docs/tutorial.md" >page.md && says 1 "not what the page shows" follow page.md
 }
 
-project_make install PREFIX="$WORK/prefix" || exit
+unset ASYNC_JOBS_STORE PGHOSTADDR PGSERVICE
+project_make install PREFIX="$WORK/prefix" POSTGRESQL="$POSTGRESQL" || exit
 use_prefix "$WORK/prefix"
 for page in "$@"; do
     check "$page" is_true "$ROOT/$page"

@@ -9,13 +9,14 @@
 # - `...` matches anything within a line or, alone on a line, any number of lines.
 # - A command may fail only if the page shows output for it, and may never crash.
 # - Files that no command follows are generated and compiled, but not run.
+# - Commands that are still in the background at the end get SIGTERM.
 # - `sh` blocks and unnamed fragments are left alone.
 page=$1
 tools=$(cd "$(dirname "$0")" && pwd)
 STEPS=$(mktemp -d) || exit
 export STEPS
 readonly page tools STEPS
-trap 'rm -rf "$STEPS"' EXIT
+trap 'jobs -p >"$STEPS/jobs"; xargs -r kill <"$STEPS/jobs" 2>/dev/null; rm -rf "$STEPS"' EXIT
 trap 'exit 1' INT TERM
 awk -f "$tools/split.awk" "$page" >"$STEPS/list" && mkdir "$STEPS/folder" &&
     cd "$STEPS/folder" || exit
