@@ -11,6 +11,10 @@ CI_PACKAGES += pkg-config libglib2.0-dev libuv1-dev
 CI_TESTS += bench-smoke
 
 BENCH_NATIVE := $(call objects,$(wildcard tests/bench/native/*.c))
+BENCH_DRIVER := $(call objects,$(filter-out %/plan.c,$(wildcard tests/bench/driver/*.c)) \
+	tests/bench/native/system.c)
+BENCH_OPTIONS = $(if $(ONLY),--only='$(ONLY)') $(if $(PEERS),--peers='$(PEERS)') \
+	$(if $(ROUNDS),--rounds='$(ROUNDS)')
 BENCH_STUB_SOURCES := $(wildcard tests/bench/stubs/*.c)
 BENCH_POLICY_SOURCES := $(wildcard tests/bench/policies/*.c)
 BENCH_JAVA := $(filter-out %/SpringPeer.java,$(wildcard tests/bench/peers/java/*.java))
@@ -28,8 +32,7 @@ bench_glib_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.
 
 .PHONY: bench bench-build bench-smoke
 bench: bench-build
-	$(BENCH)/driver $(if $(ONLY),--only='$(ONLY)') $(if $(PEERS),--peers='$(PEERS)') \
-		$(if $(ROUNDS),--rounds='$(ROUNDS)')
+	$(BENCH)/driver $(BENCH_OPTIONS)
 
 bench-build: $(BENCH_OURS)
 	@$(MAKE) --no-print-directory -s $(BENCH)/driver $(bench_peers)
@@ -44,7 +47,7 @@ $(call stubs,tests/bench/policies/governed.h,tests/bench/policies/async.ini,$(BE
 $(call objects,tests/bench/peers/glib.c): PART_FLAGS = $(bench_glib_flags)
 LINT_FLAGS += $(bench_glib_flags)
 
-$(BENCH)/driver: $(call objects,$(wildcard tests/bench/driver/*.c) tests/bench/native/system.c)
+$(BENCH)/driver: $(BENCH_DRIVER) $(call objects,tests/bench/driver/plan.c)
 $(BENCH)/stubs: $(call objects,$(BENCH_STUB_SOURCES)) \
 	$(call stub_objects,tests/bench/stubs/measured.h) \
 	$(call stub_objects,tests/bench/stubs/nested.h) $(BENCH_NATIVE) $(STATIC_LIB)
@@ -76,3 +79,5 @@ $(BENCH)/jdk.args: $(BENCH_JAVA)
 $(BENCH)/spring.args: tests/bench/peers/java/SpringPeer.java $(BENCH)/jdk.args
 	javac -cp "$(@D)/classes$$(printf ':%s' $(BENCH_JARS))" -d $(@D)/classes $<
 	echo "-cp classes$$(printf ':%s' $(BENCH_JARS))" >$@
+
+include tests/bench/durable/durable.mk

@@ -34,7 +34,10 @@ stand_in() {
 }
 
 # The driver writes beside itself, so real results are left alone.
-mkdir "$work/real" "$work/mock"
+mkdir "$work/real" "$work/durable" "$work/mock"
+for file in driver stubs with-store; do
+    ln -s "$built/durable/$file" "$work/durable/$file"
+done
 for file in driver stubs policies floor generator asyncgen include; do
     ln -s "$built/$file" "$work/real/$file"
 done
@@ -47,6 +50,12 @@ check "a missing peer is skipped" 0 "| oneTBB | enqueue | skipped: needs libtbb-
     cat "$work/real/results.md"
 check "the chart has its panels" 0 ">roundtrip</text>" cat "$work/real/results.svg"
 check "our side runs alone" 0 "ready" "$real" --smoke --alone=fanout
+check "every durable workload runs on SQLite" 0 "### fleet-16" "$work/durable/driver" --smoke --rounds=1
+check "a missing server is skipped" 0 "| beanstalkd | delete | skipped: needs beanstalkd |" \
+    cat "$work/durable/results.md"
+check "no store is left behind" 0 "0" sh -c 'find "$1" -name "store.*" | wc -l | grep -x 0' sh "$work/durable"
+check "a durable call that runs in its producer is caught" 1 "a body ran in the producer" \
+    env ASYNC_JOBS_TYPE=sync "$work/durable/driver" --smoke --only=singly
 check "a body on its caller is caught" 1 "a body ran on its caller" \
     env ASYNC_FORCE_SYNC=1 "$real" --smoke --only=fire
 check "an unknown workload is refused" 1 "unknown workload 'fier'" "$real" --only=fib,fier
@@ -60,6 +69,7 @@ sed -i '2a case $* in *variant=spawn*) while read -r _; do echo 1200; done; exit
 set -- "$mock" --only=roundtrip --peers=tbb --rounds=3
 check "median and spread" 0 "| asyncgen | | 400 | 100 to 900 |" "$@"
 check "the faster configuration counts" 0 "oneTBB | 400 | 1,200 | 3.00 | met |" "$@"
+check "--only takes a peer too" 0 "1 met, 0 missed, 1 skipped." "$mock" --only=roundtrip,tbb --rounds=3
 stand_in stubs 500 500 500
 check "a missed target" 0 "oneTBB | 500 | 1,200 | 2.40 | MISSED |" "$@"
 check "a target with no peer" 0 "0 met, 1 missed, 1 skipped." "$@"
@@ -76,6 +86,20 @@ check "a keyed call is judged against a plain one" 0 "no-policy | 970 | 97.0 | 1
     "$mock" --only=policies --rounds=1
 stand_in floor 80
 check "a cost within its ratio" 0 "| 1.21 | met |" "$mock" --only=paced --peers=floor --rounds=1
+
+# This stand-in costs 96 on SQLite, and on PostgreSQL 96 divided by its number of workers.
+ln -sf "$built/durable/driver" "$mock"
+: >"$work/mock/postgresql"
+cat >"$work/mock/with-store" <<'END'
+#!/bin/sh
+case $* in postgresql*workers=16*) sample=6 ;; *) sample=96 ;; esac
+echo ready
+while read -r _; do echo $sample; done
+END
+chmod +x "$work/mock/with-store"
+check "PostgreSQL is judged against itself" 0 \
+    "| fleet-16, postgresql | at least 12 x the speed of fleet-1 | 6.00 | 96.0 | 16.0 | met |" \
+    "$mock" --only=fleet --rounds=1
 
 echo "$passed passed, $failed failed"
 [ "$failed" -eq 0 ]

@@ -27,7 +27,7 @@ static void print_help(void)
 {
     printf("usage: driver [--only=NAME,...] [--peers=NAME,...] [--rounds=N] [--smoke]\n"
            "       driver --alone=WORKLOAD [--rounds=N]\n\n"
-           "  --only    these workloads or groups\n"
+           "  --only    these workloads or groups; a peer here counts as one of --peers\n"
            "  --peers   these peers; " OURS " always runs\n"
            "  --rounds  samples of each, 1 to %d (default %d)\n"
            "  --smoke   tiny batches, which check everything and measure nothing\n"
@@ -45,17 +45,25 @@ static bool selected(const struct workload *workload, const char *only)
     return !only || listed(only, workload->name) || listed(only, workload->group);
 }
 
-static bool is_selection(const char *name)
+static bool names_a_workload(const char *list)
 {
     for (const struct workload *workload = workloads; workload->name; workload++)
-        if (selected(workload, name))
+        if (selected(workload, list))
             return true;
     return false;
 }
 
-static bool is_peer(const char *name)
+static bool names_a_peer(const char *list)
 {
-    return find_rival(name) != NULL;
+    for (const struct rival *rival = rivals; rival->name; rival++)
+        if (listed(list, rival->name))
+            return true;
+    return false;
+}
+
+static bool is_selection(const char *name)
+{
+    return names_a_workload(name) || names_a_peer(name);
 }
 
 static const char *checked(const char *list, const char *kind, bool (*known)(const char *name))
@@ -91,7 +99,7 @@ static struct request read_request(int argc, char **argv)
             request.only = checked(optarg, "workload", is_selection);
             break;
         case 'p':
-            request.rules.peers = checked(optarg, "peer", is_peer);
+            request.rules.peers = checked(optarg, "peer", names_a_peer);
             break;
         case 'r':
             rounds = parse_count("--rounds", optarg);
@@ -114,6 +122,13 @@ static struct request read_request(int argc, char **argv)
     if (rounds < 1 || rounds > MAX_ROUNDS)
         die("--rounds must be from 1 to %d", MAX_ROUNDS);
     request.rules.rounds = (int)rounds;
+    if (request.only && names_a_peer(request.only)) {
+        if (request.rules.peers)
+            die("name the peers in --only or in --peers, not in both");
+        request.rules.peers = request.only;
+    }
+    if (request.only && !names_a_workload(request.only))
+        request.only = NULL;
     return request;
 }
 
@@ -149,7 +164,8 @@ static void describe_run(FILE *out, const struct rules *rules)
         fputs("This was a smoke run: its figures mean nothing.\n\n", out);
 }
 
-static void write_files(const struct results *results, const struct rules *rules)
+static void write_files(const struct results *results, const struct rules *rules,
+                        const char *folder)
 {
     FILE *out = create("results.md");
     fputs("# Benchmark results\n\n", out);
@@ -160,10 +176,15 @@ static void write_files(const struct results *results, const struct rules *rules
     for (const struct workload *workload = workloads; workload->name; workload++)
         report_workload(out, results, workload);
     finish(out, "results.md");
+    printf("Wrote %s/results.md\n", folder);
 
+    /* A plan that has headline workloads begins with them. */
+    if (!is_headline(workloads))
+        return;
     out = create("results.svg");
     draw_chart(out, results);
     finish(out, "results.svg");
+    printf("Wrote %s/results.svg\n", folder);
 }
 
 int main(int argc, char **argv)
@@ -185,13 +206,16 @@ int main(int argc, char **argv)
     for (const struct workload *workload = workloads; workload->name; workload++) {
         if (!selected(workload, request.only))
             continue;
-        race(&results, workload, &request.rules);
-        report_workload(stdout, &results, workload);
+        const struct workload *first = workload;
+        while (workload[1].surroundings == BESIDE_PREVIOUS && selected(workload + 1, request.only))
+            workload++;
+        race(&results, first, workload, &request.rules);
+        for (; first <= workload; first++)
+            report_workload(stdout, &results, first);
     }
     report_summary(stdout, &results);
     report_targets(stdout, &results);
-    write_files(&results, &request.rules);
-    printf("Wrote %s/results.md and %s/results.svg\n", folder, folder);
+    write_files(&results, &request.rules, folder);
 
     for (int i = 0; i < results.count; i++)
         if (results.all[i].outcome == FAILED)

@@ -1,6 +1,6 @@
 #include "plan.h"
 
-#include <string.h>
+#include <stddef.h>
 
 /*
  * A large young generation, paged in beforehand, and a collector with cheap barriers. Conditional
@@ -210,106 +210,64 @@ const struct workload workloads[] = {
 #define NO_SLOWER 1.1
 
 const struct target targets[] = {
-    {"fire",                TIMES_AS_FAST,  2,           "forkjoin",    NULL},
-    {"fire",                TIMES_AS_FAST,  15,          "spring",      NULL},
-    {"fire",                TIMES_AS_FAST,  3,           "threadpool",  NULL},
-    {"fire2",               TIMES_AS_FAST,  1.2,         "forkjoin",    NULL},
-    {"roundtrip",           TIMES_AS_FAST,  2.5,         "tbb",         NULL},
-    {"roundtrip",           TIMES_AS_FAST,  25,          "threadpool",  NULL},
-    {"fanout",              TIMES_AS_FAST,  2,           "forkjoin",    NULL},
-    {"fanout",              TIMES_AS_FAST,  3,           "threadpool",  NULL},
-    {"chain",               TIMES_AS_FAST,  1,           "completable", NULL},
-    {"fib",                 TIMES_AS_FAST,  5,           "forkjoin",    NULL},
-    {"fib",                 ONLY_REPORTED,  0,           FLOOR,         NULL},
-    {"paced",               TIMES_THE_COST, 1.25,        FLOOR,         NULL},
-    {"idle",                AT_MOST,        10,          NULL,          NULL},
-    {"queued",              AT_MOST,        96,          NULL,          NULL},
-    {"kept",                AT_MOST,        10,          NULL,          NULL},
-    {"crowd",               TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"pool8-fire",          TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"pool8-roundtrip",     TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"full",                TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"one-core-fire",       TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"one-core-roundtrip",  TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"neighbour-fire",      TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"neighbour-roundtrip", TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"string",              TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"block",               TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"p99",                 TIMES_AS_FAST,  1,           "threadpool",  NULL},
-    {"crawl",               TIMES_THE_COST, 3,           NULL,          "crawl-unbounded"},
-    {"crawl-held",          TIMES_THE_COST, 3,           NULL,          "crawl-held-unbounded"},
-    {"scatter",             TIMES_THE_COST, 3,           NULL,          "scatter-unbounded"},
-    {"scatter8",            TIMES_THE_COST, 3,           NULL,          "scatter8-unbounded"},
-    {"countdown8",          TIMES_THE_COST, 3,           NULL,          "countdown8-unbounded"},
-    {"member-void",         TIMES_THE_COST, 2,           NULL,          "unscoped"},
-    {"member-future",       TIMES_THE_COST, 2,           NULL,          "unscoped"},
-    {"members-1m",          TIMES_THE_COST, LINEAR,      NULL,          "members-100k"},
-    {"cancelled-1m",        TIMES_THE_COST, LINEAR,      NULL,          "cancelled-100k"},
-    {"descriptors",         AT_MOST,        10,          NULL,          NULL},
-    {"no-policy",           TIMES_AS_FAST,  15,          "spring",      NULL},
-    {"beside-policy",       TIMES_THE_COST, NO_SLOWER,   NULL,          "no-policy"},
-    {"beside-policy",       TIMES_AS_FAST,  1,           "spring",      "no-policy"},
-    {"keyed-few",           TIMES_THE_COST, 8,           NULL,          "no-policy"},
-    {"keyed-few",           TIMES_AS_FAST,  1,           "spring",      "no-policy"},
-    {"keyed-text",          TIMES_THE_COST, 8,           NULL,          "no-policy"},
-    {"keyed-text",          TIMES_AS_FAST,  1,           "spring",      "no-policy"},
-    {"keyed-distinct",      TIMES_THE_COST, 8,           NULL,          "no-policy"},
-    {"keyed-distinct",      TIMES_AS_FAST,  1,           "spring",      "no-policy"},
-    {"prioritised",         TIMES_THE_COST, 8,           NULL,          "no-policy"},
-    {"prioritised",         TIMES_AS_FAST,  1,           "spring",      "no-policy"},
-    {"keys-1m",             TIMES_THE_COST, LINEAR,      NULL,          "keys-100k"},
-    {"back-off",            AT_MOST,        200,         NULL,          NULL},
-    {"back-off-burst",      AT_MOST,        200,         NULL,          NULL},
-    {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m"},
-    {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k"},
-    {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k"},
-    {"cancels-1m",          TIMES_THE_COST, N_LOG_N,     NULL,          "cancels-100k"},
-    {"timing",              ONLY_REPORTED,  0,           NULL,          "unobserved"},
-    {"tracing",             ONLY_REPORTED,  0,           NULL,          "unobserved"},
-    {"generate-1k",         AT_MOST,        1000,        NULL,          NULL},
-    {"generate-10k",        TIMES_THE_COST, 10 * LINEAR, NULL,          "generate-1k"},
+    {"fire",                TIMES_AS_FAST,  2,           "forkjoin",    NULL,                   NULL},
+    {"fire",                TIMES_AS_FAST,  15,          "spring",      NULL,                   NULL},
+    {"fire",                TIMES_AS_FAST,  3,           "threadpool",  NULL,                   NULL},
+    {"fire2",               TIMES_AS_FAST,  1.2,         "forkjoin",    NULL,                   NULL},
+    {"roundtrip",           TIMES_AS_FAST,  2.5,         "tbb",         NULL,                   NULL},
+    {"roundtrip",           TIMES_AS_FAST,  25,          "threadpool",  NULL,                   NULL},
+    {"fanout",              TIMES_AS_FAST,  2,           "forkjoin",    NULL,                   NULL},
+    {"fanout",              TIMES_AS_FAST,  3,           "threadpool",  NULL,                   NULL},
+    {"chain",               TIMES_AS_FAST,  1,           "completable", NULL,                   NULL},
+    {"fib",                 TIMES_AS_FAST,  5,           "forkjoin",    NULL,                   NULL},
+    {"fib",                 ONLY_REPORTED,  0,           FLOOR,         NULL,                   NULL},
+    {"paced",               TIMES_THE_COST, 1.25,        FLOOR,         NULL,                   NULL},
+    {"idle",                AT_MOST,        10,          NULL,          NULL,                   NULL},
+    {"queued",              AT_MOST,        96,          NULL,          NULL,                   NULL},
+    {"kept",                AT_MOST,        10,          NULL,          NULL,                   NULL},
+    {"crowd",               TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"pool8-fire",          TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"pool8-roundtrip",     TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"full",                TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"one-core-fire",       TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"one-core-roundtrip",  TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"neighbour-fire",      TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"neighbour-roundtrip", TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"string",              TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"block",               TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"p99",                 TIMES_AS_FAST,  1,           "threadpool",  NULL,                   NULL},
+    {"crawl",               TIMES_THE_COST, 3,           NULL,          "crawl-unbounded",      NULL},
+    {"crawl-held",          TIMES_THE_COST, 3,           NULL,          "crawl-held-unbounded", NULL},
+    {"scatter",             TIMES_THE_COST, 3,           NULL,          "scatter-unbounded",    NULL},
+    {"scatter8",            TIMES_THE_COST, 3,           NULL,          "scatter8-unbounded",   NULL},
+    {"countdown8",          TIMES_THE_COST, 3,           NULL,          "countdown8-unbounded", NULL},
+    {"member-void",         TIMES_THE_COST, 2,           NULL,          "unscoped",             NULL},
+    {"member-future",       TIMES_THE_COST, 2,           NULL,          "unscoped",             NULL},
+    {"members-1m",          TIMES_THE_COST, LINEAR,      NULL,          "members-100k",         NULL},
+    {"cancelled-1m",        TIMES_THE_COST, LINEAR,      NULL,          "cancelled-100k",       NULL},
+    {"descriptors",         AT_MOST,        10,          NULL,          NULL,                   NULL},
+    {"no-policy",           TIMES_AS_FAST,  15,          "spring",      NULL,                   NULL},
+    {"beside-policy",       TIMES_THE_COST, NO_SLOWER,   NULL,          "no-policy",            NULL},
+    {"beside-policy",       TIMES_AS_FAST,  1,           "spring",      "no-policy",            NULL},
+    {"keyed-few",           TIMES_THE_COST, 8,           NULL,          "no-policy",            NULL},
+    {"keyed-few",           TIMES_AS_FAST,  1,           "spring",      "no-policy",            NULL},
+    {"keyed-text",          TIMES_THE_COST, 8,           NULL,          "no-policy",            NULL},
+    {"keyed-text",          TIMES_AS_FAST,  1,           "spring",      "no-policy",            NULL},
+    {"keyed-distinct",      TIMES_THE_COST, 8,           NULL,          "no-policy",            NULL},
+    {"keyed-distinct",      TIMES_AS_FAST,  1,           "spring",      "no-policy",            NULL},
+    {"prioritised",         TIMES_THE_COST, 8,           NULL,          "no-policy",            NULL},
+    {"prioritised",         TIMES_AS_FAST,  1,           "spring",      "no-policy",            NULL},
+    {"keys-1m",             TIMES_THE_COST, LINEAR,      NULL,          "keys-100k",            NULL},
+    {"back-off",            AT_MOST,        200,         NULL,          NULL,                   NULL},
+    {"back-off-burst",      AT_MOST,        200,         NULL,          NULL,                   NULL},
+    {"calls-10m",           TIMES_THE_COST, LINEAR,      NULL,          "calls-1m",             NULL},
+    {"stages-1m",           TIMES_THE_COST, LINEAR,      NULL,          "stages-100k",          NULL},
+    {"timers-1m",           TIMES_THE_COST, N_LOG_N,     NULL,          "timers-100k",          NULL},
+    {"cancels-1m",          TIMES_THE_COST, N_LOG_N,     NULL,          "cancels-100k",         NULL},
+    {"timing",              ONLY_REPORTED,  0,           NULL,          "unobserved",           NULL},
+    {"tracing",             ONLY_REPORTED,  0,           NULL,          "unobserved",           NULL},
+    {"generate-1k",         AT_MOST,        1000,        NULL,          NULL,                   NULL},
+    {"generate-10k",        TIMES_THE_COST, 10 * LINEAR, NULL,          "generate-1k",          NULL},
     {0},
 };
 /* clang-format on */
-
-bool listed(const char *list, const char *word)
-{
-    while (*list) {
-        size_t length = strcspn(list, ", ");
-        if (length == strlen(word) && strncmp(list, word, length) == 0)
-            return true;
-        list += length + (list[length] != '\0');
-    }
-    return false;
-}
-
-const struct rival *find_rival(const char *name)
-{
-    for (const struct rival *rival = rivals; rival->name; rival++)
-        if (strcmp(rival->name, name) == 0)
-            return rival;
-    return NULL;
-}
-
-const struct workload *find_workload(const char *name)
-{
-    for (const struct workload *workload = workloads; workload->name; workload++)
-        if (strcmp(workload->name, name) == 0)
-            return workload;
-    return NULL;
-}
-
-bool enters(const struct entrant *entrant, const struct workload *workload)
-{
-    if (!listed(entrant->jobs, workload->job))
-        return false;
-    if (entrant->unbounded && strstr(workload->options, "capacity="))
-        return false;
-    return strcmp(entrant->peer, OURS) == 0 || !workload->peers ||
-           listed(workload->peers, entrant->peer);
-}
-
-bool is_headline(const struct workload *workload)
-{
-    return strcmp(workload->group, "speed") == 0;
-}

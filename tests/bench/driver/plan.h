@@ -26,7 +26,8 @@ struct entrant {
 enum surroundings {
     QUIET,
     ONE_CORE,
-    BUSY_NEIGHBOUR
+    BUSY_NEIGHBOUR,
+    BESIDE_PREVIOUS /* quiet, and it takes turns with the workload before it */
 };
 
 /* In every unit, less is better. */
@@ -54,8 +55,9 @@ struct target {
     const char *workload;
     enum test test;
     double bound;
-    const char *peer;     /* of the reference; NULL is us */
+    const char *peer;     /* of the reference; NULL is the subject */
     const char *baseline; /* the workload of the reference; NULL is the same */
+    const char *subject;  /* who must meet it; NULL is OURS */
 };
 
 extern const struct rival rivals[];

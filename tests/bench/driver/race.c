@@ -58,10 +58,10 @@ become(const struct entrant *entrant, const struct workload *workload, bool smok
         snprintf(pin, sizeof pin, "taskset -c %d", sched_getcpu());
     long size = smoke ? workload->size / SMOKE_DIVISOR : workload->size;
     char *command;
-    if (asprintf(&command, "exec %s %s job=%s variant=%s size=%ld millis=%d rounds=%d %s", pin,
+    if (asprintf(&command, "exec %s %s job=%s variant=%s size=%ld millis=%d rounds=%d %s %s", pin,
                  entrant->command, workload->job, entrant->variant,
-                 size > SMALLEST_SIZE ? size : SMALLEST_SIZE, smoke ? 0 : SAMPLE_MILLIS, rounds,
-                 workload->options) < 0)
+                 size > SMALLEST_SIZE ? size : SMALLEST_SIZE, SAMPLE_MILLIS, rounds,
+                 workload->options, smoke ? "millis=0" : "") < 0)
         die("out of memory");
     execl("/bin/sh", "sh", "-c", command, (char *)NULL);
     die("cannot run %s: %s", command, strerror(errno));
@@ -150,12 +150,11 @@ static bool chosen(const struct entrant *entrant, const struct rules *rules)
     return strcmp(entrant->peer, OURS) == 0 || !rules->peers || listed(rules->peers, entrant->peer);
 }
 
-void race(struct results *results, const struct workload *workload, const struct rules *rules)
+/* Returns how many it has started. */
+static int start_runners(struct runner *runners, struct results *results,
+                         const struct workload *workload, const struct rules *rules)
 {
-    struct runner runners[MAX_RESULTS];
     int count = 0;
-    struct load_mark start = mark_load();
-    pid_t neighbour = start_neighbour(workload);
     for (const struct entrant *entrant = entrants; entrant->peer; entrant++) {
         if (!enters(entrant, workload) || !chosen(entrant, rules))
             continue;
@@ -167,10 +166,24 @@ void race(struct results *results, const struct workload *workload, const struct
         runners[count].result = result;
         start_runner(&runners[count++], rules->smoke);
     }
+    return count;
+}
+
+void race(struct results *results, const struct workload *first, const struct workload *last,
+          const struct rules *rules)
+{
+    /* A server that detaches itself becomes our child, so that its CPU time counts as ours. */
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    struct runner runners[MAX_RESULTS];
+    int count = 0;
+    struct load_mark start = mark_load();
+    pid_t neighbour = start_neighbour(first);
+    for (const struct workload *workload = first; workload <= last; workload++)
+        count += start_runners(runners + count, results, workload, rules);
 
     int rounds = rules->rounds;
-    if (workload->most_rounds && rounds > workload->most_rounds)
-        rounds = workload->most_rounds;
+    if (first->most_rounds && rounds > first->most_rounds)
+        rounds = first->most_rounds;
     for (int round = 0; round < rounds; round++)
         for (int i = 0; i < count; i++) {
             /* Each round starts one further on, so that nobody always goes first. */
@@ -185,6 +198,8 @@ void race(struct results *results, const struct workload *workload, const struct
     }
     for (int i = 0; i < count; i++)
         finish_runner(&runners[i]);
+    while (wait(NULL) > 0)
+        continue;
     double load = foreign_load(start);
     for (int i = 0; i < count; i++)
         runners[i].result->foreign_load = load;

@@ -14,7 +14,9 @@ struct rules {
     bool smoke; /* tiny batches, which check everything and measure nothing */
 };
 
-void race(struct results *results, const struct workload *workload, const struct rules *rules);
+/* Runs the workloads from `first` to `last` together, in the surroundings of the first. */
+void race(struct results *results, const struct workload *first, const struct workload *last,
+          const struct rules *rules);
 /* Replaces this process with our side of the workload, for a profiler. */
 __attribute__((noreturn)) void run_alone(const struct workload *workload,
                                          const struct rules *rules);

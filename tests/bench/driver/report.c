@@ -9,7 +9,7 @@ static void report_result(FILE *out, const struct results *results, const struct
 {
     const struct entrant *entrant = result->entrant;
     const struct rival *rival = find_rival(entrant->peer);
-    fprintf(out, "| %-18s | %-15s | ", rival->title, entrant->variant);
+    fprintf(out, "| %-20s | %-15s | ", rival->title, entrant->variant);
     if (result->outcome == SKIPPED) {
         fprintf(out, "skipped: needs %s | | |\n", rival->package);
         return;
@@ -35,9 +35,10 @@ void report_workload(FILE *out, const struct results *results, const struct work
     fprintf(out, "### %s\n\n%s, in %s.\n\n", workload->name, workload->what, workload->unit);
     if (disturbed(ours))
         fprintf(out, "Disturbed: other processes used %.1f CPUs.\n\n", ours->foreign_load);
-    fputs("| Peer               | Configuration   |    Median |        Spread        | / ours |\n"
-          "|--------------------|-----------------|----------:|:--------------------:|-------:|\n",
-          out);
+    fputs(
+        "| Peer                 | Configuration   |    Median |        Spread        | / ours |\n"
+        "|----------------------|-----------------|----------:|:--------------------:|-------:|\n",
+        out);
     for (int i = 0; i < results->count; i++)
         if (results->all[i].workload == workload)
             report_result(out, results, &results->all[i]);
@@ -136,7 +137,7 @@ static enum verdict report_target(FILE *out, const struct results *results,
         [MET] = "met", [MISSED] = "MISSED", [NOT_JUDGED] = "skipped", [NO_BOUND] = ""};
     const struct result *reference =
         best_result(results, target->baseline ? find_workload(target->baseline) : ours->workload,
-                    target->peer ? target->peer : OURS);
+                    target->peer ? target->peer : ours->entrant->peer);
     enum verdict verdict = NOT_JUDGED;
     struct figure shown = {""};
     if (measured(ours) && measured(reference)) {
@@ -144,11 +145,12 @@ static enum verdict report_target(FILE *out, const struct results *results,
         verdict = judge(target, median(ours), median(reference), &found);
         shown = figure(found);
     }
-    char text[128];
+    char name[64], text[128];
+    snprintf(name, sizeof name, "%s%s%s", target->workload, target->subject ? ", " : "",
+             target->subject ? target->subject : "");
     describe(text, sizeof text, target);
-    fprintf(out, "| %-19s | %-46s | %9s | %9s | %7s | %-7s |\n", target->workload, text,
-            cell(ours).text, cell(reference == ours ? NULL : reference).text, shown.text,
-            words[verdict]);
+    fprintf(out, "| %-24s | %-46s | %9s | %9s | %7s | %-7s |\n", name, text, cell(ours).text,
+            cell(reference == ours ? NULL : reference).text, shown.text, words[verdict]);
     return verdict;
 }
 
@@ -156,11 +158,12 @@ void report_targets(FILE *out, const struct results *results)
 {
     int verdicts[NO_BOUND + 1] = {0};
     bool any_disturbed = false;
-    fprintf(out, "## Targets\n\n| %-19s | %-46s | %9s | %9s | %7s | %-7s |\n", "Workload", "Target",
+    fprintf(out, "## Targets\n\n| %-24s | %-46s | %9s | %9s | %7s | %-7s |\n", "Workload", "Target",
             "Ours", "Reference", "Found", "Verdict");
     fputs("|---|---|--:|--:|--:|---|\n", out);
     for (const struct target *target = targets; target->workload; target++) {
-        const struct result *ours = best_result(results, find_workload(target->workload), OURS);
+        const struct result *ours = best_result(results, find_workload(target->workload),
+                                                target->subject ? target->subject : OURS);
         if (!ours)
             continue;
         verdicts[report_target(out, results, target, ours)]++;
