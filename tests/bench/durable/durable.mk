@@ -24,8 +24,10 @@ bench-smoke: $(DURABLE_BENCH_OURS)
 deps-bench: deps-bullmq
 deps-bullmq: packages
 	@mkdir -p $(DURABLE_BENCH)
-	npm install --prefix $(DURABLE_BENCH) --no-save --no-package-lock --ignore-scripts --no-audit \
-		--no-fund $(BULLMQ_PACKAGES)
+	@if command -v npm >/dev/null; then \
+		npm install --prefix $(DURABLE_BENCH) --no-save --no-package-lock --ignore-scripts \
+			--no-audit --no-fund $(BULLMQ_PACKAGES); \
+	else echo "There is no npm, so the benchmark will skip BullMQ."; fi
 
 $(call stubs,tests/bench/durable/stored.h,tests/bench/durable/async.ini,tests/bench/durable/stored.c)
 
