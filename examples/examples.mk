@@ -1,4 +1,4 @@
-# `make demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
+# `make demo`, `make crash-demo` and `make examples`. Each example becomes $(BUILD)/examples/NAME.
 include tests/support/support.mk
 TEST_PACKAGES += libcurl4-openssl-dev libevent-dev libsqlite3-dev libuv1-dev zlib1g-dev
 # Links to files that are linted in examples/mail.
@@ -6,9 +6,12 @@ LINT_SKIP += examples/build-autotools/%
 
 DEMO_PATHS ?= include runtime gen
 
-.PHONY: demo examples
+.PHONY: demo crash-demo examples
 demo: $(BUILD)/examples/demo
 	$< $(DEMO_PATHS)
+
+crash-demo: $(BUILD)/examples/crash $(ASYNCGEN_JOBS)
+	@sh examples/crash/demo.sh $(abspath $^)
 
 # $(call example_program,NAME,FOLDER[,LIBRARIES]): links a folder's sources with its header's stubs.
 define example_program
@@ -27,15 +30,17 @@ $(call example,catalogue,-lsqlite3)
 $(call example,compress,-lz,--stubs-only)
 $(call example,deadline,-lcurl -lsqlite3)
 $(call example,loop,-luv)
+$(call example,crash,$(DURABLE_STATIC_LIB) $(STATIC_LIB) $(DURABLE_LIBS))
+$(BUILD)/examples/crash: $(DURABLE_STATIC_LIB)
 
 # The service has plain headers beside its marked one, and a stand-in for its webhook.
 SERVICE_SOURCES := $(filter-out %/flaky_hook.c,$(wildcard examples/service/*.c))
 $(call stubs,examples/service/jobs.h,examples/service/async.ini,$(SERVICE_SOURCES))
 examples: $(BUILD)/examples/service $(BUILD)/examples/flaky-hook
 $(BUILD)/examples/service: $(call objects,$(SERVICE_SOURCES)) \
-	$(call stub_objects,examples/service/jobs.h) $(STATIC_LIB)
+	$(call stub_objects,examples/service/jobs.h) $(DURABLE_STATIC_LIB) $(STATIC_LIB)
 	@mkdir -p $(@D)
-	$(LINK) $^ -levent -lcurl -lsqlite3 $(INIH_LIBS) -o $@
+	$(LINK) $^ -levent -lcurl $(DURABLE_LIBS) $(INIH_LIBS) -o $@
 $(BUILD)/examples/flaky-hook: $(call objects,$(addprefix examples/service/,flaky_hook.c listen.c log.c))
 	@mkdir -p $(@D)
 	$(LINK) $^ -levent -o $@

@@ -14,7 +14,7 @@ only_goals = $(if $(filter-out $1,$(OTHER_GOALS)),,$(OTHER_GOALS))
 RUNTIME_GOALS := runtime install-runtime
 DURABLE_GOALS := durable install-durable
 GENERATOR_GOALS := generator demo
-BUILD_GOALS := $(RUNTIME_GOALS) $(DURABLE_GOALS) $(GENERATOR_GOALS) all install
+BUILD_GOALS := $(RUNTIME_GOALS) $(DURABLE_GOALS) $(GENERATOR_GOALS) all install crash-demo
 BUILD_PACKAGES := $(RUNTIME_PACKAGES) $(DURABLE_PACKAGES) $(GENERATOR_PACKAGES)
 PACKAGES_deps = $(RUNTIME_PACKAGES) \
 	$(if $(call only_goals,$(RUNTIME_GOALS) $(GENERATOR_GOALS)),,$(DURABLE_PACKAGES)) \

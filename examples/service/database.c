@@ -4,11 +4,13 @@
 
 #include <errno.h>
 #include <sqlite3.h>
+#include <stdlib.h>
 
 static const char schema[] =
     "CREATE TABLE IF NOT EXISTS orders"
     " (id INTEGER PRIMARY KEY AUTOINCREMENT, customer, item, placed DEFAULT CURRENT_TIMESTAMP);"
-    "CREATE TABLE IF NOT EXISTS invoices (id INTEGER PRIMARY KEY, customer, items)";
+    "CREATE TABLE IF NOT EXISTS invoices (id INTEGER PRIMARY KEY, customer, items);"
+    "CREATE TABLE IF NOT EXISTS outbox (call_id TEXT PRIMARY KEY, order_id INTEGER)";
 
 static const char *database_path;
 
@@ -20,6 +22,7 @@ void database_set_up(const char *path)
                  sqlite3_exec(connection, schema, NULL, NULL, NULL) == SQLITE_OK;
     require(ready, sqlite3_errmsg(connection));
     sqlite3_close(connection);
+    require(setenv("ASYNC_BILLING_STORE", path, 1) == 0, "out of memory");
 }
 
 /* SQLite calls this while another connection has the lock. A cancel or a timeout ends the wait. */
@@ -39,6 +42,7 @@ static void *open_connection(void *unused)
         return NULL;
     }
     sqlite3_busy_handler(connection, wait_for_lock, NULL);
+    sqlite3_wal_autocheckpoint(connection, 0); /* the runtime makes the checkpoints */
     return connection;
 }
 
@@ -70,4 +74,21 @@ bool database_run(const char *sql, const char *first, const char *second, long *
     if (row)
         *row = done ? (long)sqlite3_last_insert_rowid(connection) : 0;
     return done;
+}
+
+async_batch *database_begin(void)
+{
+    return database_run("BEGIN IMMEDIATE", NULL, NULL, NULL) ? async_batch_open() : NULL;
+}
+
+bool database_end(async_batch *calls, bool commit)
+{
+    sqlite3 *connection = async_resource_get(&database);
+    if (commit && async_batch_write_sqlite(calls, connection) != 0)
+        async_fail(EIO, "%s", async_last_error());
+    else if (commit && execute(connection, "COMMIT", NULL, NULL))
+        return async_batch_close(calls) == 0; /* this wakes the worker */
+    sqlite3_exec(connection, "ROLLBACK", NULL, NULL, NULL);
+    async_batch_discard(calls);
+    return false;
 }

@@ -10,10 +10,26 @@
 long place_order(const char *customer, const char *item)
 {
     log_line("placing an order of %s for %s", item, customer);
+    async_batch *calls = database_begin();
+    if (!calls)
+        return 0;
     long order;
     if (database_run("INSERT INTO orders (customer, item) VALUES (?1, ?2)", customer, item, &order))
+        send_invoice_fire(order);
+    if (database_end(calls, order != 0))
         announce_order_fire(customer, order);
     return order;
+}
+
+/* After a crash this may run again, but with the same id, so the second INSERT does nothing. */
+void send_invoice(long order)
+{
+    char number[32];
+    snprintf(number, sizeof number, "%ld", order);
+    if (database_run("INSERT INTO outbox (call_id, order_id) VALUES (?1, ?2)"
+                     " ON CONFLICT (call_id) DO NOTHING",
+                     async_call_id(), number, NULL))
+        log_line("sent the invoice for order %ld, attempt %u", order, async_attempt());
 }
 
 long make_invoice(const char *customer, bool urgent)

@@ -3,6 +3,6 @@ TEST_PACKAGES += curl sqlite3
 TESTS += test-examples
 SANITIZED_TESTS += test-examples
 
-test-examples: examples
+test-examples: examples $(ASYNCGEN_JOBS)
 	@BUILD='$(abspath $(BUILD))' ASYNCGEN='$(abspath $(ASYNCGEN))' sh tests/examples/examples.sh
 	@BUILD='$(abspath $(BUILD))' sh tests/examples/service.sh

@@ -182,6 +182,19 @@ loop_hears_of_failures() {
         lines 1 "$(wc -l <"$ROOT/LICENSE") lines in .*" out
 }
 
+# The demo's scratch folder is made in one of ours, to see that it goes and that nothing runs there.
+crash_demo_loses_no_call() {
+    mkdir scratch && TMPDIR=$WORK/scratch timeout 120 sh "$ROOT/examples/crash/demo.sh" \
+        "$BUILD/examples/crash" "$BUILD/bin/asyncgen-jobs" >out 2>&1
+    status=$?
+    cat out
+    [ $status = 0 ] && [ "$(wc -l <out)" -lt 25 ] && lines 1 '.*kill -9.*' out &&
+        [ "$(awk '/^invoice/ { print $2 }' out | sort -nu)" = "$(seq 10)" ] &&
+        sed '1,/kill -9/d' out | grep -q '^invoice' &&
+        tail -n 1 out | grep -qE '^jobs +send_invoice( +0){5} +10( +0){2}' && rmdir scratch &&
+        ! readlink /proc/[0-9]*/cwd | grep -F "$WORK/scratch"
+}
+
 # checked EXAMPLE: `asyncgen check` on its sources.
 checked() {
     asyncgen check --werror "$ROOT/examples/$1"/*.c -- -D_GNU_SOURCE -I"$ROOT/examples/$1" \
@@ -202,7 +215,8 @@ for test in demo_agrees_with_cksum_and_wc demo_reads_binary_and_reports_what_it_
     sum_is_split_into_small_ranges sleeps_each_run_once_on_the_pool \
     deadline_stops_a_read_a_transfer_and_a_query \
     compress_has_room_for_what_does_not_shrink compress_reports_what_it_cannot_read \
-    loop_turns_while_a_read_blocks loop_hears_of_failures check_finds_the_pitfall_alone; do
+    loop_turns_while_a_read_blocks loop_hears_of_failures crash_demo_loses_no_call \
+    check_finds_the_pitfall_alone; do
     check "$test" "$test"
 done
 for count in 0 1 1000 100001; do

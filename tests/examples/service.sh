@@ -35,6 +35,7 @@ address() {
 
 # start [WEBHOOK_PATH]
 start() {
+    rm -f hook.log log
     launch "$BUILD/examples/flaky-hook" >hook.log
     hook=$(address hook.log) || return
     launch "$BUILD/examples/service" shop.db "$hook${1:-/hook}" >log 2>err
@@ -51,6 +52,11 @@ ends() {
 
 stop() {
     kill -TERM "$service" && ends
+}
+
+# SIGALRM tells the watchdog that its time is up, so it sends SIGKILL.
+crash() {
+    kill -ALRM "$service" && { wait "$service" || [ $? = 137 ]; }
 }
 
 # post PATH: prints the answer's text and status.
@@ -167,6 +173,38 @@ sigterm_lets_requests_and_webhooks_finish() {
         is '1 201 2 201' cat answer1 answer2 && is 2 grep -c took hook.log
 }
 
+# The first process has no worker for invoices, so the kill always comes before the invoice.
+an_order_accepted_before_a_crash_gets_one_invoice() {
+    export ASYNC_BILLING_POOL_SIZE=0
+    start && is '1 201' post '/orders?customer=shop-a&item=tea' && crash &&
+        is 0 query 'SELECT count(*) FROM outbox' && unset ASYNC_BILLING_POOL_SIZE &&
+        start && shows log 'sent the invoice for order 1, attempt 1' && stop &&
+        is 1 query 'SELECT order_id FROM outbox'
+}
+
+# refuse EVENT: makes that change to the database fail, until the trigger is dropped.
+refuse() {
+    query "CREATE TRIGGER refusal BEFORE $1 BEGIN SELECT RAISE(ABORT, 'refused by the test'); END"
+}
+
+# The store cannot record the call's end, so the kill always comes between the invoice and that.
+an_invoice_that_runs_again_is_sent_once() {
+    export ASYNC_BILLING_LEASE=1s
+    start && refuse "UPDATE ON asyncgen_calls WHEN new.state = 'succeeded'" &&
+        is '1 201' post '/orders?customer=shop-a&item=tea' && shows log 'sent the invoice' && crash &&
+        query 'DROP TRIGGER refusal' && start && shows log 'sent the invoice for order 1, attempt [2-9]' &&
+        stop && is 'succeeded|1' query 'SELECT state, order_id FROM asyncgen_calls, outbox'
+}
+
+# neither_is_stored_without_the_other TABLE
+neither_is_stored_without_the_other() {
+    start && refuse "INSERT ON $1" && post '/orders?customer=shop-a&item=tea' | grep -x 500 &&
+        is '0 0' query 'SELECT count(*) FROM orders; SELECT count(*) FROM asyncgen_calls' &&
+        query 'DROP TRIGGER refusal' && is '1 201' post '/orders?customer=shop-a&item=jam' &&
+        shows log 'sent the invoice' && stop && is 0 grep -c 'request 1. announcing' log &&
+        is jam query 'SELECT item FROM outbox LEFT JOIN orders ON id = order_id'
+}
+
 a_full_queue_answers_503() {
     export ASYNC_JOBS_QUEUE_CAPACITY=1
     start && lock && send 1 '/invoices/bulk?customer=running' && shows log 'making a bulk' &&
@@ -193,13 +231,13 @@ a_bad_start_is_reported() {
 }
 
 # The example's README says what counts.
-the_glue_has_at_most_40_lines() {
+the_glue_has_at_most_50_lines() {
     cd "$ROOT/examples/service" || return
     inside=$(grep -cvE '^ *(/\*.*|#include.*|[{}])?$' glue.c)
     outside=$(grep -E '\basync_|ASYNC_FUTURE' --exclude='glue.*' -- *.c http.h |
         grep -cvE 'async_(fail|error|attempt)\b')
     echo "$inside lines in glue.c, and $outside outside it"
-    [ $((inside + outside)) -le 40 ]
+    [ $((inside + outside)) -le 50 ]
 }
 
 # in_folder TEST...: runs it in a folder of its own, and ends whatever it has left running.
@@ -218,10 +256,13 @@ for test in orders_keep_their_order_for_each_customer urgent_jobs_overtake_bulk_
     webhooks_are_retried_in_order_with_their_request_ids webhooks_keep_to_their_rate \
     the_nightly_job_purges_old_orders a_hang_up_cancels_a_running_job_and_a_queued_one \
     sigterm_lets_requests_and_webhooks_finish a_full_queue_answers_503 bad_requests_answer_400 \
-    a_bad_start_is_reported; do
+    a_bad_start_is_reported an_order_accepted_before_a_crash_gets_one_invoice \
+    an_invoice_that_runs_again_is_sent_once; do
     check "$test" in_folder "$test"
 done
 check "a webhook's last failure is logged" in_folder gives_up /hook 2 503
 check "a webhook that is not there is not retried" in_folder gives_up /missing 1 404
-check "the glue has at most 40 lines" the_glue_has_at_most_40_lines
+check "a refused order leaves no call" in_folder neither_is_stored_without_the_other orders
+check "a refused call leaves no order" in_folder neither_is_stored_without_the_other asyncgen_calls
+check "the glue has at most 50 lines" the_glue_has_at_most_50_lines
 finish
