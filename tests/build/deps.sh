@@ -145,6 +145,7 @@ check "without sudo, the command is shown" explains_a_missing_sudo
 check "other goals are planned after the installation" installs_before_other_goals
 check "the runtime alone needs neither libclang nor m4" installs_less_for_the_runtime
 check "the demo needs no database" goal_installs "libinih-dev m4" demo
+check "the crash demo needs no server" goal_installs "libinih-dev libjson-c-dev libpq-dev m4" crash-demo
 check "the durable library needs no generator" \
     goal_installs "libinih-dev libjson-c-dev libpq-dev" install-durable
 check "POSTGRESQL=no needs no libpq" goal_installs "libinih-dev libjson-c-dev m4" install no
