@@ -175,12 +175,13 @@ TEST(a_child_loses_no_commit_when_its_parent_leaves)
     close(go[1]);
 }
 
+/* If the child exited, ThreadSanitizer would blame it for not joining its parent's threads. */
 static void fork_briefly(void)
 {
     pid_t child = fork();
     if (child == 0)
-        _exit(0);
-    check_child(child);
+        raise(SIGKILL);
+    CHECK_EQ(waitpid(child, NULL, 0), child);
 }
 
 TEST(a_fork_may_come_between_begin_and_turn_or_while_a_writer_waits)
