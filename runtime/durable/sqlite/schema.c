@@ -63,7 +63,7 @@ static const char format_1[] =
     "    message TEXT,\n"
     "    result TEXT,\n"
     "    arguments TEXT NOT NULL DEFAULT '{}'\n"
-    "        CONSTRAINT arguments_fit_in_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)\n"
+    "        CONSTRAINT arguments_max_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)\n"
     ") STRICT;\n"
 
     "CREATE INDEX asyncgen_new ON asyncgen_calls (executor, function) WHERE state = 'new';\n"

@@ -48,7 +48,7 @@ CREATE TABLE asyncgen_calls (
     message TEXT,
     result TEXT,
     arguments TEXT NOT NULL DEFAULT '{}'
-        CONSTRAINT arguments_fit_in_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)
+        CONSTRAINT arguments_max_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)
 ) STRICT;
 INSERT INTO asyncgen_calls VALUES(2,'00000000000000000000000000000002','jobs','f','succeeded',NULL,0,1700000000000000,NULL,1700000001000000,0,0,0,1,0,NULL,NULL,NULL,'host:1',NULL,NULL,'{"result":42}','{"n":2}');
 INSERT INTO asyncgen_calls VALUES(3,'00000000000000000000000000000003','jobs','f','cancelled',NULL,0,1700000000000000,NULL,1700000001000000,0,0,0,1,0,NULL,NULL,NULL,NULL,-70004,NULL,NULL,'{"n":3}');
