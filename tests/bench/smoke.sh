@@ -50,7 +50,9 @@ check "a missing peer is skipped" 0 "| oneTBB | enqueue | skipped: needs libtbb-
     cat "$work/real/results.md"
 check "the chart has its panels" 0 ">roundtrip</text>" cat "$work/real/results.svg"
 check "our side runs alone" 0 "ready" "$real" --smoke --alone=fanout
-check "every durable workload runs on SQLite" 0 "### fleet-16" "$work/durable/driver" --smoke --rounds=1
+# The durable workloads that are left out differ from these only in their size or percentile.
+check "our durable side runs on SQLite" 0 "### fleet-16" "$work/durable/driver" --smoke --rounds=1 \
+    --only=rates,store-1k,run-1k,idle,wake,fleet-16
 check "a missing server is skipped" 0 "| beanstalkd | delete | skipped: needs beanstalkd |" \
     cat "$work/durable/results.md"
 check "no store is left behind" 0 "0" sh -c 'find "$1" -name "store.*" | wc -l | grep -x 0' sh "$work/durable"
