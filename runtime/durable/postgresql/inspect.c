@@ -49,8 +49,8 @@ async__pg_look_up(struct store *store, const char *const *ids, size_t count, boo
         WITH_ARGUMENTS,
         PARAMETERS
     };
-    static const struct pg_statement query = {"SELECT asyncgen.look_up($1,$2,$3)", PARAMETERS,
-                                              false};
+    static const struct pg_statement query = {"SELECT asyncgen.look_up($1,$2,$3)",
+                                              .parameter_count = PARAMETERS};
     enum store_status status = async__pg_connect(pg_store_of(store), reason);
     for (size_t done = 0; status == STORE_OK && done < count;) {
         struct pg_request request = {0};
@@ -81,7 +81,7 @@ enum store_status async__pg_list(struct store *store, const struct call_filter *
         PARAMETERS
     };
     static const struct pg_statement query = {"SELECT asyncgen.list($1,$2,$3,$4,$5,$6,$7,$8)",
-                                              PARAMETERS, false};
+                                              .parameter_count = PARAMETERS};
     struct pg_request request = {0};
     struct pg_reply reply = {0};
     put_filter(&request, filter);
@@ -116,7 +116,7 @@ enum store_status async__pg_count(struct store *store, const struct call_filter 
         FIELDS
     };
     static const struct pg_statement query = {"SELECT asyncgen.count($1,$2,$3,$4,$5,$6)",
-                                              FILTER_PARAMETERS, false};
+                                              .parameter_count = FILTER_PARAMETERS};
     struct pg_request request = {0};
     struct pg_reply reply = {0};
     put_filter(&request, filter);
@@ -152,7 +152,7 @@ enum store_status async__pg_change(struct store *base, enum store_change change,
         CHANGED_COLUMN
     };
     static const struct pg_statement call = {
-        "CALL asyncgen.change($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11)", PARAMETERS, true};
+        "CALL asyncgen.change($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11)", PARAMETERS, .commits = true};
     static const char *const verbs[] = {
         [CHANGE_RETRY] = "retry", [CHANGE_CANCEL] = "cancel", [CHANGE_PURGE] = "purge"};
     static const unsigned affected[] = {[CHANGE_RETRY] = 1 << CALL_DEAD | 1 << CALL_CANCELLED |
@@ -168,6 +168,7 @@ enum store_status async__pg_change(struct store *base, enum store_change change,
     struct pg_reply reply = {0};
     put_filter(&request, filter);
     async__pg_set_number(&request, STATES, states);
+    store->is_bookmark_stale = true;
     async__pg_set_number(&request, PATIENCE, pg_duration(store->link.patience));
     async__pg_set_text(&request, VERB, verbs[change]);
     async__pg_set_number(&request, START, INT64_MIN);

@@ -17,6 +17,8 @@ enum {
     BYTES_PER_PATIENCE = 16 << 20
 };
 
+#define PREPARED "asyncgen"
+
 static int64_t milliseconds_now(void)
 {
     struct timespec now;
@@ -108,6 +110,8 @@ enum store_status async__pg_open(struct pg_link *link, const struct pg_address *
     link->connection = async__pg_start_connecting(address, host);
     if (!link->connection)
         return async__store_fail(STORE_UNUSABLE, reason, "out of memory");
+    link->has_session = false;
+    link->prepared = NULL;
     PQsetNoticeReceiver(link->connection, receive_notice, link);
     PQsetErrorVerbosity(link->connection, PQERRORS_VERBOSE);
     enum store_status status = shake_hands(link, reason);
@@ -161,6 +165,33 @@ static enum store_status exchange(struct pg_link *link, int64_t patience, struct
     }
 }
 
+static enum store_status prepare(struct pg_link *link, struct pg_statement statement,
+                                 struct async_reason *reason)
+{
+    struct pg_reply reply = {0};
+    bool is_sent = false;
+    enum store_status status =
+        PQsendPrepare(link->connection, PREPARED, statement.sql, statement.parameter_count, NULL)
+            ? exchange(link, patience_in_milliseconds(link), &reply, &is_sent, reason)
+            : async__pg_statement_failed(link->connection, NULL, reason);
+    async__pg_reply_free(&reply);
+    link->prepared = status == STORE_OK ? statement.sql : NULL;
+    return status;
+}
+
+static bool queue(struct pg_link *link, struct pg_statement statement,
+                  const struct pg_request *request)
+{
+    if (!request)
+        return PQsendQuery(link->connection, statement.sql);
+    const char *const *values = (const char *const *)request->values;
+    if (statement.sql == link->prepared)
+        return PQsendQueryPrepared(link->connection, PREPARED, statement.parameter_count, values,
+                                   request->lengths, async__pg_binary, 1);
+    return PQsendQueryParams(link->connection, statement.sql, statement.parameter_count, NULL,
+                             values, request->lengths, async__pg_binary, 1);
+}
+
 enum store_status async__pg_run(struct pg_link *link, struct pg_statement statement,
                                 const struct pg_request *request, struct pg_reply *reply,
                                 struct async_reason *reason)
@@ -170,19 +201,17 @@ enum store_status async__pg_run(struct pg_link *link, struct pg_statement statem
         return async__store_fail(STORE_UNUSABLE, reason, "%s", request->fault);
     link->is_committing = link->was_warned = false;
     int64_t patience = patience_in_milliseconds(link);
-    bool is_queued, is_sent = false;
-    if (request) {
+    if (request)
         patience *= (int64_t)(1 + request->items / ITEMS_PER_PATIENCE +
                               request->bytes / BYTES_PER_PATIENCE);
-        is_queued = PQsendQueryParams(link->connection, statement.sql, statement.parameter_count,
-                                      NULL, (const char *const *)request->values, request->lengths,
-                                      async__pg_binary, 1);
-    } else {
-        is_queued = PQsendQuery(link->connection, statement.sql);
-    }
-    enum store_status status = is_queued
-                                   ? exchange(link, patience, reply, &is_sent, reason)
-                                   : async__pg_statement_failed(link->connection, NULL, reason);
+    bool is_sent = false;
+    enum store_status status = statement.is_frequent && link->has_session && !link->prepared
+                                   ? prepare(link, statement, reason)
+                                   : STORE_OK;
+    if (status == STORE_OK)
+        status = queue(link, statement, request)
+                     ? exchange(link, patience, reply, &is_sent, reason)
+                     : async__pg_statement_failed(link->connection, NULL, reason);
 
     if (status == STORE_OK && link->was_warned)
         status = async__store_fail(STORE_IN_DOUBT, reason,

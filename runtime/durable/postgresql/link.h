@@ -15,6 +15,8 @@ struct pg_link {
     /* For the child of a fork, which can trust neither libpq's state nor the number alone. */
     _Atomic int socket;
     _Atomic ino_t socket_inode;
+    bool has_session;     /* it is known to lead straight to the server, and not through a pooler */
+    const char *prepared; /* the SQL of the one statement that has been prepared, or NULL */
     /* What the server has said during the current statement. */
     bool is_committing, was_warned;
 };
@@ -22,6 +24,7 @@ struct pg_link {
 struct pg_statement {
     const char *sql;
     int parameter_count; /* with none, `sql` may hold several statements, and the reply is text */
+    bool is_frequent;    /* it is worth preparing; only one statement may say so */
     bool commits;        /* it calls asyncgen.finish_writing */
 };
 

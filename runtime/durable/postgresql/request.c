@@ -18,9 +18,9 @@ enum element_type {
 };
 
 #define EIGHT_TIMES(x) x, x, x, x, x, x, x, x
-const int async__pg_binary[] = {EIGHT_TIMES(1), EIGHT_TIMES(1), EIGHT_TIMES(1),
+const int async__pg_binary[] = {EIGHT_TIMES(1), EIGHT_TIMES(1), EIGHT_TIMES(1), EIGHT_TIMES(1),
                                 EIGHT_TIMES(1), EIGHT_TIMES(1), EIGHT_TIMES(1)};
-_Static_assert(PG_MOST_PARAMETERS == 6 * 8, "async__pg_binary needs a 1 for each parameter");
+_Static_assert(PG_MOST_PARAMETERS == 7 * 8, "async__pg_binary needs a 1 for each parameter");
 
 static void put(struct pg_request *request, int parameter, const void *bytes, size_t count)
 {

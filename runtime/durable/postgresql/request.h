@@ -8,7 +8,7 @@
 #include "store/store.h"
 
 enum {
-    PG_MOST_PARAMETERS = 48
+    PG_MOST_PARAMETERS = 56
 };
 
 /* Start it zeroed. A failure is kept in `fault`, and whatever is added after that is ignored. */

@@ -4,14 +4,8 @@
 
 #include <string.h>
 
-/* What a new connection leads to. */
-struct server {
-    bool is_behind_pooler;
-    int64_t identity;
-};
-
 static enum store_status greet(const struct pg_store *store, struct pg_link *link,
-                               struct server *server, struct async_reason *reason)
+                               int64_t *identity, struct async_reason *reason)
 {
     static const struct pg_statement query = {
         .sql = "SELECT pg_catalog.pg_backend_pid(), "
@@ -36,7 +30,7 @@ static enum store_status greet(const struct pg_store *store, struct pg_link *lin
         return status;
 
     /* A pooler makes up the process id that it gives a client. */
-    server->is_behind_pooler = facts[PROCESS] != PQbackendPID(link->connection);
+    link->has_session = facts[PROCESS] == PQbackendPID(link->connection);
     if (facts[VERSION] < 130000)
         return async__store_fail(STORE_UNUSABLE, reason, "the server is older than PostgreSQL 13");
     if (facts[IS_READ_ONLY])
@@ -47,7 +41,7 @@ static enum store_status greet(const struct pg_store *store, struct pg_link *lin
         status = store->may_create ? async__pg_create_tables(link, reason)
                                    : async__store_fail(STORE_UNUSABLE, reason,
                                                        "the database has no asyncgen tables");
-    return status == STORE_OK ? async__pg_identify(link, &server->identity, reason) : status;
+    return status == STORE_OK ? async__pg_identify(link, identity, reason) : status;
 }
 
 /*
@@ -55,15 +49,14 @@ static enum store_status greet(const struct pg_store *store, struct pg_link *lin
  * wait for ever on a silent host. If all fail, a lasting failure is reported before any other.
  */
 static enum store_status find_server(const struct pg_store *store, struct pg_link *link,
-                                     size_t *host, struct server *server,
-                                     struct async_reason *reason)
+                                     size_t *host, int64_t *identity, struct async_reason *reason)
 {
     enum store_status worst = STORE_OK;
     for (size_t tried = 0; tried < store->address.host_count; tried++) {
         struct async_reason cause;
         enum store_status status = async__pg_open(link, &store->address, *host, &cause);
         if (status == STORE_OK)
-            status = greet(store, link, server, &cause);
+            status = greet(store, link, identity, &cause);
         if (status == STORE_OK)
             return STORE_OK;
         async__pg_close(link);
@@ -77,12 +70,12 @@ static enum store_status find_server(const struct pg_store *store, struct pg_lin
 enum store_status async__pg_probe(struct pg_store *store, struct async_reason *reason)
 {
     struct pg_link link = {.patience = store->link.patience};
-    struct server server = {0};
+    int64_t identity = 0;
     size_t host = 0;
-    enum store_status status = find_server(store, &link, &host, &server, reason);
+    enum store_status status = find_server(store, &link, &host, &identity, reason);
     async__pg_close(&link);
     if (status == STORE_OK)
-        store->identity = server.identity;
+        store->identity = identity;
     return status;
 }
 
@@ -99,9 +92,11 @@ static void gather_news(struct pg_store *store)
     PGconn *connection = store->link.connection;
     for (PGnotify *notice; (notice = PQnotifies(connection)); PQfreemem(notice)) {
         const char *colon = strchr(notice->extra, ':');
-        if (colon && strcmp(colon + 1, store->executor) == 0 &&
-            notice->be_pid != PQbackendPID(connection))
-            store->news |= strncmp(notice->extra, "ends:", 5) == 0 ? NEWS_OF_ENDS : NEWS_OF_WORK;
+        if (!colon || strcmp(colon + 1, store->executor) != 0 ||
+            notice->be_pid == PQbackendPID(connection))
+            continue;
+        store->news |= strncmp(notice->extra, "ends:", 5) == 0 ? NEWS_OF_ENDS : NEWS_OF_WORK;
+        store->is_bookmark_stale |= strncmp(notice->extra, "back:", 5) == 0;
     }
 }
 
@@ -119,14 +114,15 @@ enum store_status async__pg_connect(struct pg_store *store, struct async_reason 
     gather_news(store);
     if (store->is_listening || async__pg_is_alive(&store->link))
         return STORE_OK;
-    struct server server = {0};
-    enum store_status status = find_server(store, &store->link, &store->host, &server, reason);
+    int64_t identity = 0;
+    enum store_status status = find_server(store, &store->link, &store->host, &identity, reason);
     if (status != STORE_OK)
         return status;
-    store->identity = server.identity;
+    store->identity = identity;
+    store->is_bookmark_stale = true;
     store->base.poll_interval =
-        server.is_behind_pooler ? PG_POLL_INTERVAL_WITH_POOLER : PG_POLL_INTERVAL;
-    if (store->executor && !server.is_behind_pooler) {
+        store->link.has_session ? PG_POLL_INTERVAL : PG_POLL_INTERVAL_WITH_POOLER;
+    if (store->executor && store->link.has_session) {
         struct pg_reply reply = {0};
         status = async__pg_run(&store->link, (struct pg_statement){.sql = "LISTEN asyncgen"}, NULL,
                                &reply, reason);

@@ -24,6 +24,10 @@ struct pg_store {
     bool is_listening; /* or was, when the link was last open */
     bool is_in_doubt;  /* about a turn, and none has succeeded since */
     unsigned news;
+    /* See asyncgen.move_bookmark. Functions that do not fit here go without. */
+    int64_t bookmark[1024];
+    size_t bookmark_length;
+    bool is_bookmark_stale;
 };
 
 static inline struct pg_store *pg_store_of(struct store *store)

@@ -46,18 +46,20 @@ enum {
     WANTED,
     SUSPECT_CRASHES,
     TAKES_SUSPECT,
+    LAST_BOOKMARK,
     PARAMETERS
 };
-_Static_assert(PARAMETERS == 48 && (int)PARAMETERS <= PG_MOST_PARAMETERS, "see call_turn");
+_Static_assert(PARAMETERS == 49 && (int)PARAMETERS <= PG_MOST_PARAMETERS, "see call_turn");
 
 static const struct pg_statement call_turn = {
     "CALL asyncgen.turn($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11,$12,$13,$14,$15,$16,$17,$18,$19,$20,"
     "$21,$22,$23,$24,$25,$26,$27,$28,$29,$30,$31,$32,$33,$34,$35,$36,$37,$38,$39,$40,$41,$42,$43,"
-    "$44,$45,$46,$47,$48)",
-    PARAMETERS, true};
+    "$44,$45,$46,$47,$48,$49)",
+    PARAMETERS, .is_frequent = true, .commits = true};
 
 /* The columns that it returns. */
 enum {
+    BOOKMARK,
     PRESENT,
     HAS_MORE,
     UNCLASSIFIED,
@@ -240,6 +242,22 @@ static void read_turn(struct turn *turn, struct pg_reply *reply)
         read_work(turn->work, turn->now, reply);
 }
 
+static void put_bookmark(struct pg_request *request, struct pg_store *store)
+{
+    for (size_t i = 0; !store->is_bookmark_stale && i < store->bookmark_length; i++)
+        async__pg_add_number(request, LAST_BOOKMARK, store->bookmark[i]);
+    store->bookmark_length = 0;
+    store->is_bookmark_stale = false;
+}
+
+static void read_bookmark(struct pg_store *store, struct pg_array numbers)
+{
+    const size_t most = sizeof store->bookmark / sizeof *store->bookmark;
+    for (struct stored_text number;
+         store->bookmark_length < most && async__pg_next(&numbers, &number);)
+        store->bookmark[store->bookmark_length++] = async__pg_number(number);
+}
+
 enum store_status async__pg_turn(struct store *base, struct turn *turn, struct async_reason *reason)
 {
     struct pg_store *store = pg_store_of(base);
@@ -248,6 +266,7 @@ enum store_status async__pg_turn(struct store *base, struct turn *turn, struct a
     struct pg_request request = {0};
     struct pg_reply reply = {0};
     put_turn(&request, store, turn);
+    put_bookmark(&request, store);
     enum store_status status = async__pg_ask(store, call_turn, &request, &reply, reason);
     if (status == STORE_OK && !async__pg_column(&reply, PRESENT).bytes && !reply.fault) {
         prepare(&request, turn, &reply);
@@ -255,6 +274,7 @@ enum store_status async__pg_turn(struct store *base, struct turn *turn, struct a
     }
     if (status == STORE_OK) {
         read_turn(turn, &reply);
+        read_bookmark(store, async__pg_array(&reply, BOOKMARK));
         if (reply.fault)
             status = async__store_fail(STORE_IN_DOUBT, reason, "%s", reply.fault);
     }

@@ -4,8 +4,8 @@
 
 -- Answers with the state that each call has been given, unless its ending is refused.
 CREATE FUNCTION asyncgen.end_attempts(
-    present timestamptz, ids text[], claims bigint[], states text[], results text[],
-    messages text[], codes bigint[], delays bigint[],
+    present timestamptz, the_executor text, ids text[], claims bigint[], states text[],
+    results text[], messages text[], codes bigint[], delays bigint[],
     OUT answers asyncgen.answer[], OUT news text[])
 LANGUAGE plpgsql AS $$
 BEGIN
@@ -30,16 +30,17 @@ BEGIN
         FROM unnest(ids, claims, states, results, messages, codes, delays)
             WITH ORDINALITY AS e (id, claim, state, result, message, code, delay)
         WHERE c.id BETWEEN e.id AND e.id AND c.claim = e.claim AND c.state::text = 'running'
-        RETURNING e.ordinality, lower(c.executor) AS executor, c.state, c.key)
+        RETURNING e.ordinality, c.state, c.key)
     SELECT array_agg((ordinality, state)::asyncgen.answer ORDER BY ordinality),
-        array_agg(DISTINCT 'ends:' || executor) FILTER (WHERE state >= 'succeeded') ||
-        array_agg(DISTINCT 'work:' || executor) FILTER (WHERE state < 'succeeded' OR key IS NOT NULL)
+        CASE WHEN bool_or(state >= 'succeeded') THEN ARRAY['ends:' || the_executor] END ||
+        CASE WHEN bool_or(state = 'ready' OR key IS NOT NULL) THEN ARRAY['back:' || the_executor]
+            WHEN bool_or(state = 'retrying') THEN ARRAY['work:' || the_executor] END
     INTO answers, news FROM changed;
 END $$;
 
 CREATE FUNCTION asyncgen.give_back(present timestamptz, the_executor text, the_claim bigint)
 RETURNS text[] LANGUAGE sql AS $$
-    SELECT (asyncgen.end_attempts(present, array_agg(id::text), array_agg(claim),
+    SELECT (asyncgen.end_attempts(present, the_executor, array_agg(id::text), array_agg(claim),
         array_agg('ready'::text), NULL, NULL, NULL, NULL)).news
     FROM asyncgen.calls
     WHERE lower(executor) = the_executor AND state = 'running' AND claim = the_claim
@@ -108,7 +109,7 @@ BEGIN
     effect := CASE WHEN c.failures > 0 OR c.crashes > 0 THEN 'between attempts'
         ELSE 'before start' END;
     IF c.key IS NOT NULL THEN
-        news := news || ('work:' || lower(c.executor));
+        news := news || ('back:' || lower(c.executor));
     END IF;
 END $$;
 

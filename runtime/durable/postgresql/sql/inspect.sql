@@ -154,6 +154,6 @@ BEGIN
         END LOOP;
     END IF;
     executors := ARRAY(
-        SELECT kind || name FROM unnest(executors) AS name, unnest('{work:,ends:}'::text[]) AS kind);
+        SELECT kind || name FROM unnest(executors) AS name, unnest('{back:,ends:}'::text[]) AS kind);
     CALL asyncgen.finish_writing(executors);
 END $$;

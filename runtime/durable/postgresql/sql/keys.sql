@@ -5,9 +5,10 @@
 -- first, A then sees the blocked call and passes the key to it. If A has it first, B sees that the
 -- key is free. Both rely on READ COMMITTED, where each statement sees all that has been committed.
 -- Inserting a call with a key takes no lock, because the call waits as `delayed` for a worker.
-CREATE FUNCTION asyncgen.lock_lines(the_executor text) RETURNS void LANGUAGE sql AS $$
-    SELECT pg_advisory_xact_lock(1634957678, hashtext(the_executor COLLATE "C"))
-$$;
+CREATE FUNCTION asyncgen.lock_lines(the_executor text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock(1634957678, hashtext(the_executor COLLATE "C"));
+END $$;
 
 CREATE FUNCTION asyncgen.holder_of(the_executor text, the_key text) RETURNS text
 LANGUAGE plpgsql AS $$
@@ -24,6 +25,11 @@ DECLARE
     the_executor text := lower(OLD.executor);
     heir text;
 BEGIN
+    IF NEW.key = OLD.key AND lower(NEW.executor) = the_executor
+        AND NEW.state IN ('ready', 'running', 'retrying')
+    THEN
+        RETURN NULL;
+    END IF;
     IF current_setting('transaction_isolation') IN ('repeatable read', 'serializable') THEN
         RAISE 'call % holds a key, which can be passed on only under READ COMMITTED', OLD.id
             USING HINT = 'Start with BEGIN ISOLATION LEVEL READ COMMITTED.',
@@ -39,11 +45,7 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE TRIGGER pass_key_on_update AFTER UPDATE ON asyncgen.calls FOR EACH ROW
-    WHEN (OLD.key IS NOT NULL AND OLD.state IN ('ready', 'running', 'retrying')
-        AND (NEW.state NOT IN ('ready', 'running', 'retrying')
-            OR NEW.key IS DISTINCT FROM OLD.key OR NEW.executor <> OLD.executor))
-    EXECUTE FUNCTION asyncgen.pass_key();
-CREATE TRIGGER pass_key_on_delete AFTER DELETE ON asyncgen.calls FOR EACH ROW
-    WHEN (OLD.key IS NOT NULL AND OLD.state IN ('ready', 'running', 'retrying'))
+-- The server parses the condition anew for every statement, so it is kept short.
+CREATE TRIGGER pass_key AFTER UPDATE OR DELETE ON asyncgen.calls FOR EACH ROW
+    WHEN (OLD.key IS NOT NULL AND OLD.state BETWEEN 'ready' AND 'retrying')
     EXECUTE FUNCTION asyncgen.pass_key();

@@ -26,7 +26,7 @@ CREATE TYPE asyncgen.state AS ENUM (
     'new', 'delayed', 'blocked', 'ready', 'running', 'retrying', 'succeeded', 'cancelled', 'dead');
 
 CREATE DOMAIN asyncgen.id AS text COLLATE "C" CONSTRAINT id_is_32_lower_case_hexadecimal_digits
-    CHECK (octet_length(VALUE) = 32 AND ltrim(VALUE, '0123456789abcdef') = '');
+    CHECK (octet_length(VALUE) = 32 AND VALUE !~ '[^0-9a-f]');
 
 -- 12 digits of milliseconds since 1970, and 20 random ones.
 CREATE FUNCTION asyncgen.new_id() RETURNS text LANGUAGE sql

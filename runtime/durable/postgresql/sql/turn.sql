@@ -19,7 +19,7 @@ CREATE PROCEDURE asyncgen.turn(
     the_claim bigint, the_worker text, functions text[], rooms bigint[], max_crashes bigint,
     latest_date bigint,
     new_ids text[], new_keys text[], new_priorities bigint[], needed_ids text[],
-    wanted bigint, suspect_crashes bigint, takes_suspect boolean,
+    wanted bigint, suspect_crashes bigint, takes_suspect boolean, INOUT bookmark bigint[],
     INOUT present timestamptz = NULL, INOUT has_more boolean = NULL,
     INOUT unclassified asyncgen.shown[] = NULL, INOUT dates timestamptz[] = NULL,
     INOUT endings asyncgen.answer[] = NULL, INOUT renewals asyncgen.answer[] = NULL,
@@ -32,7 +32,8 @@ DECLARE
     the_executor text;
     expiry timestamptz;
     news text[];
-    has_work boolean := announces;
+    has_work boolean;
+    has_older_work boolean := announces;
     step record;
     moved bigint;
 BEGIN
@@ -66,8 +67,8 @@ BEGIN
         news := asyncgen.give_back(present, the_executor, doubtful_claim);
     END IF;
     IF ending_ids IS NOT NULL THEN
-        step := asyncgen.end_attempts(present, ending_ids, ending_claims, ending_states,
-            ending_results, ending_messages, ending_codes, ending_delays);
+        step := asyncgen.end_attempts(present, the_executor, ending_ids, ending_claims,
+            ending_states, ending_results, ending_messages, ending_codes, ending_delays);
         endings := step.answers;
         news := news || step.news;
     END IF;
@@ -82,7 +83,8 @@ BEGIN
             FROM unnest(call_executors, calls_are_unique) AS n (executor, is_unique)
             GROUP BY executor ORDER BY 1
         LOOP
-            news := news || ('work:' || step.name);
+            news := news ||
+                (CASE WHEN cardinality(call_ids) < 500 THEN 'work:' ELSE 'back:' END || step.name);
             IF step.has_unique THEN
                 PERFORM asyncgen.lock_lines(step.name);
             END IF;
@@ -107,7 +109,7 @@ BEGIN
     THEN
         reaped := asyncgen.reap(present, the_executor, max_crashes);
         IF reaped IS NOT NULL THEN
-            has_work := true;
+            has_older_work := true;
             has_more := cardinality(reaped) = 1000;
             news := news || ('ends:' || the_executor);
         END IF;
@@ -120,7 +122,7 @@ BEGIN
         next_due := asyncgen.next_due(present, the_executor);
         IF next_due <= present THEN
             moved := asyncgen.line_up(present, the_executor, functions);
-            has_work := has_work OR moved > 0;
+            has_older_work := has_older_work OR moved > 0;
             has_more := has_more OR moved = 1000;
             next_due := asyncgen.next_due(present, the_executor);
         END IF;
@@ -129,6 +131,10 @@ BEGIN
         END IF;
     END IF;
 
+    IF has_older_work OR 'back:' || the_executor = ANY (news) THEN
+        news := news || ('back:' || the_executor);
+        bookmark := NULL;
+    END IF;
     FOR i IN 1..coalesce(cardinality(needed_ids), 0) LOOP
         step := asyncgen.find_needed(the_executor, functions, needed_ids[i]);
         holders := array_append(holders, (i, step.holder)::asyncgen.answer);
@@ -138,9 +144,10 @@ BEGIN
             rooms[step.function_number] := rooms[step.function_number] - 1;
         END IF;
     END LOOP;
-    IF wanted > 0 THEN
-        step := asyncgen.choose_calls(the_executor, functions, rooms, wanted, suspect_crashes,
-            takes_suspect AND claimed IS NULL);
+    IF wanted > 0 AND functions IS NOT NULL THEN
+        bookmark := asyncgen.move_bookmark(present, the_executor, functions, bookmark);
+        step := asyncgen.choose_calls(the_executor, functions, rooms, bookmark[3:], wanted,
+            suspect_crashes, takes_suspect AND claimed IS NULL);
         IF step.places IS NOT NULL THEN
             claimed := claimed || asyncgen.mark_claimed(step.places, the_claim, the_worker, expiry);
         END IF;
