@@ -1,77 +1,102 @@
 #include "engine/claims.h"
 
+#include "engine/calendar.h"
+#include "engine/cron.h"
+#include "engine/health.h"
 #include "engine/lease.h"
+#include "engine/reap.h"
+#include "engine/room.h"
 #include "engine/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#define WORK_AHEAD (2 * MILLISECOND) /* for each thread */
-#define PATIENCE_AHEAD (50 * MILLISECOND)
-enum {
-    MOST_AHEAD = 512,
-    MOST_RUNS = 10000 /* beyond the threads; bodies that return futures could otherwise take all */
-};
-
-/* A call that this turn has found to be dead of crashes. */
-struct crashed {
-    struct crashed *next;
-    const struct async_function *function; /* NULL if this process does not know it */
-    unsigned crashes;
-    char id[ASYNC_ID_SIZE];
-};
-
-static size_t left_of(size_t limit, size_t used)
+/* Claims of different processes and threads must differ, so each thread starts at a random one. */
+void async__claims_identify(struct engine *engine)
 {
-    return limit > used ? limit - used : 0;
+    struct claims *claims = engine->claims;
+    char id[ASYNC_ID_SIZE], host[64] = "";
+    async_provider_new_id(id);
+    claims->last_claim = (int64_t)strtoull(id + ASYNC_ID_SIZE - 16, NULL, 16);
+    gethostname(host, sizeof host - 1);
+    char *name = async__storable_text(host, sizeof host);
+    (void)snprintf(claims->worker, sizeof claims->worker, "%s:%ld", name ? name : "",
+                   (long)getpid());
+    free(name);
 }
 
-static size_t smaller(size_t a, size_t b)
+void async__claims_note_news(struct engine *engine, bool is_tick)
 {
-    return a < b ? a : b;
+    struct claims *claims = engine->claims;
+    claims->may_have_work = true;
+    if (is_tick && claims->suspect == SUSPECT_MET)
+        claims->suspect = SUSPECT_UNSURE;
 }
 
-size_t async__free_threads(const struct engine *engine, int64_t now)
+void async__claims_note_settings(struct engine *engine)
 {
-    const struct shared *shared = &engine->shared;
-    size_t workers = engine->own.tuning.workers;
-    if (!engine->own.is_taking || now < shared->cool_until)
-        return 0;
-    return smaller(left_of(workers, shared->queued + shared->running),
-                   left_of(workers + MOST_RUNS, shared->unended));
+    engine->claims->has_new_settings = true;
 }
 
-/* Needs the lock. With one crash allowed, a call that had not even started would be lost to it. */
-static size_t calls_ahead(const struct engine *engine)
+void async__claims_review_solitude(struct engine *engine)
 {
-    const struct shared *shared = &engine->shared;
-    const struct tuning *tuning = &engine->own.tuning;
-    size_t in_time = tuning->workers * (size_t)(WORK_AHEAD / most(shared->usual_body_time, 1));
-    return tuning->max_crashes > 1 ? smaller(smaller(in_time, shared->quick_bodies), MOST_AHEAD)
-                                   : 0;
+    struct claims *claims = engine->claims;
+    bool can_claim = engine->view.is_taking && !async__health_is_failing(engine, ACCESS_WRITE);
+    if (claims->suspect == SUSPECT_NONE || can_claim ||
+        (claims->suspect == SUSPECT_CLAIMED && async__solitude_has_runs(engine->solitude)))
+        return;
+    claims->suspect = SUSPECT_NONE;
+    async__solitude_give_up(engine->solitude);
 }
 
-/* Needs the lock. */
-static size_t room_for(const struct function *function)
+int64_t async__claims_due(struct engine *engine, int64_t now)
 {
-    return smaller(function->concurrency_limit
-                       ? left_of(function->concurrency_limit, function->unended)
-                       : SIZE_MAX,
-                   function->rate_room ? left_of(function->rate_room, function->queued) : SIZE_MAX);
+    struct claims *claims = engine->claims;
+    const struct runs *runs = engine->runs;
+    if (claims->loose_claim)
+        return now;
+    if (!engine->view.is_taking)
+        return STORE_NEVER;
+    claims->may_have_work |= async__solitude_is_invited(engine->solitude);
+    bool may_claim = claims->may_have_work || claims->has_new_settings || runs->has_new_room;
+    int64_t date = least(claims->next_due_date, async__cron_first_due(engine));
+    int64_t due =
+        async__needs_exist(engine) || (may_claim && async__free_threads(engine))
+            ? now
+            : least(async__reap_due(engine), async__calendar_time_of(engine->calendar, date));
+    return most(due, runs->cool_until);
 }
 
-static struct function *function_named(const struct claims *claims, const char *name)
+int64_t async__claims_loose(const struct engine *engine)
 {
-    for (size_t i = 0; i < claims->work.function_count; i++)
-        if (strcmp(claims->known[i].name, name) == 0)
-            return claims->functions[i];
+    return engine->claims->loose_claim;
+}
+
+static void set_loose(struct engine *engine, int64_t claim)
+{
+    engine_lock(engine);
+    engine->claims->loose_claim = claim;
+    engine_unlock(engine);
+}
+
+void async__claims_drop_loose(struct engine *engine)
+{
+    set_loose(engine, 0);
+}
+
+static struct function *function_named(const struct claiming *claiming, const char *name)
+{
+    for (size_t i = 0; i < claiming->work.function_count; i++)
+        if (strcmp(claiming->known[i].name, name) == 0)
+            return claiming->functions[i];
     return NULL;
 }
 
 static const char *classify(void *context, const struct call_row *call, int64_t *priority)
 {
-    struct claims *claims = context;
-    const struct function *known = function_named(claims, call->function);
+    struct claiming *claiming = context;
+    const struct function *known = function_named(claiming, call->function);
     struct arena arena = {0};
     struct async_reason reason;
     void *frame;
@@ -79,142 +104,123 @@ static const char *classify(void *context, const struct call_row *call, int64_t 
     bool fits = known && call->arguments.bytes &&
                 async__decode_arguments(known->function, call->arguments.bytes,
                                         call->arguments.length, &arena, &frame, &reason) == 0;
-    bool has_key = fits && async__stored_key(known->function, frame, claims->key);
+    bool has_key = fits && async__stored_key(known->function, frame, claiming->key);
     *priority = fits ? async__stored_priority(known->function, frame) : 0;
     async__arena_free(&arena);
-    return has_key ? claims->key : NULL;
+    return has_key ? claiming->key : NULL;
 }
 
 static void note_claimed(void *context, const struct call_row *call)
 {
-    struct claims *claims = context;
-    struct function *function = function_named(claims, call->function);
-    struct run *run = function ? async__run_new(claims->engine, function, call) : NULL;
-    claims->lacked_memory |= !run;
+    struct claiming *claiming = context;
+    struct function *function = function_named(claiming, call->function);
+    struct run *run = function ? async__run_new(claiming->engine, function, call) : NULL;
+    claiming->lacked_memory |= !run;
     if (!run)
         return;
-    run->claim = claims->work.claim;
-    run->is_suspect = call->crashes >= claims->work.suspect_crashes;
-    TAILQ_INSERT_TAIL(&claims->claimed, run, in_list);
+    run->claim = claiming->work.claim;
+    TAILQ_INSERT_TAIL(&claiming->claimed, run, in_list);
 }
 
 static void note_reaped(void *context, const struct call_row *call)
 {
-    struct claims *claims = context;
-    claims->engine->own.watches_are_stale = claims->engine->own.sweep_is_urgent = true;
-    const struct function *function =
-        call->state == CALL_DEAD ? function_named(claims, call->function) : NULL;
-    struct crashed *crashed = call->state == CALL_DEAD ? malloc(sizeof *crashed) : NULL;
-    if (!crashed)
-        return;
-    *crashed =
-        (struct crashed){claims->crashed, function ? function->function : NULL, call->crashes, ""};
-    (void)snprintf(crashed->id, sizeof crashed->id, "%s", call->id);
-    claims->crashed = crashed;
+    struct claiming *claiming = context;
+    const struct function *known = function_named(claiming, call->function);
+    async__reaped_add(&claiming->reaped, known ? known->function : NULL, call);
 }
 
 /* Needs the lock. Returns false if there is no memory. */
-static bool list_functions(struct claims *claims)
+static bool list_functions(struct claiming *claiming)
 {
-    const struct engine *engine = claims->engine;
-    claims->known = calloc(engine->function_count + 1, sizeof *claims->known);
-    claims->functions = calloc(engine->function_count + 1, sizeof(struct function *));
-    if (!claims->known || !claims->functions)
+    const struct engine *engine = claiming->engine;
+    claiming->known = calloc(engine->function_count + 1, sizeof *claiming->known);
+    claiming->functions = calloc(engine->function_count + 1, sizeof(struct function *));
+    if (!claiming->known || !claiming->functions)
         return false;
     for (struct function *function = engine->functions; function; function = function->next) {
         if (!function->is_served)
             continue;
-        claims->known[claims->work.function_count] =
-            (struct known_function){function->function->name, room_for(function)};
-        claims->functions[claims->work.function_count++] = function;
+        claiming->known[claiming->work.function_count] =
+            (struct known_function){function->function->name, async__room_for(function)};
+        claiming->functions[claiming->work.function_count++] = function;
     }
-    claims->work.functions = claims->known;
+    claiming->work.functions = claiming->known;
     return true;
 }
 
-static void list_needs(struct claims *claims, size_t count)
+bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_t now)
 {
-    for (size_t i = count; i--;) {
-        const struct wanted_call *call = &claims->wanted_calls[i];
-        const struct run *run = async__run_find(claims->engine, call->id);
-        if (run) {
-            async__watches_await_run(claims->engine, call->id, &run->base);
-        } else if (call->has_place || claims->free_threads) {
-            claims->needs[i] = (struct need){.next = claims->work.needs, .id = call->id};
-            claims->work.needs = &claims->needs[i];
-        }
-    }
-}
-
-/*
- * After a time in which this worker could not reach the store, the others probably could not
- * either, and they get half a lease in which to renew theirs.
- */
-static void plan_reaping(struct claims *claims, int64_t now)
-{
-    struct own *own = &claims->engine->own;
-    int64_t half_lease = own->tuning.lease / 2;
-    if (now - own->waiting_since >= half_lease)
-        own->next_reap = now + half_lease;
-    claims->work.reaps = now >= own->next_reap;
-    claims->work.latest_date =
-        own->date ? own->date + (now - own->date_read_at) + half_lease : STORE_NEVER;
-}
-
-bool async__claims_plan(struct engine *engine, struct claims *claims, int64_t now)
-{
-    struct own *own = &engine->own;
-    if (!own->is_taking)
+    struct claims *claims = engine->claims;
+    engine_lock(engine);
+    bool is_cooling = now < engine->runs->cool_until;
+    engine_unlock(engine);
+    if (!engine->view.is_taking || claims->loose_claim || is_cooling)
         return false;
-    *claims =
-        (struct claims){.work = {.context = claims,
-                                 .max_crashes = own->tuning.max_crashes,
-                                 .reaped = note_reaped,
-                                 .classify = classify,
-                                 .claim = ++own->claim,
-                                 .worker = own->worker,
-                                 .suspect_crashes = async__suspect_crashes(own->tuning.max_crashes),
-                                 .claimed = note_claimed},
-                        .engine = engine};
-    TAILQ_INIT(&claims->claimed);
+    *claiming = (struct claiming){
+        .work = {.context = claiming,
+                 .reaped = note_reaped,
+                 .classify = classify,
+                 .claim = ++claims->last_claim,
+                 .worker = claims->worker,
+                 .suspect_crashes = async__suspect_crashes(engine->view.tuning.max_crashes),
+                 .claimed = note_claimed},
+        .engine = engine};
+    TAILQ_INIT(&claiming->claimed);
     bool can_work = async__lease_watch_start(engine);
     engine_lock(engine);
-    can_work = can_work && list_functions(claims);
-    claims->free_threads = async__free_threads(engine, now);
-    size_t ahead = calls_ahead(engine), need_count = engine->shared.need_count;
-    memcpy(claims->wanted_calls, engine->shared.needs, need_count * sizeof *claims->wanted_calls);
-    engine->shared.need_count = 0;
+    can_work = can_work && list_functions(claiming);
+    claiming->free_threads = async__free_threads(engine);
+    size_t ahead = async__calls_ahead(engine);
+    async__runs_note_planned(engine);
+    claims->has_new_settings = false;
     engine_unlock(engine);
+    claims->may_have_work = true; /* until the store has said otherwise */
     if (!can_work) {
-        free(claims->known);
-        free(claims->functions);
+        free(claiming->known);
+        free(claiming->functions);
+        async__runs_cool(engine);
         return false;
     }
-    list_needs(claims, need_count);
-    plan_reaping(claims, now);
-    claims->permit =
-        claims->free_threads ? async__solitude_ask(engine, own->wants_solitude) : PERMIT_NONE;
-    claims->work.takes_suspect = claims->permit == PERMIT_ALONE;
-    claims->work.wanted = claims->permit == PERMIT_ORDINARY ? claims->free_threads + ahead
-                                                            : claims->work.takes_suspect;
+
+    struct work *work = &claiming->work;
+    bool wants_to_be_alone = claims->suspect == SUSPECT_MET || claims->suspect == SUSPECT_CLAIMED;
+    if (claiming->free_threads)
+        claiming->permit = async__solitude_ask(engine->solitude, wants_to_be_alone);
+    work->needs = async__needs_plan(engine, &claiming->need_plan, claiming->free_threads > 0);
+    work->takes_suspect = claiming->permit == PERMIT_ALONE;
+    work->wanted =
+        claiming->permit == PERMIT_ORDINARY ? claiming->free_threads + ahead : work->takes_suspect;
+    if (work->wanted || work->needs)
+        set_loose(engine, work->claim);
     return true;
 }
 
-static bool is_needed(const struct claims *claims, const char *id)
+/* By the time that a turn ends, a shutdown may have begun, or its leases may have run out. */
+static bool may_start(const struct claiming *claiming, int64_t lease_ends)
 {
-    const struct need *need = claims->work.needs;
-    while (need && strcmp(need->holder, id) != 0)
-        need = need->next;
-    return need != NULL;
+    struct engine *engine = claiming->engine;
+    if (claiming->lacked_memory) {
+        async__runs_cool(engine);
+        return false;
+    }
+    if (TAILQ_EMPTY(&claiming->claimed))
+        return true;
+    bool is_too_slow = time_now() >= lease_ends;
+    if (is_too_slow && engine->claims->was_too_slow) {
+        async__engine_say(engine,
+                          "cannot start calls, since its commits take as long as its lease");
+        async__runs_cool(engine);
+    }
+    engine->claims->was_too_slow = is_too_slow;
+    return !is_too_slow && async_provider_may_take(engine->executor);
 }
 
 /*
  * The engine may still be running a call whose lease it lost, and must not run that twice at once.
  * So the old run takes over the new claim, to give it back when it has ended.
  */
-static void start(struct claims *claims, struct run *run, int64_t began)
+static void start(struct engine *engine, struct run *run, int64_t lease_ends)
 {
-    struct engine *engine = claims->engine;
     struct run *old = async__run_find(engine, run->base.id);
     if (old) {
         old->claim = run->claim;
@@ -222,98 +228,59 @@ static void start(struct claims *claims, struct run *run, int64_t began)
         async__run_free(run);
         return;
     }
-    async__run_start(run, async__lease_end(engine, began));
+    async__run_start(run, lease_ends);
     async__watches_await_run(engine, run->base.id, &run->base);
 }
 
-static void start_all(struct claims *claims, int64_t began)
+static void start_all(struct claiming *claiming, int64_t lease_ends)
 {
-    struct own *own = &claims->engine->own;
+    struct engine *engine = claiming->engine;
+    struct claims *claims = engine->claims;
+    const struct work *work = &claiming->work;
+    bool has_claimed = !TAILQ_EMPTY(&claiming->claimed), has_suspect = false;
     size_t count = 0;
-    bool has_suspect = false;
-    for (struct run *run; (run = TAILQ_FIRST(&claims->claimed));) {
-        TAILQ_REMOVE(&claims->claimed, run, in_list);
-        run->is_extra = !is_needed(claims, run->base.id) && ++count > claims->free_threads;
-        has_suspect |= run->is_suspect;
-        start(claims, run, began);
+    for (struct run *run; (run = TAILQ_FIRST(&claiming->claimed));) {
+        TAILQ_REMOVE(&claiming->claimed, run, in_list);
+        run->is_extra =
+            !async__needs_include(work->needs, run->base.id) && ++count > claiming->free_threads;
+        has_suspect |= run->crashes >= work->suspect_crashes;
+        start(engine, run, lease_ends);
     }
-    for (const struct need *need = claims->work.needs; need; need = need->next) {
-        const struct run *holder = async__run_find(claims->engine, need->holder);
-        if (holder)
-            async__watches_await_run(claims->engine, need->id, &holder->base);
-    }
-    if (claims->permit != PERMIT_NONE) {
-        own->wants_solitude = claims->work.takes_suspect ? has_suspect : claims->work.met_suspect;
-        own->runs_suspect = claims->work.takes_suspect && has_suspect;
-    }
-    own->may_have_work = !claims->free_threads || (count && count >= claims->work.wanted) ||
-                         (claims->permit != PERMIT_NONE && claims->work.met_suspect);
-    if (!own->wants_solitude)
-        async__solitude_give_up(claims->engine);
+    if (has_claimed)
+        async__leases_note_end(engine, lease_ends);
+    async__needs_finish(engine, work->needs);
+
+    bool met_suspect = work->wanted && work->met_suspect;
+    if (work->takes_suspect && has_suspect)
+        claims->suspect = SUSPECT_CLAIMED;
+    else if (work->wanted)
+        claims->suspect = met_suspect ? SUSPECT_MET : SUSPECT_NONE;
+    claims->may_have_work =
+        !claiming->free_threads || (count && count >= work->wanted) || met_suspect;
 }
 
-static void report_crashed(const struct claims *claims, const struct crashed *crashed)
+void async__claims_finish(struct claiming *claiming, enum store_status status, int64_t began)
 {
-    struct async_reason message;
-    async__engine_fail(0, &message, "call %s is dead, since its worker died %u times", crashed->id,
-                       crashed->crashes);
-    if (crashed->function)
-        async_provider_report(crashed->function, ASYNC_ECRASHED, message.text);
-    else
-        async__engine_say(claims->engine, "has found that %s", message.text);
-}
+    struct engine *engine = claiming->engine;
+    struct claims *claims = engine->claims;
+    int64_t lease_ends = async__lease_end(engine, began);
+    bool starts = status == STORE_OK && may_start(claiming, lease_ends);
+    if (starts)
+        start_all(claiming, lease_ends);
+    if (starts || (status != STORE_OK && status != STORE_IN_DOUBT))
+        set_loose(engine, 0);
+    if (status == STORE_OK)
+        claims->next_due_date = claiming->work.next_due;
 
-void async__claims_finish(struct claims *claims, enum store_status status, int64_t began)
-{
-    struct own *own = &claims->engine->own;
-    const struct work *work = &claims->work;
-    if (status == STORE_IN_DOUBT || (status == STORE_OK && claims->lacked_memory))
-        own->doubtful_claim = work->claim;
-    else if (status == STORE_OK)
-        start_all(claims, began);
-    if (status == STORE_OK) {
-        own->next_due_date = work->next_due;
-        if (work->reaps)
-            own->next_reap = time_now() + least(most(work->next_expiry, MILLISECOND),
-                                                least(own->tuning.lease / 2, SECOND));
-    }
-    if (claims->permit != PERMIT_NONE)
-        async__solitude_count(-1);
-    for (struct run *run; (run = TAILQ_FIRST(&claims->claimed));) {
-        TAILQ_REMOVE(&claims->claimed, run, in_list);
+    if (claiming->permit != PERMIT_NONE)
+        async__solitude_count(engine->solitude, -1);
+    if (claims->suspect == SUSPECT_NONE)
+        async__solitude_give_up(engine->solitude);
+    for (struct run *run; (run = TAILQ_FIRST(&claiming->claimed));) {
+        TAILQ_REMOVE(&claiming->claimed, run, in_list);
         async__run_free(run);
     }
-    for (struct crashed *crashed; (crashed = claims->crashed); free(crashed)) {
-        claims->crashed = crashed->next;
-        if (status == STORE_OK)
-            report_crashed(claims, crashed);
-    }
-    free(claims->known);
-    free(claims->functions);
-}
-
-int64_t async__claims_give_back(struct engine *engine)
-{
-    struct shared *shared = &engine->shared;
-    int64_t now = time_now(), next = STORE_NEVER;
-    struct run *late = NULL;
-    engine_lock(engine);
-    bool has_any = shared->queued || !engine->own.is_taking;
-    for (struct run *run = TAILQ_LAST(&shared->runs, run_list); run && has_any;
-         run = TAILQ_PREV(run, run_list, in_list)) {
-        int64_t due = !engine->own.is_taking                  ? now
-                      : run->is_extra && !run->waits_for_rate ? run->claimed_at + PATIENCE_AHEAD
-                                                              : STORE_NEVER;
-        if (run->phase == RUN_QUEUED && due <= now) {
-            run->next_chosen = late;
-            late = run;
-            shared->quick_bodies = 0;
-        } else if (run->phase == RUN_QUEUED) {
-            next = least(next, due);
-        }
-    }
-    engine_unlock(engine);
-    for (; late; late = late->next_chosen)
-        async_run_withdraw(&late->base);
-    return next;
+    async__reaped_finish(engine, claiming->reaped, status == STORE_OK);
+    free(claiming->known);
+    free(claiming->functions);
 }

@@ -5,38 +5,69 @@
  * few milliseconds of work ahead, but only when a thread is free. It gives back what has not
  * started soon afterwards, so that it keeps nothing from other workers or from more urgent calls
  * for long.
+ *
+ * A claim is loose from when a turn asks for it until its runs start or it is known to have no
+ * calls. The next turn gives back a claim that is still loose, as after a commit in doubt, and
+ * claims nothing itself. So there is never more than one.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_CLAIMS_H
 #define ASYNCGEN_DURABLE_ENGINE_CLAIMS_H
 
 #include "codec/codec.h"
+#include "engine/need.h"
 #include "engine/run.h"
 #include "engine/solitude.h"
 
 struct claims {
+    char worker[128];
+    int64_t last_claim;
+    int64_t loose_claim;   /* or 0; it changes under the engine's lock */
+    bool has_new_settings; /* guarded by the engine's lock */
+    bool may_have_work;
+    int64_t next_due_date;
+    enum {
+        SUSPECT_NONE,
+        SUSPECT_MET,    /* the engine is waiting to be alone */
+        SUSPECT_UNSURE, /* it has waited for a tick, and another worker may have taken the call */
+        SUSPECT_CLAIMED
+    } suspect;
+    bool was_too_slow; /* the last turn that claimed anything outlasted the lease */
+};
+
+/* What one turn is to claim, and what it has claimed. */
+struct claiming {
     struct work work;
     struct engine *engine;
     struct known_function *known;
     struct function **functions; /* in the same order */
     enum permit permit;
     size_t free_threads;
-    struct wanted_call wanted_calls[MOST_NEEDS];
-    struct need needs[MOST_NEEDS];
+    struct need_plan need_plan;
     struct run_list claimed;
-    struct crashed *crashed;
+    struct reaped *reaped;
     bool lacked_memory;
     char key[CODEC_KEY_SIZE];
 };
 
-/* Needs the lock. How many threads have no run. */
-size_t async__free_threads(const struct engine *engine, int64_t now);
+/* When the engine's thread starts. */
+void async__claims_identify(struct engine *engine);
+/* There may be calls to claim. */
+void async__claims_note_news(struct engine *engine, bool is_tick);
+/* The same, for a thread that has changed the settings. It needs the lock. */
+void async__claims_note_settings(struct engine *engine);
+/* Ends a reservation of the process that the engine cannot use, so that other engines go on. */
+void async__claims_review_solitude(struct engine *engine);
+
+/* Needs the lock. When a turn should do a worker's work, or STORE_NEVER. */
+int64_t async__claims_due(struct engine *engine, int64_t now);
+/* Also for another thread that has the lock. */
+int64_t async__claims_loose(const struct engine *engine);
+/* When it has been given back, or the engine has given up on that. */
+void async__claims_drop_loose(struct engine *engine);
 
 /* Returns false, with nothing to finish, if the turn is to have no work. */
-bool async__claims_plan(struct engine *engine, struct claims *claims, int64_t now);
+bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_t now);
 /* Starts the runs if the turn succeeded. It began at `began`. */
-void async__claims_finish(struct claims *claims, enum store_status status, int64_t began);
-
-/* Gives back the runs that should wait no longer. Returns when to do so again, or STORE_NEVER. */
-int64_t async__claims_give_back(struct engine *engine);
+void async__claims_finish(struct claiming *claiming, enum store_status status, int64_t began);
 
 #endif

@@ -1,19 +1,16 @@
 #include "engine/configure.h"
 
+#include "engine/claims.h"
+#include "engine/life.h"
 #include "engine/thread.h"
+#include "engine/watch.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* A function with a rate-limit may have this much of its work claimed and waiting. */
 #define RATE_AHEAD (2 * MILLISECOND)
 #define LEAST_PATIENCE (2 * SECOND)
-
-static int lack_memory(struct async_reason *reason)
-{
-    return async__engine_fail(ASYNC_ENOMEM, reason, "%s", async_strerror(ASYNC_ENOMEM));
-}
 
 /*
  * After a shutdown the settings are read afresh, and a relative path may mean another file.
@@ -22,10 +19,9 @@ static int lack_memory(struct async_reason *reason)
 static int choose_store(struct engine *engine, const char *address, const struct tuning *tuning,
                         struct async_reason *reason)
 {
-    const struct shared *shared = &engine->shared;
-    bool is_in_use = shared->thread_state == THREAD_RUNNING || shared->writers;
+    bool is_in_use = async__engine_thread_is_running(engine) || engine->writers;
     if (engine->store && strcmp(engine->address, address) == 0 &&
-        (is_in_use || !shared->is_winding_down))
+        (is_in_use || !engine->orders.is_winding_down))
         return 0;
     if (is_in_use)
         return async__engine_fail(ASYNC_ESTORE, reason, "it is still waiting for %s",
@@ -37,7 +33,7 @@ static int choose_store(struct engine *engine, const char *address, const struct
     char *copy = strdup(address);
     struct store *store = copy ? async__store_make(address, options, reason) : NULL;
     if (!store) {
-        int code = copy ? ASYNC_ESTORE : lack_memory(reason);
+        int code = copy ? ASYNC_ESTORE : async__engine_lack_memory(reason);
         free(copy);
         return code;
     }
@@ -96,7 +92,7 @@ static int configure(struct engine *engine, const struct async_store_settings *s
                             micros_of(settings->keep_results), micros_of(settings->block_timeout)};
     int code = add_missing_functions(engine, settings)
                    ? choose_store(engine, settings->store, &tuning, reason)
-                   : lack_memory(reason);
+                   : async__engine_lack_memory(reason);
     if (code)
         return code;
     bool serves_any = false;
@@ -106,29 +102,21 @@ static int configure(struct engine *engine, const struct async_store_settings *s
         retune(engine, &settings->functions[i]);
         serves_any |= settings->functions[i].function->signature->has_body;
     }
-    struct shared *shared = &engine->shared;
     tuning.workers = serves_any ? tuning.workers : 0;
-    shared->tuning = tuning;
-    shared->is_taking = shared->has_new_room = true;
-    shared->is_winding_down = shared->is_stopping = false;
-    pthread_cond_signal(&engine->leases_changed);
-    async__engine_wake(engine);
-    /* With no thread, nothing else is using the watches that a daemon has brought along. */
-    bool needs_thread =
-        shared->thread_state != THREAD_RUNNING && (tuning.workers || engine->own.watches.count);
+    engine->orders = (struct orders){.tuning = tuning, .is_taking = true};
+    async__claims_note_settings(engine);
+    engine_wake(engine);
+    /* A daemon may have brought futures along. */
+    bool needs_thread = !async__engine_thread_is_running(engine) &&
+                        (tuning.workers || async__watches_exist(engine));
     return needs_thread ? async__engine_thread_ensure(engine, reason) : 0;
 }
 
 int async__engine_configure(struct engine *engine, const struct async_store_settings *settings,
                             struct async_reason *reason)
 {
-    engine_lock(engine);
-    /* A thread that was stuck on the store when a daemon forked has not come along. */
-    bool has_lost_thread =
-        engine->shared.thread_state != THREAD_ABSENT && engine->shared.process != getpid();
-    engine_unlock(engine);
-    if (has_lost_thread)
-        async__engine_thread_forget(engine);
+    if (async__engine_thread_is_lost(engine))
+        async__engine_forget(engine);
     engine_lock(engine);
     int code = configure(engine, settings, reason);
     engine_unlock(engine);

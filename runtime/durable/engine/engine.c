@@ -1,32 +1,18 @@
 #include "engine/engine.h"
 
 #include <stdarg.h>
-#include <unistd.h>
 
-void async__engine_reset(struct engine *engine)
+void async__engine_catch_up(struct engine *engine)
 {
-    pthread_mutex_init(&engine->lock, NULL);
-    condition_init(&engine->answered);
-    condition_init(&engine->leases_changed);
-    struct shared *shared = &engine->shared;
-    *shared = (struct shared){.tuning = shared->tuning, .wake_ends = {-1, -1}};
-    TAILQ_INIT(&shared->writes);
-    TAILQ_INIT(&shared->queries);
-    TAILQ_INIT(&shared->new_watches);
-    TAILQ_INIT(&shared->runs);
-    TAILQ_INIT(&shared->ended);
-    engine->own = (struct own){0};
-    TAILQ_INIT(&engine->own.watch_queue);
-    for (struct function *function = engine->functions; function; function = function->next)
-        function->queued = function->unended = 0;
-}
-
-void async__engine_wake(struct engine *engine)
-{
-    struct shared *shared = &engine->shared;
-    if (shared->is_asleep && !shared->is_woken)
-        (void)!write(shared->wake_ends[1], "", 1);
-    shared->is_woken = true;
+    struct orders *view = &engine->view;
+    engine_lock(engine);
+    *view = engine->orders;
+    engine_unlock(engine);
+    /* These are read second, so that orders from after a restart never meet the old shutdown. */
+    bool is_worker = view->is_taking && view->tuning.workers;
+    view->is_taking = is_worker && async_provider_may_take(engine->executor);
+    /* Without this process's workers, there may be none to end the wait for a call. */
+    view->is_winding_down |= is_worker && async_shutdown_requested();
 }
 
 struct function *async__engine_function(const struct engine *engine,
@@ -45,6 +31,11 @@ int async__engine_fail(int code, struct async_reason *reason, const char *format
     (void)vsnprintf(reason->text, sizeof reason->text, format, arguments);
     va_end(arguments);
     return code;
+}
+
+int async__engine_lack_memory(struct async_reason *reason)
+{
+    return async__engine_fail(ASYNC_ENOMEM, reason, "%s", async_strerror(ASYNC_ENOMEM));
 }
 
 void async__engine_say(const struct engine *engine, const char *format, ...)

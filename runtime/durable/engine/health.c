@@ -1,74 +1,104 @@
 #include "engine/health.h"
 
 #define FIRST_BACK_OFF (25 * MILLISECOND)
-#define BACK_OFF_FOR_REQUEST (100 * MILLISECOND)
+#define BACK_OFF_IF_AWAITED (100 * MILLISECOND)
 #define LONGEST_BACK_OFF (5 * SECOND)
 
-static bool only_reads(enum store_use use)
+static bool is_reported(const struct health *health)
 {
-    return use == USE_READ || use == USE_QUERY;
+    return health->outages[ACCESS_READ].is_reported || health->outages[ACCESS_WRITE].is_reported;
 }
 
-static void set_trouble(struct engine *engine, const struct async_reason *reason)
+static void note_success(struct engine *engine, enum access access)
+{
+    struct health *health = engine->health;
+    if (!health->outages[access].began)
+        return;
+    bool was_reported = is_reported(health);
+    engine_lock(engine);
+    /* A store that can be written again can probably be read too. */
+    health->outages[ACCESS_READ] = health->outages[access] = (struct outage){0};
+    engine_unlock(engine);
+    health->has_recovered = true;
+    if (was_reported && !is_reported(health))
+        async__engine_say(engine, "can use its store again");
+}
+
+/* A live worker must be back well before the others take its lease to have run out. */
+static int64_t next_back_off(int64_t last, enum store_status status, int64_t lease)
+{
+    if (status == STORE_BUSY)
+        return least(most(2 * last, MILLISECOND), FIRST_BACK_OFF);
+    return most(least(2 * last, least(lease / 4, LONGEST_BACK_OFF)), FIRST_BACK_OFF);
+}
+
+void async__health_note(struct engine *engine, enum access access, bool is_requested,
+                        enum store_status status, const struct async_reason *reason)
+{
+    if (status == STORE_OK) {
+        note_success(engine, access);
+        return;
+    }
+    const struct tuning *tuning = &engine->view.tuning;
+    struct outage *outage = &engine->health->outages[access];
+    int64_t now = time_now();
+    outage->began = outage->began ? outage->began : now;
+    outage->last_try = now;
+    outage->back_off = next_back_off(outage->back_off, status, tuning->lease);
+    engine_lock(engine);
+    outage->cause = *reason;
+    engine_unlock(engine);
+
+    bool is_news =
+        !is_requested && (status != STORE_BUSY || now - outage->began >= tuning->block_timeout);
+    if (is_news && !is_reported(engine->health))
+        async__engine_say(engine, "cannot use its store %s, and will keep trying: %s",
+                          engine->store->name, reason->text);
+    outage->is_reported |= is_news;
+}
+
+void async__health_start_afresh(struct engine *engine)
 {
     engine_lock(engine);
-    engine->shared.trouble = *reason;
+    *engine->health = (struct health){0};
     engine_unlock(engine);
 }
 
-static void note_success(struct engine *engine, enum store_use use)
+int64_t async__health_next_try(const struct engine *engine, enum access access, bool is_awaited)
 {
-    struct own *own = &engine->own;
-    /* A store that is full or read-only can still be read. */
-    if (!own->failing_since || (only_reads(use) && own->writes_fail))
-        return;
-    if (own->has_complained)
-        async__engine_say(engine, "can use its store again");
-    own->failing_since = own->next_try = own->back_off = 0;
-    own->writes_fail = own->has_complained = false;
-    set_trouble(engine, &(struct async_reason){""});
-    /* News is lost along with a connection. */
-    own->may_have_work = own->watches_are_stale = own->sweep_is_urgent = own->runs_are_stale = true;
-}
-
-static void note_failure(struct engine *engine, enum store_use use, enum store_status status,
-                         const struct async_reason *reason)
-{
-    struct own *own = &engine->own;
-    int64_t now = time_now();
-    own->failing_since = own->failing_since ? own->failing_since : now;
-    own->writes_fail |= !only_reads(use);
-    set_trouble(engine, reason);
-
-    /* A live worker must be back well before the others take its lease to have run out. */
-    int64_t longest = most(least(own->tuning.lease / 4, LONGEST_BACK_OFF), FIRST_BACK_OFF);
-    own->back_off = status == STORE_BUSY ? MILLISECOND
-                                         : least(most(2 * own->back_off, FIRST_BACK_OFF), longest);
+    const struct outage *outage = &engine->health->outages[access];
+    if (!outage->began)
+        return 0;
+    int64_t wait = is_awaited ? least(outage->back_off, BACK_OFF_IF_AWAITED) : outage->back_off;
     /* The low digits of the time spread out a fleet that lost its server all at once. */
-    own->next_try = now + own->back_off - now % (own->back_off / 4);
-
-    bool is_news = status == STORE_BUSY ? now - own->failing_since >= own->tuning.block_timeout
-                                        : use < USE_QUERY;
-    if (is_news && !own->has_complained) {
-        async__engine_say(engine, "cannot use its store %s, and will keep trying: %s",
-                          engine->store->name, reason->text);
-        own->has_complained = true;
-    }
+    return outage->last_try + wait - outage->last_try % (wait / 4);
 }
 
-bool async__health_note(struct engine *engine, enum store_use use, enum store_status status,
-                        const struct async_reason *reason)
+bool async__health_is_failing(const struct engine *engine, enum access access)
 {
-    if (status == STORE_OK)
-        note_success(engine, use);
-    else
-        note_failure(engine, use, status, reason);
+    return engine->health->outages[access].began != 0;
+}
+
+bool async__health_has_recovered(struct engine *engine)
+{
+    bool has_recovered = engine->health->has_recovered;
+    engine->health->has_recovered = false;
+    return has_recovered;
+}
+
+const char *async__health_cause(const struct engine *engine, enum access access)
+{
+    return engine->health->outages[access].cause.text;
+}
+
+bool async__health_look_up(struct engine *engine, const char *const *ids, size_t count,
+                           void (*found)(void *context, size_t index, const struct call_row *call),
+                           void *context)
+{
+    struct async_reason reason;
+    struct store *store = engine->store;
+    enum store_status status =
+        store->kind->look_up(store, ids, count, false, found, context, &reason);
+    async__health_note(engine, ACCESS_READ, false, status, &reason);
     return status == STORE_OK;
-}
-
-int64_t async__health_next_try(const struct engine *engine, bool for_request)
-{
-    const struct own *own = &engine->own;
-    return for_request ? own->next_try - most(own->back_off - BACK_OFF_FOR_REQUEST, 0)
-                       : own->next_try;
 }

@@ -1,21 +1,49 @@
-/* What the engine's thread does about the store's failures: backing off, and saying so once. */
+/*
+ * What the engine does about the store's failures: it backs off, and says so once.
+ *
+ * Reading and writing back off separately, since a store that is locked, full or read-only can
+ * still be read.
+ */
 #ifndef ASYNCGEN_DURABLE_ENGINE_HEALTH_H
 #define ASYNCGEN_DURABLE_ENGINE_HEALTH_H
 
 #include "engine/engine.h"
 
-/* In the last two, a thread of the program is told of a failure, so stderr need not be. */
-enum store_use {
-    USE_READ,
-    USE_WRITE,
-    USE_QUERY,
-    USE_WRITE_REQUEST
+enum access {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESSES
 };
 
-/* After each use of the store. Returns whether it succeeded. */
-bool async__health_note(struct engine *engine, enum store_use use, enum store_status status,
-                        const struct async_reason *reason);
-/* When the store may next be tried. A thread that is waiting for it shortens the back-off. */
-int64_t async__health_next_try(const struct engine *engine, bool for_request);
+struct health {
+    struct outage {
+        int64_t began; /* or 0 if there is none */
+        int64_t last_try, back_off;
+        bool is_reported;
+        struct async_reason cause; /* or ""; it changes under the engine's lock */
+    } outages[ACCESSES];
+    bool has_recovered;
+};
+
+/*
+ * After each use of the store. With `is_requested`, a thread of the program is told of a failure,
+ * so stderr need not be.
+ */
+void async__health_note(struct engine *engine, enum access access, bool is_requested,
+                        enum store_status status, const struct async_reason *reason);
+void async__health_start_afresh(struct engine *engine);
+/* When the store may next be tried. That is sooner if a thread is waiting for it. */
+int64_t async__health_next_try(const struct engine *engine, enum access access, bool is_awaited);
+/* Whether the last try failed. */
+bool async__health_is_failing(const struct engine *engine, enum access access);
+/* Whether an outage has ended since this was last asked. News may have been lost in it. */
+bool async__health_has_recovered(struct engine *engine);
+/* For any thread that has the lock: why the last try failed, or "". */
+const char *async__health_cause(const struct engine *engine, enum access access);
+
+/* The store's `look_up` without the arguments, for which no thread is waiting. */
+bool async__health_look_up(struct engine *engine, const char *const *ids, size_t count,
+                           void (*found)(void *context, size_t index, const struct call_row *call),
+                           void *context);
 
 #endif

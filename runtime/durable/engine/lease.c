@@ -7,9 +7,15 @@
 
 #define CHECK_INTERVAL (10 * MILLISECOND)
 
+void async__leases_init(struct leases *leases)
+{
+    *leases = (struct leases){0};
+    condition_init(&leases->changed);
+}
+
 int64_t async__lease_end(const struct engine *engine, int64_t began)
 {
-    int64_t lease = engine->own.tuning.lease;
+    int64_t lease = engine->view.tuning.lease;
     return began + lease - lease / 10;
 }
 
@@ -17,67 +23,87 @@ int64_t async__lease_end(const struct engine *engine, int64_t began)
 static struct run *first_to_lapse(struct engine *engine)
 {
     struct run *first = NULL;
-    for (struct run *run = TAILQ_FIRST(&engine->shared.runs); run; run = TAILQ_NEXT(run, in_list))
+    for (struct run *run = TAILQ_FIRST(&engine->runs->active); run; run = TAILQ_NEXT(run, in_list))
         if (!run->is_recalled && run->future && (!first || run->lease_ends < first->lease_ends))
             first = run;
     return first;
 }
 
-/* Needs the lock, which it gives up meanwhile. The run may be gone by then, so it uses a stand-in.
- */
+/* Needs the lock, and gives it up meanwhile. The run may then be freed, so this uses a copy. */
 static void recall(struct engine *engine, struct run *run)
 {
-    struct async_run stand_in = run->base;
+    struct async_run copy = run->base;
     run->is_recalled = true;
-    async_future_retain(stand_in.future);
+    async_future_retain(copy.future);
     engine_unlock(engine);
-    async_run_stop(&stand_in);
-    async_future_release(stand_in.future);
+    async_run_stop(&copy);
+    async_future_release(copy.future);
     engine_lock(engine);
 }
 
+/* It wakes now and then even with no runs, so that starting one rarely has to wake it. */
 static void watch_leases(void *context)
 {
     struct engine *engine = context;
+    struct leases *leases = engine->leases;
     engine_lock(engine);
-    while (engine->shared.watches_leases) {
+    while (leases->watch_is_wanted) {
         struct run *run = first_to_lapse(engine);
-        int64_t now = time_now(), next_look = now + engine->shared.tuning.lease / 2;
+        int64_t now = time_now();
+        leases->watch_wakes_at =
+            least(run ? run->lease_ends : STORE_NEVER, now + engine->orders.tuning.lease / 2);
         if (run && run->lease_ends <= now)
             recall(engine, run);
         else
-            condition_wait(&engine->leases_changed, &engine->lock,
-                           run ? least(run->lease_ends, next_look) : next_look);
+            condition_wait(&leases->changed, &engine->lock, leases->watch_wakes_at);
     }
     engine_unlock(engine);
 }
 
-static void set_watching(struct engine *engine, bool watches)
+void async__leases_note_end(struct engine *engine, int64_t end)
 {
     engine_lock(engine);
-    engine->shared.watches_leases = watches;
-    pthread_cond_signal(&engine->leases_changed);
+    if (end < engine->leases->watch_wakes_at)
+        pthread_cond_signal(&engine->leases->changed);
+    engine_unlock(engine);
+}
+
+static void want_watch(struct engine *engine, bool is_wanted)
+{
+    engine_lock(engine);
+    engine->leases->watch_is_wanted = is_wanted;
+    pthread_cond_signal(&engine->leases->changed);
     engine_unlock(engine);
 }
 
 bool async__lease_watch_start(struct engine *engine)
 {
-    struct own *own = &engine->own;
-    if (!own->has_lease_watch) {
-        set_watching(engine, true);
-        own->has_lease_watch =
-            async_provider_thread(&own->lease_watch, "async-leases", watch_leases, engine) == 0;
+    struct leases *leases = engine->leases;
+    if (!leases->has_watch) {
+        want_watch(engine, true);
+        leases->has_watch =
+            async_provider_thread(&leases->watch, "async-leases", watch_leases, engine) == 0;
     }
-    return own->has_lease_watch;
+    return leases->has_watch;
 }
 
 void async__lease_watch_stop(struct engine *engine)
 {
-    if (!engine->own.has_lease_watch)
+    if (!engine->leases->has_watch)
         return;
-    set_watching(engine, false);
-    pthread_join(engine->own.lease_watch, NULL);
-    engine->own.has_lease_watch = false;
+    want_watch(engine, false);
+    pthread_join(engine->leases->watch, NULL);
+    engine->leases->has_watch = false;
+}
+
+/* A new `lease` applies at once, since the back-off after a failure goes by it. */
+int64_t async__leases_due(const struct engine *engine)
+{
+    const struct leases *leases = engine->leases;
+    int64_t lease = engine->view.tuning.lease;
+    if (!engine->runs->table.count)
+        return STORE_NEVER;
+    return leases->renewed_at + (lease == leases->renewed_for ? lease / 3 : 0);
 }
 
 static struct renewal *chain(struct run_list *runs, struct renewal *rest)
@@ -91,10 +117,10 @@ static struct renewal *chain(struct run_list *runs, struct renewal *rest)
 
 struct renewal *async__leases_to_renew(struct engine *engine, int64_t now)
 {
-    if (now < engine->own.next_renewal)
+    if (now < async__leases_due(engine))
         return NULL;
     engine_lock(engine);
-    struct renewal *renewals = chain(&engine->shared.runs, chain(&engine->shared.ended, NULL));
+    struct renewal *renewals = chain(&engine->runs->active, chain(&engine->runs->ended, NULL));
     engine_unlock(engine);
     return renewals;
 }
@@ -109,15 +135,25 @@ static void heed(struct run *run)
 
 void async__leases_renewed(struct engine *engine, struct renewal *renewals, int64_t began)
 {
-    if (renewals || !engine->own.runs.count)
-        engine->own.next_renewal = began + engine->own.tuning.lease / 3;
+    int64_t end = async__lease_end(engine, began);
+    if (renewals || !engine->runs->table.count) {
+        engine->leases->renewed_at = began;
+        engine->leases->renewed_for = engine->view.tuning.lease;
+    }
     for (const struct renewal *renewal = renewals; renewal; renewal = renewal->next) {
         struct run *run = CONTAINER_OF(renewal, struct run, renewal);
         engine_lock(engine);
-        run->lease_ends = async__lease_end(engine, began);
+        run->lease_ends = end;
         engine_unlock(engine);
         heed(run);
     }
+    if (renewals)
+        async__leases_note_end(engine, end);
+}
+
+void async__leases_ask_for_check(struct engine *engine)
+{
+    engine->leases->may_be_stale = true;
 }
 
 static void note_state(void *context, size_t index, const struct call_row *call)
@@ -127,45 +163,41 @@ static void note_state(void *context, size_t index, const struct call_row *call)
     run->renewal.cancel_requested = call->cancel_requested;
 }
 
-static void check(struct engine *engine, struct run **runs, const char **ids, size_t count)
-{
-    struct async_reason reason;
-    enum store_status status =
-        engine->store->kind->look_up(engine->store, ids, count, false, note_state, runs, &reason);
-    for (size_t i = 0; status == STORE_OK && i < count; i++)
-        heed(runs[i]);
-    async__health_note(engine, USE_READ, status, &reason);
-}
-
 int64_t async__leases_check(struct engine *engine)
 {
-    struct own *own = &engine->own;
-    own->runs_are_stale &= own->runs.count > 0;
-    int64_t now = time_now(),
-            due = most(own->next_run_check, async__health_next_try(engine, false));
-    if (!own->runs_are_stale || now < due)
-        return own->runs_are_stale ? due : STORE_NEVER;
-    struct run **runs = calloc(own->runs.count, sizeof(struct run *));
-    const char **ids = calloc(own->runs.count, sizeof *ids);
+    struct leases *leases = engine->leases;
+    size_t most_runs = engine->runs->table.count;
+    leases->may_be_stale &= most_runs > 0;
+    if (!leases->may_be_stale)
+        return STORE_NEVER;
+    int64_t now = time_now();
+    int64_t due = most(leases->next_check, async__health_next_try(engine, ACCESS_READ, false));
+    if (now < due)
+        return due;
+    struct run **runs = calloc(most_runs, sizeof(struct run *));
+    const char **ids = calloc(most_runs, sizeof *ids);
     size_t count = 0;
-    own->runs_are_stale = false;
+    leases->may_be_stale = false;
     engine_lock(engine);
-    for (struct run *run = TAILQ_FIRST(&engine->shared.runs); run && runs && ids;
+    for (struct run *run = TAILQ_FIRST(&engine->runs->active); run && runs && ids;
          run = TAILQ_NEXT(run, in_list)) {
         /* Most runs are over in a moment, and are not worth asking about. */
         bool is_young = now - run->claimed_at < CHECK_INTERVAL;
-        own->runs_are_stale |= is_young;
+        leases->may_be_stale |= is_young;
         if (!is_young && !run->is_cancelled && !run->is_recalled) {
             ids[count] = run->base.id;
             runs[count++] = run;
         }
     }
     engine_unlock(engine);
-    if (count)
-        check(engine, runs, ids, count);
+    if (!count || async__health_look_up(engine, ids, count, note_state, runs))
+        for (size_t i = 0; i < count; i++)
+            heed(runs[i]);
+    else
+        leases->may_be_stale = true;
     free(runs);
     free(ids);
     int64_t ended = time_now();
-    own->next_run_check = ended + most(CHECK_INTERVAL, least(10 * (ended - now), SECOND));
+    leases->next_check = ended + most(CHECK_INTERVAL, least(10 * (ended - now), SECOND));
     return ended;
 }

@@ -9,19 +9,40 @@
 
 #include "engine/engine.h"
 
-/* Until when a claim can be relied on, if it was made or renewed in a turn that began at `began`.
- */
-int64_t async__lease_end(const struct engine *engine, int64_t began);
+struct leases {
+    int64_t renewed_at, renewed_for; /* when all were last made or renewed, and for how long */
+    bool may_be_stale;               /* a run may have been cancelled, or have lost its claim */
+    int64_t next_check;
 
-/* All these are for the engine's thread. It may claim only once this has returned true. */
+    bool has_watch;
+    pthread_t watch;
+    /* Guarded by the engine's lock. */
+    bool watch_is_wanted;
+    int64_t watch_wakes_at;
+    pthread_cond_t changed;
+};
+
+void async__leases_init(struct leases *leases);
+
+/* The engine may claim only once this has returned true. */
 bool async__lease_watch_start(struct engine *engine);
 void async__lease_watch_stop(struct engine *engine);
 
+/* Until when a claim holds, if it was made or renewed in a turn that began at `began`. */
+int64_t async__lease_end(const struct engine *engine, int64_t began);
+/* After runs have been started, or renewed, with leases that end then. */
+void async__leases_note_end(struct engine *engine, int64_t end);
+
+/* When a turn must renew them, or STORE_NEVER. */
+int64_t async__leases_due(const struct engine *engine);
 /* The renewals for a turn, or NULL if none is due. */
 struct renewal *async__leases_to_renew(struct engine *engine, int64_t now);
+/* After any turn that succeeded, before its runs start. */
 void async__leases_renewed(struct engine *engine, struct renewal *renewals, int64_t began);
-/* Finds out whether running calls have been cancelled, if that is due. Returns when it will next
- * be. */
+
+/* There may be news of the running calls. */
+void async__leases_ask_for_check(struct engine *engine);
+/* Looks them up, if that is due. Returns when to ask again, or STORE_NEVER. */
 int64_t async__leases_check(struct engine *engine);
 
 #endif

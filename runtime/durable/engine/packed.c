@@ -50,7 +50,7 @@ int async__pack(struct engine *engine, struct async_outgoing *call, const void *
     }
     free(arguments);
     if (!packed)
-        return async__engine_fail(ASYNC_ENOMEM, reason, "%s", async_strerror(ASYNC_ENOMEM));
+        return async__engine_lack_memory(reason);
     if (has_key && call->remote)
         note_own_key(engine, call->remote, key);
     call->packed = packed;

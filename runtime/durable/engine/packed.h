@@ -11,6 +11,7 @@ struct packed {
     char text[]; /* its arguments, and then its key */
 };
 
+/* The provider's `pack`. Any thread may call it, and the others, for calls of its own. */
 int async__pack(struct engine *engine, struct async_outgoing *call, const void *frame,
                 struct async_reason *reason);
 /* Chains the calls for the store. */

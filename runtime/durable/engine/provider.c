@@ -1,8 +1,11 @@
 /* The provider's functions, as the program's threads call them, and the library's public ones. */
 #include "engine/configure.h"
+#include "engine/life.h"
+#include "engine/need.h"
 #include "engine/packed.h"
 #include "engine/queries.h"
 #include "engine/thread.h"
+#include "engine/turn.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,12 +25,7 @@ static int ask(struct engine *engine, struct request *request)
 
 static void *create(async_executor *executor)
 {
-    struct engine *engine = calloc(1, sizeof *engine);
-    if (engine) {
-        engine->executor = executor;
-        async__engine_reset(engine);
-    }
-    return engine;
+    return async__engine_new(executor);
 }
 
 static int configure(void *engine, const struct async_store_settings *settings,
@@ -60,10 +58,8 @@ static void follow(struct async_outgoing *calls)
         struct async_reason reason;
         engine_lock(engine);
         int code = async__engine_thread_ensure(engine, &reason);
-        if (!code) {
-            TAILQ_INSERT_TAIL(&engine->shared.new_watches, watch, in_queue);
-            async__engine_wake(engine);
-        }
+        if (!code)
+            async__watch_hand_over(engine, watch);
         engine_unlock(engine);
         if (code) {
             async_remote_fail(
@@ -85,7 +81,7 @@ static int store(void *engine, struct async_outgoing *calls, struct async_reason
 static const struct store *count_writer(struct engine *engine, size_t change)
 {
     engine_lock(engine);
-    engine->shared.writers += change;
+    engine->writers += change;
     const struct store *store = engine->store;
     engine_unlock(engine);
     return store;
@@ -114,9 +110,8 @@ static void announce(struct engine *engine)
 {
     struct async_reason reason;
     engine_lock(engine);
-    engine->shared.must_announce = true;
+    async__turn_announce(engine);
     async__engine_thread_ensure(engine, &reason);
-    async__engine_wake(engine);
     engine_unlock(engine);
 }
 
@@ -173,33 +168,18 @@ static int cancel(void *engine, const char *id, bool for_everyone, enum async_ca
     return code;
 }
 
-/* A waiter asks again now and then, so one that finds the list full is only delayed. */
-static void need(void *state, const char *id, bool has_place)
+static void need(void *engine, const char *id, bool has_place)
 {
-    struct engine *engine = state;
-    struct shared *shared = &engine->shared;
-    engine_lock(engine);
-    size_t i = 0;
-    while (i < shared->need_count && strcmp(shared->needs[i].id, id) != 0)
-        i++;
-    if (i < shared->need_count) {
-        shared->needs[i].has_place |= has_place;
-    } else if (i < MOST_NEEDS) {
-        memcpy(shared->needs[i].id, id, ASYNC_ID_SIZE);
-        shared->needs[i].has_place = has_place;
-        shared->need_count++;
-        async__engine_wake(engine);
-    }
-    engine_unlock(engine);
+    async__needs_add(engine, id, has_place);
 }
 
 static void wind_down(void *state)
 {
     struct engine *engine = state;
     engine_lock(engine);
-    engine->shared.is_taking = false;
-    engine->shared.is_winding_down = true;
-    async__engine_wake(engine);
+    engine->orders.is_taking = false;
+    engine->orders.is_winding_down = true;
+    engine_wake(engine);
     engine_unlock(engine);
 }
 
@@ -210,7 +190,8 @@ static void stop(void *engine)
 
 static void forget(void *engine)
 {
-    async__engine_thread_forget(engine);
+    async__engines_forget_process();
+    async__engine_forget(engine);
 }
 
 const struct async_provider async_durable_executors_need_libasyncgen_durable = {

@@ -61,8 +61,7 @@ enum store_status async__query_find(struct engine *engine, struct request *reque
         return status;
     struct watch *watch = malloc(sizeof *watch);
     if (!watch) {
-        request->code =
-            async__engine_fail(ASYNC_ENOMEM, request->reason, "%s", async_strerror(ASYNC_ENOMEM));
+        request->code = async__engine_lack_memory(request->reason);
         return status;
     }
     *watch = (struct watch){.remote = remote, .result_count = finding.result_count};

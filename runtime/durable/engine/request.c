@@ -1,6 +1,16 @@
 #include "engine/request.h"
 
-#include "engine/health.h"
+void async__requests_init(struct requests *requests)
+{
+    TAILQ_INIT(&requests->waiting[ACCESS_READ]);
+    TAILQ_INIT(&requests->waiting[ACCESS_WRITE]);
+    condition_init(&requests->answered);
+}
+
+static enum access access_of(const struct request *request)
+{
+    return request->query ? ACCESS_READ : ACCESS_WRITE;
+}
 
 /* Needs the lock. */
 static void fail(const struct engine *engine, struct request *request, const char *cause)
@@ -11,40 +21,43 @@ static void fail(const struct engine *engine, struct request *request, const cha
 
 static void time_out(const struct engine *engine, struct request *request)
 {
-    const char *trouble = engine->shared.trouble.text;
+    const char *trouble = async__health_cause(engine, access_of(request));
     struct async_reason cause;
     async__engine_fail(0, &cause, "%s (after the block-timeout of %lld ms)",
                        trouble[0] ? trouble : "it is locked, or is not answering",
-                       (long long)(engine->shared.tuning.block_timeout / MILLISECOND));
+                       (long long)(engine->orders.tuning.block_timeout / MILLISECOND));
     request->status = STORE_AWAY;
     fail(engine, request, cause.text);
 }
 
 int async__request_await(struct engine *engine, struct request *request)
 {
-    struct shared *shared = &engine->shared;
-    struct request_list *list = request->query ? &shared->queries : &shared->writes;
-    request->deadline = time_add(time_now(), shared->tuning.block_timeout);
+    struct request_list *list = &engine->requests->waiting[access_of(request)];
+    request->deadline = time_add(time_now(), engine->orders.tuning.block_timeout);
     TAILQ_INSERT_TAIL(list, request, in_list);
-    async__engine_wake(engine);
+    engine_wake(engine);
     while (!request->is_answered) {
         if (!request->is_taken && time_now() >= request->deadline) {
             TAILQ_REMOVE(list, request, in_list);
             time_out(engine, request);
             break;
         }
-        condition_wait(&engine->answered, &engine->lock,
+        condition_wait(&engine->requests->answered, &engine->lock,
                        request->is_taken ? STORE_NEVER : request->deadline);
     }
     return request->code;
 }
 
-void async__requests_take(struct engine *engine, struct request_list *list,
-                          struct request_list *taken)
+bool async__requests_are_waiting(const struct engine *engine, enum access access)
+{
+    return !TAILQ_EMPTY(&engine->requests->waiting[access]);
+}
+
+void async__requests_take(struct engine *engine, enum access access, struct request_list *taken)
 {
     TAILQ_INIT(taken);
     engine_lock(engine);
-    TAILQ_CONCAT(taken, list, in_list);
+    TAILQ_CONCAT(taken, &engine->requests->waiting[access], in_list);
     for (struct request *request = TAILQ_FIRST(taken); request;
          request = TAILQ_NEXT(request, in_list))
         request->is_taken = true;
@@ -58,9 +71,8 @@ static bool may_try_again(const struct request *request, enum store_status statu
            !(status == STORE_IN_DOUBT && request->cancellation);
 }
 
-void async__requests_answer(struct engine *engine, struct request_list *list,
-                            struct request_list *taken, enum store_status status,
-                            const struct async_reason *reason)
+void async__requests_answer(struct engine *engine, struct request_list *taken,
+                            enum store_status status, const struct async_reason *reason)
 {
     if (TAILQ_EMPTY(taken))
         return;
@@ -73,18 +85,24 @@ void async__requests_answer(struct engine *engine, struct request_list *list,
         request->is_in_doubt |= status == STORE_IN_DOUBT;
         request->is_answered = !may_try_again(request, status) || now >= request->deadline;
         if (!request->is_answered)
-            TAILQ_INSERT_HEAD(list, request, in_list);
+            TAILQ_INSERT_HEAD(&engine->requests->waiting[access_of(request)], request, in_list);
         else if (status != STORE_OK)
             fail(engine, request, reason->text);
     }
     engine_unlock(engine);
-    pthread_cond_broadcast(&engine->answered);
+    pthread_cond_broadcast(&engine->requests->answered);
 }
 
-void async__requests_query(struct engine *engine)
+int64_t async__requests_query(struct engine *engine)
 {
-    struct request_list *queries = &engine->shared.queries, taken;
-    async__requests_take(engine, queries, &taken);
+    engine_lock(engine);
+    bool has_any = async__requests_are_waiting(engine, ACCESS_READ);
+    engine_unlock(engine);
+    int64_t due = has_any ? async__health_next_try(engine, ACCESS_READ, true) : STORE_NEVER;
+    if (due > time_now())
+        return due;
+    struct request_list taken;
+    async__requests_take(engine, ACCESS_READ, &taken);
     enum store_status status = STORE_OK;
     struct async_reason reason;
     for (struct request *request; (request = TAILQ_FIRST(&taken));) {
@@ -93,9 +111,11 @@ void async__requests_query(struct engine *engine)
         TAILQ_INSERT_TAIL(&one, request, in_list);
         /* Once one has failed, the others would only wait as long to fail in the same way. */
         if (status == STORE_OK) {
+            request->code = 0;
             status = request->query(engine, request, &reason);
-            async__health_note(engine, USE_QUERY, status, &reason);
+            async__health_note(engine, ACCESS_READ, true, status, &reason);
         }
-        async__requests_answer(engine, queries, &one, status, &reason);
+        async__requests_answer(engine, &one, status, &reason);
     }
+    return due;
 }

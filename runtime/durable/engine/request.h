@@ -6,7 +6,7 @@
 #ifndef ASYNCGEN_DURABLE_ENGINE_REQUEST_H
 #define ASYNCGEN_DURABLE_ENGINE_REQUEST_H
 
-#include "engine/engine.h"
+#include "engine/health.h"
 
 struct request {
     /* A query has this, which the engine's thread calls. Any other request joins a turn. */
@@ -25,17 +25,27 @@ struct request {
     enum store_status status; /* of its last try */
 };
 
-/* Needs the lock, and the engine's thread must be running. Returns the request's code. */
-int async__request_await(struct engine *engine, struct request *request);
+TAILQ_HEAD(request_list, request);
 
-/* These are for the engine's thread. This one moves all of a list's requests into `taken`. */
-void async__requests_take(struct engine *engine, struct request_list *list,
-                          struct request_list *taken);
-/* Answers the taken requests, or puts those that may try again back at the head of the list. */
-void async__requests_answer(struct engine *engine, struct request_list *list,
-                            struct request_list *taken, enum store_status status,
-                            const struct async_reason *reason);
-/* Runs and answers the queries. */
-void async__requests_query(struct engine *engine);
+/* Guarded by the engine's lock. */
+struct requests {
+    struct request_list waiting[ACCESSES]; /* the queries, and those that are for a turn */
+    pthread_cond_t answered;               /* one has been answered or put back */
+};
+
+void async__requests_init(struct requests *requests);
+
+/* For a thread of the program. It needs the lock, and the engine's thread must be running. */
+int async__request_await(struct engine *engine, struct request *request);
+/* For any thread that has the lock. */
+bool async__requests_are_waiting(const struct engine *engine, enum access access);
+
+/* Moves all the waiting requests of one kind into `taken`. */
+void async__requests_take(struct engine *engine, enum access access, struct request_list *taken);
+/* Answers the taken requests, or puts those that may try again back at the head of their list. */
+void async__requests_answer(struct engine *engine, struct request_list *taken,
+                            enum store_status status, const struct async_reason *reason);
+/* Runs and answers the queries, if that is due. Returns when to ask again, or STORE_NEVER. */
+int64_t async__requests_query(struct engine *engine);
 
 #endif

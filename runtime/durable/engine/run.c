@@ -1,18 +1,25 @@
 #include "engine/run.h"
 
 #include "codec/codec.h"
+#include "engine/outcome.h"
 #include "engine/solitude.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define COOLING_TIME SECOND
+#define FIRST_COOLING (10 * MILLISECOND)
+#define LONGEST_COOLING SECOND
 #define QUICK_BODY MILLISECOND
-enum {
-    LONGEST_MESSAGE = 4096
-};
+#define PATIENCE_AHEAD (50 * MILLISECOND)
 
 static _Thread_local const struct run *current_run;
+
+void async__runs_init(struct runs *runs)
+{
+    *runs = (struct runs){0};
+    TAILQ_INIT(&runs->active);
+    TAILQ_INIT(&runs->ended);
+}
 
 const struct run *async__current_run(void)
 {
@@ -31,21 +38,20 @@ static bool returns_future(const struct run *run)
 
 static void count(struct run *run, size_t change)
 {
-    struct shared *shared = &run->engine->shared;
+    struct runs *runs = run->engine->runs;
     if (run->phase == RUN_QUEUED)
         run->function->queued += change;
     if (run->phase == RUN_QUEUED && !run->waits_for_rate)
-        shared->queued += change;
+        runs->queued += change;
     if (run->phase == RUN_STARTED)
-        shared->running += change;
+        runs->running += change;
     if (run->phase != RUN_ENDED) {
         run->function->unended += change;
-        shared->unended += change;
+        runs->unended += change;
     }
 }
 
-/* The future that a body has returned may need other durable calls, so it must not keep them out.
- */
+/* A future that a body has returned may need other durable calls, so it cannot keep them out. */
 static bool could_crash(const struct run *run)
 {
     return run->phase < (returns_future(run) ? RUN_RETURNED : RUN_ENDED);
@@ -61,19 +67,20 @@ static bool set_phase(struct run *run, enum run_phase phase)
     run->phase = phase;
     count(run, 1);
     if (could && !could_crash(run))
-        async__solitude_count(-1);
+        async__solitude_count(run->engine->solitude, -1);
     return true;
 }
 
 static void note_new_room(struct engine *engine)
 {
-    engine->shared.has_new_room = true;
-    async__engine_wake(engine);
+    engine->runs->has_new_room = true;
+    engine_wake(engine);
 }
 
 static void on_started(struct async_run *base)
 {
     struct run *run = (struct run *)base;
+    run->outer = current_run;
     current_run = run;
     engine_lock(run->engine);
     set_phase(run, RUN_STARTED);
@@ -83,24 +90,23 @@ static void on_started(struct async_run *base)
     engine_unlock(run->engine);
 }
 
-/* The estimate rises quickly and falls slowly, since claiming too many ahead is the worse mistake.
- */
-static void note_body_time(struct shared *shared, int64_t time)
+/* The estimate rises faster than it falls, since claiming too many ahead is the worse mistake. */
+static void note_body_time(struct runs *runs, int64_t time)
 {
-    shared->usual_body_time +=
-        (time - shared->usual_body_time) / (time > shared->usual_body_time ? 2 : 4);
-    shared->quick_bodies = shared->usual_body_time < QUICK_BODY ? shared->quick_bodies + 1 : 0;
+    runs->usual_body_time +=
+        (time - runs->usual_body_time) / (time > runs->usual_body_time ? 2 : 4);
+    runs->quick_bodies = runs->usual_body_time < QUICK_BODY ? runs->quick_bodies + 1 : 0;
 }
 
 static void on_returned(struct async_run *base)
 {
     struct run *run = (struct run *)base;
     bool heard_stop = async_cancel_requested();
-    current_run = NULL;
+    current_run = run->outer;
     engine_lock(run->engine);
     run->heard_stop = heard_stop;
     set_phase(run, RUN_RETURNED);
-    note_body_time(&run->engine->shared, time_now() - run->started_at);
+    note_body_time(run->engine->runs, time_now() - run->started_at);
     if (returns_future(run))
         note_new_room(run->engine);
     engine_unlock(run->engine);
@@ -133,90 +139,60 @@ static void release(struct run *run)
 static void end(struct run *run, struct ending ending)
 {
     struct engine *engine = run->engine;
-    struct shared *shared = &engine->shared;
+    struct runs *runs = engine->runs;
     engine_lock(engine);
     bool is_first = set_phase(run, RUN_ENDED);
     if (is_first) {
-        bool starts_wait = TAILQ_EMPTY(&shared->ended);
+        bool starts_wait = TAILQ_EMPTY(&runs->ended);
         run->ending = ending;
-        TAILQ_REMOVE(&shared->runs, run, in_list);
-        TAILQ_INSERT_TAIL(&shared->ended, run, in_list);
+        runs->has_new_room = true;
+        TAILQ_REMOVE(&runs->active, run, in_list);
+        TAILQ_INSERT_TAIL(&runs->ended, run, in_list);
         if (starts_wait)
-            shared->first_ended_at = time_now();
-        if (starts_wait || !shared->queued)
-            async__engine_wake(engine);
+            runs->first_ended_at = time_now();
+        if (starts_wait || !runs->queued)
+            engine_wake(engine);
     }
     engine_unlock(engine);
     if (!is_first)
         free_ending(&ending);
 }
 
-static struct ending failed(enum call_state state, int code, const char *message)
+void async__runs_cool(struct engine *engine)
 {
-    return (struct ending){
-        .state = state, .code = code, .message = async__storable_text(message, LONGEST_MESSAGE)};
-}
-
-static struct ending retried_or_dead(const struct run *run, int code, const char *message)
-{
-    async_duration delay;
-    if (!async_provider_retry(run->base.function, run->engine->executor, run->failures + 1, code,
-                              &delay))
-        return failed(CALL_DEAD, code, message);
-    struct ending ending = failed(CALL_RETRYING, code, message);
-    ending.delay = micros_of(delay);
-    return ending;
-}
-
-static struct ending succeeded(const struct run *run, const void *result)
-{
-    char *json;
-    struct async_reason reason;
-    int code = async__encode_result(run->base.function, result, run->result_count, &json, &reason);
-    return !code                  ? (struct ending){.state = CALL_SUCCEEDED, .result = json}
-           : code == ASYNC_ENOMEM ? retried_or_dead(run, code, reason.text)
-                                  : failed(CALL_DEAD, code, reason.text);
-}
-
-/* The fault is this process's, so the call goes back, and the engine takes no other for a while. */
-static struct ending given_back_for_now(struct engine *engine)
-{
+    struct runs *runs = engine->runs;
     engine_lock(engine);
-    engine->shared.cool_until = time_now() + COOLING_TIME;
+    int64_t now = time_now();
+    if (now >= runs->cool_until) {
+        bool persists = runs->cooling && now - runs->cool_until < LONGEST_COOLING;
+        runs->cooling = persists ? least(2 * runs->cooling, LONGEST_COOLING) : FIRST_COOLING;
+        runs->cool_until = now + runs->cooling;
+    }
     engine_unlock(engine);
-    return (struct ending){.state = CALL_READY};
-}
-
-static struct ending ending_of(struct run *run, const struct async_error *error, const void *result)
-{
-    struct engine *engine = run->engine;
-    bool is_shutting_down = !async_provider_may_take(engine->executor);
-    engine_lock(engine);
-    bool has_started = run->phase != RUN_QUEUED, is_cancelled = run->is_cancelled;
-    bool was_interrupted = !is_cancelled && (run->is_recalled || is_shutting_down);
-    bool may_have_heard = run->heard_stop || (run->is_recalled && returns_future(run));
-    engine_unlock(engine);
-
-    int code = error ? error->code : 0;
-    bool says_it_stopped = code == ASYNC_ECANCELLED || code == ASYNC_ESHUTDOWN;
-    if (says_it_stopped && (!has_started || was_interrupted))
-        return (struct ending){.state = CALL_READY};
-    /* A body that was asked to stop may have returned with its work half done, and without failing.
-     */
-    if (was_interrupted && may_have_heard && code != ASYNC_ETIMEOUT)
-        return (struct ending){.state = CALL_READY};
-    if (code == ASYNC_ENOTHREAD && !has_started)
-        return given_back_for_now(engine);
-    if (!error)
-        return succeeded(run, result);
-    return is_cancelled ? failed(CALL_CANCELLED, code, error->message)
-                        : retried_or_dead(run, code, error->message);
 }
 
 static void on_ended(struct async_run *base, const struct async_error *error, const void *result)
 {
     struct run *run = (struct run *)base;
-    end(run, ending_of(run, error, result));
+    struct engine *engine = run->engine;
+    struct outcome outcome = {.executor = engine->executor,
+                              .function = base->function,
+                              .failures = run->failures,
+                              .error = error,
+                              .result = result,
+                              .result_count = run->result_count,
+                              .was_interrupted = !async_provider_may_take(engine->executor)};
+    engine_lock(engine);
+    bool is_abandoned = run->phase == RUN_ENDED;
+    outcome.has_started = run->phase != RUN_QUEUED;
+    outcome.is_cancelled = run->is_cancelled;
+    outcome.was_interrupted |= run->is_recalled;
+    outcome.may_have_heard = run->heard_stop || (run->is_recalled && returns_future(run));
+    engine_unlock(engine);
+    if (async__outcome_is_shortage(&outcome))
+        async__runs_cool(engine);
+    if (!is_abandoned)
+        end(run, async__outcome_ending(&outcome));
     release(run);
 }
 
@@ -235,6 +211,7 @@ struct run *async__run_new(struct engine *engine, struct function *function,
                         .function = function,
                         .key = call->key ? strdup(call->key) : NULL,
                         .failures = call->failures,
+                        .crashes = call->crashes,
                         .holders = 1,
                         .entry.id = run->base.id,
                         .arguments = calloc(call->arguments.length + 1, 1),
@@ -270,21 +247,20 @@ void async__run_start(struct run *run, int64_t lease_ends)
     free(run->arguments);
     run->arguments = NULL;
     run->claimed_at = time_now();
-    async__id_table_add(&engine->own.runs, &run->entry);
-    async__solitude_count(1);
+    async__id_table_add(&engine->runs->table, &run->entry);
+    async__solitude_count(engine->solitude, 1);
 
     engine_lock(engine);
     run->lease_ends = lease_ends;
     run->waits_for_rate = run->function->rate_room > 0;
-    run->holders += !code;
-    engine->shared.held_runs++;
+    run->holders++;
+    engine->runs->unrecorded++;
     count(run, 1);
-    TAILQ_INSERT_TAIL(&engine->shared.runs, run, in_list);
+    TAILQ_INSERT_TAIL(&engine->runs->active, run, in_list);
     engine_unlock(engine);
 
     if (code)
-        end(run, code == ASYNC_ENOMEM ? given_back_for_now(engine)
-                                      : failed(CALL_DEAD, code, reason.text));
+        on_ended(&run->base, &(struct async_error){.code = code, .message = reason.text}, NULL);
     else
         hand_to_runtime(run, frame);
     async__arena_free(&arena);
@@ -292,8 +268,16 @@ void async__run_start(struct run *run, int64_t lease_ends)
 
 struct run *async__run_find(struct engine *engine, const char *id)
 {
-    struct id_entry *entry = async__id_table_find(&engine->own.runs, id, NULL);
+    struct id_entry *entry = async__id_table_find(&engine->runs->table, id, NULL);
     return entry ? CONTAINER_OF(entry, struct run, entry) : NULL;
+}
+
+bool async__run_has_ended(const struct run *run)
+{
+    engine_lock(run->engine);
+    bool has_ended = run->phase == RUN_ENDED;
+    engine_unlock(run->engine);
+    return has_ended;
 }
 
 static void ask_to_stop(struct run *run, bool *cause)
@@ -321,12 +305,80 @@ void async__run_abandon(struct run *run)
     end(run, (struct ending){.state = CALL_READY});
 }
 
+void async__runs_for_each(struct engine *engine, void (*action)(struct run *run))
+{
+    struct run *chosen = NULL;
+    engine_lock(engine);
+    for (struct run *run = TAILQ_FIRST(&engine->runs->active); run;
+         run = TAILQ_NEXT(run, in_list)) {
+        run->next_chosen = chosen;
+        chosen = run;
+    }
+    engine_unlock(engine);
+    for (; chosen; chosen = chosen->next_chosen)
+        action(chosen);
+}
+
+/* Needs the lock. When to give it back if it has not started. */
+static int64_t latest_start(const struct run *run, int64_t now)
+{
+    if (run->phase != RUN_QUEUED)
+        return STORE_NEVER;
+    if (!run->engine->view.is_taking)
+        return now;
+    return run->is_extra && !run->waits_for_rate ? run->claimed_at + PATIENCE_AHEAD : STORE_NEVER;
+}
+
+int64_t async__runs_withdraw_late(struct engine *engine)
+{
+    struct runs *runs = engine->runs;
+    int64_t now = time_now(), next = STORE_NEVER;
+    struct run *late = NULL;
+    engine_lock(engine);
+    bool has_any = runs->queued || !engine->view.is_taking;
+    for (struct run *run = TAILQ_LAST(&runs->active, run_list); run && has_any;
+         run = TAILQ_PREV(run, run_list, in_list)) {
+        int64_t due = latest_start(run, now);
+        if (due <= now) {
+            run->next_chosen = late;
+            late = run;
+            runs->quick_bodies = 0;
+        } else {
+            next = least(next, due);
+        }
+    }
+    engine_unlock(engine);
+    for (; late; late = late->next_chosen)
+        async_run_withdraw(&late->base);
+    return next;
+}
+
+void async__runs_take_ended(struct engine *engine, struct run_list *taken)
+{
+    TAILQ_INIT(taken);
+    engine_lock(engine);
+    TAILQ_CONCAT(taken, &engine->runs->ended, in_list);
+    engine_unlock(engine);
+}
+
+void async__runs_put_back(struct engine *engine, struct run_list *taken)
+{
+    engine_lock(engine);
+    TAILQ_CONCAT(&engine->runs->ended, taken, in_list);
+    engine_unlock(engine);
+}
+
+void async__runs_note_planned(struct engine *engine)
+{
+    engine->runs->has_new_room = false;
+}
+
 void async__run_drop(struct run *run)
 {
-    async__id_table_remove(&run->engine->own.runs, &run->entry);
+    async__id_table_remove(&run->engine->runs->table, &run->entry);
     async_future_release(run->base.future);
     engine_lock(run->engine);
-    run->engine->shared.held_runs--;
+    run->engine->runs->unrecorded--;
     engine_unlock(run->engine);
     release(run);
 }

@@ -13,6 +13,7 @@
 #define ASYNCGEN_DURABLE_ENGINE_RUN_H
 
 #include "engine/engine.h"
+#include "engine/id_table.h"
 
 struct run {
     /* These are set before it starts. */
@@ -25,7 +26,9 @@ struct run {
     int64_t claimed_at;
     bool waits_for_rate;
     bool is_extra; /* it was claimed ahead, with no thread free for it */
-    bool is_suspect;
+
+    /* For the body's thread: the run whose body is waiting beneath this one's, or NULL. */
+    const struct run *outer;
 
     /* Guarded by the engine's lock. */
     TAILQ_ENTRY(run) in_list;
@@ -50,9 +53,29 @@ struct run {
     struct ending ending;
     struct ending recorded; /* the copy that a turn is given */
     bool is_in_doubt;       /* an earlier turn may have recorded it */
-    char *arguments;        /* until it starts */
+    unsigned crashes;
+    char *arguments; /* until it starts */
     size_t arguments_length;
 };
+
+TAILQ_HEAD(run_list, run);
+
+/* Other modules may read this. All but the table is guarded by the engine's lock. */
+struct runs {
+    struct id_table table;  /* of those that have not been recorded */
+    struct run_list active; /* that have not ended, oldest first */
+    struct run_list ended;  /* and that no turn has taken */
+    int64_t first_ended_at;
+    size_t unrecorded, unended;
+    size_t queued, running; /* runs that need a thread, apart from those that wait for a rate */
+    bool has_new_room;      /* since the last turn was planned */
+    int64_t usual_body_time;
+    size_t quick_bodies; /* in a row */
+    int64_t cool_until;  /* nothing is claimed before this, after a lack of threads or memory */
+    int64_t cooling;     /* how long that pause is; it grows while the lack persists */
+};
+
+void async__runs_init(struct runs *runs);
 
 /* A copy of what a turn has claimed, or NULL if there is no memory. */
 struct run *async__run_new(struct engine *engine, struct function *function,
@@ -62,7 +85,8 @@ void async__run_free(struct run *run);
 void async__run_start(struct run *run, int64_t lease_ends);
 /* NULL unless the engine has a run of that call. */
 struct run *async__run_find(struct engine *engine, const char *id);
-/* The run whose body is on this thread, or NULL. */
+bool async__run_has_ended(const struct run *run);
+/* For any thread: the run whose body it is in, or NULL. */
 const struct run *async__current_run(void);
 
 /* Each of these asks it to stop, unless it has ended or has been asked in the same way. */
@@ -70,8 +94,20 @@ void async__run_recall(struct run *run);
 void async__run_cancel(struct run *run);
 /* Ends it now, to be given back, whatever its body is doing. */
 void async__run_abandon(struct run *run);
-/* For the engine's thread, when it has recorded an ended run or has given up on that. */
+/* Calls one of those three for each run that has not ended. */
+void async__runs_for_each(struct engine *engine, void (*action)(struct run *run));
+/* Gives back the runs that should wait no longer. Returns when to ask again, or STORE_NEVER. */
+int64_t async__runs_withdraw_late(struct engine *engine);
+
+/* Moves the ended runs into `taken`. Each is then dropped, or they are all put back. */
+void async__runs_take_ended(struct engine *engine, struct run_list *taken);
+void async__runs_put_back(struct engine *engine, struct run_list *taken);
 void async__run_drop(struct run *run);
+
+/* Needs the lock. For a turn that has worked out how much room there is. */
+void async__runs_note_planned(struct engine *engine);
+/* For any thread, when the process has run short of threads or memory. */
+void async__runs_cool(struct engine *engine);
 /* In the child of a fork. */
 void async__runs_forget(void);
 

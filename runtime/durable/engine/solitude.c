@@ -1,47 +1,102 @@
 #include "engine/solitude.h"
 
 #include <limits.h>
+#include <pthread.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static const struct engine *owner;
-static int runs_in_process;
+static struct solitude *members;
+static struct solitude *owner; /* of the reservation, or NULL */
 
 unsigned async__suspect_crashes(unsigned max_crashes)
 {
     return max_crashes > 1 ? max_crashes - 1 : UINT_MAX;
 }
 
-enum permit async__solitude_ask(const struct engine *engine, bool wants_solitude)
+void async__solitude_join(struct solitude *solitude, struct waker *waker)
 {
     pthread_mutex_lock(&lock);
-    if (wants_solitude ? !owner : owner == engine)
-        owner = wants_solitude ? engine : NULL;
-    enum permit permit = !owner                                ? PERMIT_ORDINARY
-                         : owner == engine && !runs_in_process ? PERMIT_ALONE
-                                                               : PERMIT_NONE;
-    runs_in_process += permit != PERMIT_NONE;
+    solitude->waker = waker;
+    solitude->next = members;
+    members = solitude;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Needs the lock, as the next does. */
+static bool is_quiet(void)
+{
+    const struct solitude *member = members;
+    while (member && !member->runs)
+        member = member->next;
+    return member == NULL;
+}
+
+static void invite(struct solitude *solitude)
+{
+    if (!solitude->was_refused)
+        return;
+    solitude->was_refused = false;
+    atomic_store(&solitude->is_invited, true);
+    async__waker_wake(solitude->waker);
+}
+
+enum permit async__solitude_ask(struct solitude *solitude, bool wants_to_be_alone)
+{
+    pthread_mutex_lock(&lock);
+    if (wants_to_be_alone && !owner)
+        owner = solitude;
+    enum permit permit = owner && owner != solitude ? PERMIT_NONE
+                         : !wants_to_be_alone       ? PERMIT_ORDINARY
+                         : is_quiet()               ? PERMIT_ALONE
+                                                    : PERMIT_NONE;
+    solitude->runs += permit != PERMIT_NONE;
+    solitude->was_refused = permit == PERMIT_NONE;
     pthread_mutex_unlock(&lock);
     return permit;
 }
 
-void async__solitude_count(int runs)
+bool async__solitude_is_invited(struct solitude *solitude)
+{
+    return atomic_exchange(&solitude->is_invited, false);
+}
+
+void async__solitude_count(struct solitude *solitude, int change)
 {
     pthread_mutex_lock(&lock);
-    runs_in_process += runs;
+    solitude->runs += change;
+    if (owner && is_quiet())
+        invite(owner);
     pthread_mutex_unlock(&lock);
 }
 
-void async__solitude_give_up(const struct engine *engine)
+bool async__solitude_has_runs(struct solitude *solitude)
 {
     pthread_mutex_lock(&lock);
-    if (owner == engine)
-        owner = NULL;
+    bool has_runs = solitude->runs > 0;
     pthread_mutex_unlock(&lock);
+    return has_runs;
+}
+
+void async__solitude_give_up(struct solitude *solitude)
+{
+    pthread_mutex_lock(&lock);
+    if (owner == solitude) {
+        owner = NULL;
+        for (struct solitude *member = members; member; member = member->next)
+            invite(member);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void async__solitude_reset(struct solitude *solitude)
+{
+    pthread_mutex_lock(&lock);
+    solitude->runs = 0;
+    pthread_mutex_unlock(&lock);
+    async__solitude_give_up(solitude);
 }
 
 void async__solitude_forget(void)
 {
     pthread_mutex_init(&lock, NULL);
     owner = NULL;
-    runs_in_process = 0;
 }

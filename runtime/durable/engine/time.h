@@ -9,6 +9,8 @@
 
 #define MILLISECOND INT64_C(1000)
 #define SECOND INT64_C(1000000)
+/* Between turns for something that the last one left undone, perhaps for another worker's lock. */
+#define OVERDUE_INTERVAL (10 * MILLISECOND)
 
 /* By the monotonic clock. */
 static inline int64_t time_now(void)

@@ -14,34 +14,71 @@ enum {
     IDLE_PAUSE = 30
 };
 
+void async__watches_init(struct watches *watches)
+{
+    *watches = (struct watches){0};
+    TAILQ_INIT(&watches->arrivals);
+    TAILQ_INIT(&watches->urgent);
+    TAILQ_INIT(&watches->others);
+}
+
+static struct watch_list *queue_of(struct watches *watches, const struct watch *watch)
+{
+    return watch->is_urgent ? &watches->urgent : &watches->others;
+}
+
+static void move_to_end(struct watches *watches, struct watch *watch, bool is_urgent)
+{
+    TAILQ_REMOVE(queue_of(watches, watch), watch, in_queue);
+    watch->is_urgent = is_urgent;
+    TAILQ_INSERT_TAIL(queue_of(watches, watch), watch, in_queue);
+}
+
 static struct watch *next_with_id(struct engine *engine, const char *id, const struct watch *after)
 {
     struct id_entry *entry =
-        async__id_table_find(&engine->own.watches, id, after ? &after->entry : NULL);
+        async__id_table_find(&engine->watches->table, id, after ? &after->entry : NULL);
     return entry ? CONTAINER_OF(entry, struct watch, entry) : NULL;
 }
 
 void async__watch_add(struct engine *engine, struct watch *watch)
 {
     watch->entry.id = watch->id;
-    async__id_table_add(&engine->own.watches, &watch->entry);
-    TAILQ_INSERT_TAIL(&engine->own.watch_queue, watch, in_queue);
+    async__id_table_add(&engine->watches->table, &watch->entry);
+    TAILQ_INSERT_TAIL(queue_of(engine->watches, watch), watch, in_queue);
     const struct run *run = async__run_find(engine, watch->id);
     if (run)
         async_remote_await_run(watch->remote, &run->base);
+}
+
+/* Its call may end before the engine's thread has heard of it. */
+void async__watch_hand_over(struct engine *engine, struct watch *watch)
+{
+    watch->is_urgent = true;
+    TAILQ_INSERT_TAIL(&engine->watches->arrivals, watch, in_queue);
+    engine_wake(engine);
 }
 
 void async__watches_adopt(struct engine *engine)
 {
     struct watch_list watches = TAILQ_HEAD_INITIALIZER(watches);
     engine_lock(engine);
-    TAILQ_CONCAT(&watches, &engine->shared.new_watches, in_queue);
+    TAILQ_CONCAT(&watches, &engine->watches->arrivals, in_queue);
     engine_unlock(engine);
     for (struct watch *watch; (watch = TAILQ_FIRST(&watches));) {
         TAILQ_REMOVE(&watches, watch, in_queue);
         async__watch_add(engine, watch);
-        engine->own.watches_are_stale = engine->own.sweep_is_urgent = true;
     }
+}
+
+bool async__watches_exist(const struct engine *engine)
+{
+    return engine->watches->table.count > 0;
+}
+
+bool async__watches_have_arrived(const struct engine *engine)
+{
+    return !TAILQ_EMPTY(&engine->watches->arrivals);
 }
 
 void async__watches_await_run(struct engine *engine, const char *id, const struct async_run *run)
@@ -54,8 +91,8 @@ void async__watches_await_run(struct engine *engine, const char *id, const struc
 static async_remote *end_watch(struct engine *engine, struct watch *watch)
 {
     async_remote *remote = watch->remote;
-    async__id_table_remove(&engine->own.watches, &watch->entry);
-    TAILQ_REMOVE(&engine->own.watch_queue, watch, in_queue);
+    async__id_table_remove(&engine->watches->table, &watch->entry);
+    TAILQ_REMOVE(queue_of(engine->watches, watch), watch, in_queue);
     free(watch);
     return remote;
 }
@@ -102,9 +139,25 @@ bool async__watches_settle(struct engine *engine, const struct call_row *call)
     return was_wanted;
 }
 
-void async__watches_leave(struct engine *engine)
+bool async__watches_recheck(struct engine *engine, const char *id)
 {
-    for (struct watch *watch = TAILQ_FIRST(&engine->own.watch_queue), *next; watch; watch = next) {
+    bool is_wanted = false;
+    for (struct watch *watch = NULL; (watch = next_with_id(engine, id, watch));) {
+        is_wanted |= async_remote_is_wanted(watch->remote);
+        move_to_end(engine->watches, watch, true);
+    }
+    return is_wanted;
+}
+
+void async__watches_ask_for_pass(struct engine *engine, enum pass pass)
+{
+    if (pass > engine->watches->next_pass)
+        engine->watches->next_pass = pass;
+}
+
+static void leave(struct engine *engine, const struct watch_list *queue)
+{
+    for (struct watch *watch = TAILQ_FIRST(queue), *next; watch; watch = next) {
         next = TAILQ_NEXT(watch, in_queue);
         if (!async__run_find(engine, watch->id))
             async_remote_fail(end_watch(engine, watch), ASYNC_ESHUTDOWN,
@@ -112,8 +165,13 @@ void async__watches_leave(struct engine *engine)
     }
 }
 
-/* What a look-up has found. Futures settle afterwards, so that none does while the store is in use.
- */
+void async__watches_leave(struct engine *engine)
+{
+    leave(engine, &engine->watches->urgent);
+    leave(engine, &engine->watches->others);
+}
+
+/* What a look-up has found. Its futures settle afterwards, when the store is no longer in use. */
 struct part {
     struct watch *watches[PART_SIZE];
     const char *ids[PART_SIZE];
@@ -142,37 +200,47 @@ static void copy_if_ended(void *context, size_t index, const struct call_row *ca
     part->ends[index] = copy;
 }
 
+/* A call that is running here needs no look-up, since the engine learns how it ends. */
+static void choose(struct engine *engine, struct part *part, struct watch *watch)
+{
+    move_to_end(engine->watches, watch, false);
+    if (!async_remote_is_wanted(watch->remote)) {
+        async_remote_release(end_watch(engine, watch));
+    } else if (!async__run_find(engine, watch->id)) {
+        part->ids[part->count] = watch->id;
+        part->watches[part->count++] = watch;
+    }
+}
+
+/*
+ * The urgent watches may take only half of a part while there is a pass. They are chosen last,
+ * since they join the end of the other queue, where the pass must not meet them again.
+ */
 static void choose_part(struct engine *engine, struct part *part)
 {
-    struct own *own = &engine->own;
-    if (own->watches_to_sweep > own->watches.count)
-        own->watches_to_sweep = own->watches.count;
-    for (; own->watches_to_sweep && part->count < PART_SIZE; own->watches_to_sweep--) {
-        struct watch *watch = TAILQ_FIRST(&own->watch_queue);
-        TAILQ_REMOVE(&own->watch_queue, watch, in_queue);
-        TAILQ_INSERT_TAIL(&own->watch_queue, watch, in_queue);
-        if (!async_remote_is_wanted(watch->remote)) {
-            async_remote_release(end_watch(engine, watch));
-        } else if (!async__run_find(engine, watch->id)) {
-            part->ids[part->count] = watch->id;
-            part->watches[part->count++] = watch;
-        }
+    struct watches *watches = engine->watches;
+    size_t share = TAILQ_EMPTY(&watches->urgent) ? PART_SIZE : PART_SIZE / 2;
+    const struct watch *last = TAILQ_LAST(&watches->others, watch_list);
+    for (; last && watches->left_in_pass && share; watches->left_in_pass--, share--) {
+        struct watch *watch = TAILQ_FIRST(&watches->others);
+        last = watch == last ? NULL : last;
+        choose(engine, part, watch);
     }
+    watches->left_in_pass = last ? watches->left_in_pass : 0;
+    for (size_t i = part->count; i < PART_SIZE && !TAILQ_EMPTY(&watches->urgent); i++)
+        choose(engine, part, TAILQ_FIRST(&watches->urgent));
 }
 
 static void look_up(struct engine *engine, struct part *part)
 {
-    struct async_reason reason;
-    struct store *store = engine->store;
-    enum store_status status =
-        store->kind->look_up(store, part->ids, part->count, false, copy_if_ended, part, &reason);
-    if (!async__health_note(engine, USE_READ, status, &reason))
-        engine->own.watches_are_stale = true;
+    bool succeeded = async__health_look_up(engine, part->ids, part->count, copy_if_ended, part);
     for (size_t i = 0; i < part->count; i++) {
         if (part->ends[i])
             settle(engine, part->watches[i], part->ends[i]);
         free(part->ends[i]);
     }
+    if (!succeeded)
+        async__watches_ask_for_pass(engine, PASS_URGENT);
 }
 
 void async__watch_look_up(struct engine *engine, struct watch *watch)
@@ -180,32 +248,37 @@ void async__watch_look_up(struct engine *engine, struct watch *watch)
     look_up(engine, &(struct part){.watches = {watch}, .ids = {watch->id}, .count = 1});
 }
 
+static int64_t when_due(const struct engine *engine)
+{
+    const struct watches *watches = engine->watches;
+    bool is_urgent = !TAILQ_EMPTY(&watches->urgent) || watches->pass == PASS_URGENT ||
+                     watches->next_pass == PASS_URGENT;
+    if (!is_urgent && !watches->pass && !watches->next_pass)
+        return STORE_NEVER;
+    int64_t pause = least(watches->part_took * (is_urgent ? URGENT_PAUSE : IDLE_PAUSE), SECOND);
+    return most(watches->part_ended + pause, async__health_next_try(engine, ACCESS_READ, false));
+}
+
 int64_t async__watches_sweep(struct engine *engine)
 {
-    struct own *own = &engine->own;
-    if (!own->watches.count) {
-        own->watches_to_sweep = 0;
-        own->watches_are_stale = own->sweep_is_urgent = false;
-    }
-    if (!own->watches_to_sweep && !own->watches_are_stale)
-        return STORE_NEVER;
-    int64_t due =
-        own->sweep_ended +
-        own->sweep_took * (own->sweep_is_urgent || own->pass_is_urgent ? URGENT_PAUSE : IDLE_PAUSE);
-    due = most(least(due, own->sweep_ended + SECOND), async__health_next_try(engine, false));
-    int64_t began = time_now();
+    struct watches *watches = engine->watches;
+    if (!watches->table.count)
+        watches->pass = watches->next_pass = PASS_NONE;
+    int64_t began = time_now(), due = when_due(engine);
     if (began < due)
         return due;
-    if (!own->watches_to_sweep) {
-        own->watches_to_sweep = own->watches.count;
-        own->pass_is_urgent = own->sweep_is_urgent;
-        own->watches_are_stale = own->sweep_is_urgent = false;
+    if (!watches->pass) {
+        watches->pass = watches->next_pass;
+        watches->next_pass = PASS_NONE;
+        watches->left_in_pass = watches->pass ? watches->table.count : 0;
     }
     struct part part = {0};
     choose_part(engine, &part);
+    if (!watches->left_in_pass)
+        watches->pass = PASS_NONE;
     if (part.count)
         look_up(engine, &part);
-    own->sweep_ended = time_now();
-    own->sweep_took = own->sweep_ended - began;
-    return own->sweep_ended;
+    watches->part_ended = time_now();
+    watches->part_took = watches->part_ended - began;
+    return watches->part_ended;
 }
