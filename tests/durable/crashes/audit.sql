@@ -8,6 +8,7 @@
 --   started                      a body began attempt `number`
 --   succeeded, failed, stopped   it is about to return; `stopped` means because it was asked to
 --   killed, signalled            the process is about to get SIGKILL, or SIGTERM
+--   hurried                      as `signalled`, but its await-termination is too short for a body
 --   isolated                     the process is about to be paused, or cut off from its store
 --   outage, restored             between these two, nobody may be able to use the store
 --   stepped                      the store's clock is about to be set
@@ -82,9 +83,10 @@ SELECT 'a crash though nothing went wrong', name FROM calls WHERE crashes
     AND NOT EXISTS (SELECT 1 FROM events WHERE event IN ('killed', 'isolated', 'outage'));
 
 SELECT 'two runs at once of one ' || kind, name FROM pairs WHERE ended ISNULL OR ended > next;
+-- A worker that runs out of await-termination gives its calls back, whatever their bodies return.
 SELECT 'ran again though its worker lived', name FROM pairs
-WHERE kind = 'call' AND outcome <> 'failed' AND NOT (outcome = 'stopped'
-    AND EXISTS (SELECT 1 FROM events WHERE event = 'signalled' AND pid = pairs.pid));
+WHERE kind = 'call' AND outcome <> 'failed'
+    AND NOT EXISTS (SELECT 1 FROM events WHERE event = 'hurried' AND pid = pairs.pid);
 
 -- Each call's runs must come together in its key's history.
 SELECT 'lost its key between attempts', name FROM (

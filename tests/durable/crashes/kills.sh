@@ -13,7 +13,7 @@ is_caught() {
 
 survives_kills() {
     export ASYNC_JOBS_MAX_CRASHES=1000
-    "$PROGRAM" storm KILL "$1" 2>storm.log
+    "$PROGRAM" storm killed "$1" 2>storm.log
     start worker ASYNC_JOBS_POOL_SIZE=16 "$PROGRAM" serve
     audit
     stop "$worker"
@@ -22,9 +22,9 @@ survives_kills() {
     [ "$(count refused)" = 0 ]
 }
 
-# Workers have next to no time to finish, so that they give calls back.
+# survives_terminations EVENT AWAIT_TERMINATION COUNT: SIGTERM costs no call a failure or a crash.
 survives_terminations() {
-    ASYNC_JOBS_LEASE=30s ASYNC_JOBS_AWAIT_TERMINATION=1ms "$PROGRAM" storm TERM "$1" 2>storm.log
+    ASYNC_JOBS_LEASE=30s ASYNC_JOBS_AWAIT_TERMINATION=$2 "$PROGRAM" storm "$1" "$3" 2>storm.log
     start worker ASYNC_JOBS_LEASE=30s "$PROGRAM" serve
     audit
     stop "$worker"
@@ -45,7 +45,8 @@ audit_finds_faults() {
 }
 
 scenario survives_kills "$1"
-scenario survives_terminations $(($1 / 4))
+scenario survives_terminations signalled 20s $((20 + $1 / 20))
+scenario survives_terminations hurried 0 $((20 + $1 / 20))
 [ "$1" -gt 100 ] || scenario audit_finds_faults
 await_scenarios
 finish

@@ -60,11 +60,11 @@ static int produce_some(void)
     return produce(next_number(LONG_MAX));
 }
 
-/* storm KILL|TERM COUNT */
+/* storm EVENT COUNT */
 static int raise_storm(void)
 {
-    int signal_number = strcmp(next_word(), "KILL") == 0 ? SIGKILL : SIGTERM;
-    storm(signal_number, next_number(0));
+    const char *event = next_word();
+    storm(event, next_number(0));
     return 0;
 }
 

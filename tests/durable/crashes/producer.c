@@ -116,7 +116,7 @@ int produce(long rounds)
     int last_error = 0;
     (void)signal(SIGTERM, note_signal);
     for (long round = 0; round < rounds && !must_end; round++) {
-        struct offer offers[LARGEST_BATCH];
+        struct offer offers[LARGEST_BATCH] = {0};
         int count = pick(4) ? 1 : 2 + pick(LARGEST_BATCH - 1), code = 0;
         if (count == 1)
             offer_any(offers);

@@ -55,6 +55,17 @@ locked() {
     kill -0 "$late"
 }
 
+# A writer that is paused in a transaction keeps the lock on the bell, which the others queue for.
+paused_writer() {
+    start_busy_worker ASYNC_JOBS_BLOCK_TIMEOUT=500ms
+    exec 3<jobs.db-bell
+    flock 3
+    is_refused block-timeout env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
+    end_held_call
+    flock --unlock 3
+    recovers
+}
+
 set_format() {
     sql "UPDATE asyncgen$([ -f "$ASYNC_JOBS_STORE" ] && echo _ || echo .)store SET format = $1"
 }
@@ -165,6 +176,7 @@ scenario newer
 if [ -n "${TEST_STORE:-}" ]; then
     scenario read_only_database
 else
+    scenario paused_writer
     scenario read_only_file
     scenario not_a_database
     scenario corrupt

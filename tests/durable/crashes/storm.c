@@ -9,6 +9,7 @@
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -42,10 +43,10 @@ static pid_t start(bool is_worker)
 }
 
 /* A child may get SIGTERM before it has a handler, and a worker after it has removed its own. */
-static void end(pid_t child, int signal_number)
+static void end(pid_t child, const char *event)
 {
-    int status;
-    ledger_note_process(signal_number == SIGKILL ? "killed" : "signalled", child);
+    int status, signal_number = strcmp(event, "killed") == 0 ? SIGKILL : SIGTERM;
+    ledger_note_process(event, child);
     if (kill(child, signal_number) != 0 || waitpid(child, &status, 0) != child)
         err(EXIT_FAILURE, "process %d", child);
     if (status && !(WIFSIGNALED(status) && WTERMSIG(status) == signal_number))
@@ -60,21 +61,21 @@ static void await_progress(long lines)
         usleep(200);
 }
 
-void storm(int signal_number, long count)
+void storm(const char *event, long count)
 {
     unsigned seed = (unsigned)now_in_ns();
     pid_t children[CHILDREN];
     for (int i = 0; i < CHILDREN; i++)
         children[i] = start(i < WORKERS);
     for (; count > 0; count--) {
-        await_progress(rand_r(&seed) % 64);
+        await_progress(rand_r(&seed) % 40);
         usleep((unsigned)rand_r(&seed) % 1000);
         int victim = rand_r(&seed) % CHILDREN;
-        end(children[victim], signal_number);
+        end(children[victim], event);
         children[victim] = start(victim < WORKERS);
     }
     for (int i = 0; i < CHILDREN; i++)
-        end(children[i], signal_number);
+        end(children[i], event);
 }
 
 void supervise(long workers)
