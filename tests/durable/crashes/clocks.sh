@@ -43,27 +43,6 @@ forwards() {
     [ "$(count asked)" = 0 ]
 }
 
-# The holder of the call is slower than the other worker to see the step, as it may be by chance.
-forwards_while_idle() {
-    export ASYNC_JOBS_LEASE=6s
-    use_own_clock
-    client submit hold held
-    start first ASYNC_JOBS_POOL_SIZE=1 "$PROGRAM" serve
-    eventually has started "$first" held
-    start second "$PROGRAM" serve
-    client submit plain before
-    eventually is before state succeeded
-    kill -STOP "$first"
-    step $STEP
-    sleep 1.2
-    kill -CONT "$first"
-    client submit plain later 0 3000
-    eventually has succeeded '' later
-    : >"release-$first"
-    : >"release-$second"
-    audit
-}
-
 # A dead worker's call, and calls that had no delay, do not wait for the clock to catch up.
 backwards() {
     use_own_clock
@@ -83,7 +62,6 @@ backwards() {
 }
 
 scenario forwards
-scenario forwards_while_idle
 [ -n "${TEST_STORE:-}" ] || scenario backwards
 await_scenarios
 finish

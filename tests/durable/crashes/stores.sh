@@ -61,9 +61,11 @@ paused_writer() {
     exec 3<jobs.db-bell
     flock 3
     is_refused block-timeout env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
-    end_held_call
+    : >"release-$worker"
+    eventually has succeeded "$worker" held
     flock --unlock 3
-    recovers
+    client produce 10
+    audit
 }
 
 set_format() {
