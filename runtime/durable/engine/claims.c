@@ -12,6 +12,12 @@
 #include <string.h>
 #include <unistd.h>
 
+void async__claims_init(struct claims *claims)
+{
+    *claims = (struct claims){0};
+    condition_init(&claims->has_started);
+}
+
 /* Claims of different processes and threads must differ, so each thread starts at a random one. */
 void async__claims_identify(struct engine *engine)
 {
@@ -259,14 +265,32 @@ static void start_all(struct claiming *claiming, int64_t lease_ends)
         !claiming->free_threads || (count && count >= work->wanted) || met_suspect;
 }
 
+static void set_starting(struct engine *engine, bool is_starting)
+{
+    engine_lock(engine);
+    engine->claims->is_starting = is_starting;
+    engine_unlock(engine);
+    pthread_cond_broadcast(&engine->claims->has_started);
+}
+
+/* The starts use no store, but writing to stderr could hold them up. */
+void async__claims_await_starts(struct engine *engine)
+{
+    int64_t deadline = time_now() + SECOND;
+    while (engine->claims->is_starting && time_now() < deadline)
+        condition_wait(&engine->claims->has_started, &engine->lock, deadline);
+}
+
 void async__claims_finish(struct claiming *claiming, enum store_status status, int64_t began)
 {
     struct engine *engine = claiming->engine;
     struct claims *claims = engine->claims;
     int64_t lease_ends = async__lease_end(engine, began);
+    set_starting(engine, true);
     bool starts = status == STORE_OK && may_start(claiming, lease_ends);
     if (starts)
         start_all(claiming, lease_ends);
+    set_starting(engine, false);
     if (starts || (status != STORE_OK && status != STORE_IN_DOUBT))
         set_loose(engine, 0);
     if (status == STORE_OK)

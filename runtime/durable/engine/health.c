@@ -3,24 +3,37 @@
 #define FIRST_BACK_OFF (25 * MILLISECOND)
 #define BACK_OFF_IF_AWAITED (100 * MILLISECOND)
 #define LONGEST_BACK_OFF (5 * SECOND)
+#define SHORTEST_HANG (100 * MILLISECOND)
 
+static const char no_answer[] = "it is locked, or is not answering";
+
+/* Needs the lock. */
 static bool is_reported(const struct health *health)
 {
     return health->outages[ACCESS_READ].is_reported || health->outages[ACCESS_WRITE].is_reported;
 }
 
+static void report(const struct engine *engine, const char *cause)
+{
+    async__engine_say(engine, "cannot use its store %s, and will keep trying: %s",
+                      engine->store->name, cause);
+}
+
 static void note_success(struct engine *engine, enum access access)
 {
     struct health *health = engine->health;
-    if (!health->outages[access].began)
-        return;
-    bool was_reported = is_reported(health);
+    struct outage *outage = &health->outages[access];
     engine_lock(engine);
-    /* A store that can be written again can probably be read too. */
-    health->outages[ACCESS_READ] = health->outages[access] = (struct outage){0};
+    bool was_reported = is_reported(health);
+    if (outage->began || outage->is_reported) {
+        /* A store that can be written again can probably be read too. */
+        health->outages[ACCESS_READ] = (struct outage){0};
+        *outage = (struct outage){0};
+        health->has_recovered = true;
+    }
+    bool is_news = was_reported && !is_reported(health);
     engine_unlock(engine);
-    health->has_recovered = true;
-    if (was_reported && !is_reported(health))
+    if (is_news)
         async__engine_say(engine, "can use its store again");
 }
 
@@ -42,19 +55,18 @@ void async__health_note(struct engine *engine, enum access access, bool is_reque
     const struct tuning *tuning = &engine->view.tuning;
     struct outage *outage = &engine->health->outages[access];
     int64_t now = time_now();
+    engine_lock(engine);
     outage->began = outage->began ? outage->began : now;
     outage->last_try = now;
     outage->back_off = next_back_off(outage->back_off, status, tuning->lease);
-    engine_lock(engine);
     outage->cause = *reason;
-    engine_unlock(engine);
-
-    bool is_news =
+    bool matters =
         !is_requested && (status != STORE_BUSY || now - outage->began >= tuning->block_timeout);
-    if (is_news && !is_reported(engine->health))
-        async__engine_say(engine, "cannot use its store %s, and will keep trying: %s",
-                          engine->store->name, reason->text);
-    outage->is_reported |= is_news;
+    bool is_news = matters && !is_reported(engine->health);
+    outage->is_reported |= matters;
+    engine_unlock(engine);
+    if (is_news)
+        report(engine, reason->text);
 }
 
 void async__health_start_afresh(struct engine *engine)
@@ -88,7 +100,38 @@ bool async__health_has_recovered(struct engine *engine)
 
 const char *async__health_cause(const struct engine *engine, enum access access)
 {
-    return engine->health->outages[access].cause.text;
+    const char *cause = engine->health->outages[access].cause.text;
+    return cause[0] ? cause : no_answer;
+}
+
+int64_t async__health_watch(struct engine *engine)
+{
+    struct health *health = engine->health;
+    int64_t now = time_now(), patience = most(engine->orders.tuning.block_timeout, SHORTEST_HANG);
+    if (health->asked_at && now - health->asked_at < patience)
+        return time_add(health->asked_at, patience);
+    if (health->asked_at && !is_reported(health)) {
+        health->outages[ACCESS_WRITE].is_reported = true;
+        engine_unlock(engine);
+        report(engine, no_answer);
+        engine_lock(engine);
+    }
+    return time_add(now, patience);
+}
+
+static void set_asked_at(struct engine *engine, int64_t time)
+{
+    engine_lock(engine);
+    engine->health->asked_at = time;
+    engine_unlock(engine);
+}
+
+enum store_status async__health_begin(struct engine *engine, struct async_reason *reason)
+{
+    set_asked_at(engine, time_now());
+    enum store_status status = engine->store->kind->begin(engine->store, reason);
+    set_asked_at(engine, 0);
+    return status;
 }
 
 bool async__health_look_up(struct engine *engine, const char *const *ids, size_t count,

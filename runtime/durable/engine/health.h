@@ -15,13 +15,15 @@ enum access {
     ACCESSES
 };
 
+/* The outages and `asked_at` change under the engine's lock. */
 struct health {
     struct outage {
         int64_t began; /* or 0 if there is none */
         int64_t last_try, back_off;
-        bool is_reported;
-        struct async_reason cause; /* or ""; it changes under the engine's lock */
+        struct async_reason cause; /* or "" */
+        bool is_reported;          /* it is read under the lock too */
     } outages[ACCESSES];
+    int64_t asked_at; /* when the thread went into the store's `begin`, or 0 */
     bool has_recovered;
 };
 
@@ -38,9 +40,17 @@ int64_t async__health_next_try(const struct engine *engine, enum access access, 
 bool async__health_is_failing(const struct engine *engine, enum access access);
 /* Whether an outage has ended since this was last asked. News may have been lost in it. */
 bool async__health_has_recovered(struct engine *engine);
-/* For any thread that has the lock: why the last try failed, or "". */
+/* For any thread that has the lock: why the store is not serving it. */
 const char *async__health_cause(const struct engine *engine, enum access access);
 
+/*
+ * For another thread, which needs the lock and may give it up meanwhile. Says so if the engine's
+ * has waited `block-timeout` for the right to write. Returns when to ask again.
+ */
+int64_t async__health_watch(struct engine *engine);
+
+/* The store's `begin`. The caller notes how the turn ends. */
+enum store_status async__health_begin(struct engine *engine, struct async_reason *reason);
 /* The store's `look_up` without the arguments, for which no thread is waiting. */
 bool async__health_look_up(struct engine *engine, const char *const *ids, size_t count,
                            void (*found)(void *context, size_t index, const struct call_row *call),

@@ -48,13 +48,13 @@ static void watch_leases(void *context)
     struct leases *leases = engine->leases;
     engine_lock(engine);
     while (leases->watch_is_wanted) {
+        int64_t next = async__health_watch(engine), now = time_now();
         struct run *run = first_to_lapse(engine);
-        int64_t now = time_now();
-        leases->watch_wakes_at =
-            least(run ? run->lease_ends : STORE_NEVER, now + engine->orders.tuning.lease / 2);
+        next = least(next, now + engine->orders.tuning.lease / 2);
+        leases->watch_wakes_at = run ? least(next, run->lease_ends) : next;
         if (run && run->lease_ends <= now)
             recall(engine, run);
-        else
+        else if (leases->watch_is_wanted)
             condition_wait(&leases->changed, &engine->lock, leases->watch_wakes_at);
     }
     engine_unlock(engine);

@@ -2,7 +2,8 @@
  * Keeping the claims of the engine's runs. Turns renew them all once a third of a lease has passed.
  *
  * The engine's thread may be stuck on a lock or on the network just when it cannot renew them. So a
- * second thread, the lease watch, asks each body to stop shortly before its lease runs out.
+ * second thread, the lease watch, asks each body to stop shortly before its lease runs out. It
+ * also says on stderr that the engine's thread is stuck.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_LEASE_H
 #define ASYNCGEN_DURABLE_ENGINE_LEASE_H

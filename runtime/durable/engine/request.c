@@ -21,10 +21,9 @@ static void fail(const struct engine *engine, struct request *request, const cha
 
 static void time_out(const struct engine *engine, struct request *request)
 {
-    const char *trouble = async__health_cause(engine, access_of(request));
     struct async_reason cause;
     async__engine_fail(0, &cause, "%s (after the block-timeout of %lld ms)",
-                       trouble[0] ? trouble : "it is locked, or is not answering",
+                       async__health_cause(engine, access_of(request)),
                        (long long)(engine->orders.tuning.block_timeout / MILLISECOND));
     request->status = STORE_AWAY;
     fail(engine, request, cause.text);

@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #define IDLE_LIMIT (60 * SECOND)
+/* After a shutdown, the next start may name another store, which needs the thread to have ended. */
+#define IDLE_LIMIT_AFTER_SHUTDOWN (100 * MILLISECOND)
 /* How long a stop waits for the bodies that it has asked to return. */
 #define LAST_GRACE SECOND
 
@@ -19,7 +21,7 @@ static _Thread_local bool is_engine_thread;
 void async__engine_thread_init(struct thread *thread)
 {
     *thread = (struct thread){.state = THREAD_ABSENT};
-    condition_init(&thread->ended);
+    condition_init(&thread->stopped);
 }
 
 static bool listens(const struct engine *engine)
@@ -90,6 +92,12 @@ static bool has_unfinished_writes(const struct engine *engine)
            async__requests_are_waiting(engine, ACCESS_WRITE);
 }
 
+static int64_t idle_until(const struct engine *engine)
+{
+    return engine->thread->idle_since +
+           (engine->view.is_winding_down ? IDLE_LIMIT_AFTER_SHUTDOWN : IDLE_LIMIT);
+}
+
 /* Needs the lock. After a stop that is not part of a shutdown, the watches wait for a daemon. */
 static bool is_finished(const struct engine *engine)
 {
@@ -100,7 +108,7 @@ static bool is_finished(const struct engine *engine)
     if (orders->stop_began)
         return !(orders->is_winding_down && async__watches_exist(engine));
     return !async__watches_exist(engine) && !(orders->is_taking && orders->tuning.workers) &&
-           time_now() - engine->thread->idle_since >= IDLE_LIMIT;
+           time_now() >= idle_until(engine);
 }
 
 /* Returns true if the thread must now return, without touching the engine again. */
@@ -108,6 +116,7 @@ static bool try_to_end(struct engine *engine)
 {
     engine_lock(engine);
     bool ends = is_finished(engine);
+    int64_t stop_began = engine->orders.stop_began;
     engine_unlock(engine);
     if (!ends)
         return false;
@@ -122,9 +131,12 @@ static bool try_to_end(struct engine *engine)
     ends = is_finished(engine);
     if (ends) {
         async__waker_close(&engine->waker);
-        engine->orders.stop_began = 0;
         engine->thread->state = THREAD_ENDED;
-        pthread_cond_broadcast(&engine->thread->ended);
+    }
+    /* A request that has come meanwhile is as one after the stop, which must not wait for it. */
+    if (ends || engine->orders.stop_began == stop_began) {
+        engine->orders.stop_began = 0;
+        pthread_cond_broadcast(&engine->thread->stopped);
     }
     engine_unlock(engine);
     return ends;
@@ -139,12 +151,15 @@ static void serve(void *context)
     async__turns_start_afresh(engine);
     engine->thread->idle_since = time_now();
     for (;;) {
-        int64_t next = do_round(engine);
+        int64_t next = do_round(engine), now = time_now();
         if (next != STORE_NEVER)
-            engine->thread->idle_since = time_now();
+            engine->thread->idle_since = now;
         if (try_to_end(engine))
             return;
-        async__waker_sleep(&engine->waker, least(next, time_now() + IDLE_LIMIT),
+        /* Once that time has passed, a worker that may take no calls has only wakes to wait for. */
+        if (next == STORE_NEVER && now < idle_until(engine))
+            next = idle_until(engine);
+        async__waker_sleep(&engine->waker, next,
                            listens(engine) ? store->kind->descriptor(store) : -1);
     }
 }
@@ -205,7 +220,7 @@ void async__engine_thread_stop(struct engine *engine)
                      has_unfinished_writes(engine) ? orders->tuning.block_timeout : 0);
         if (time_now() >= deadline)
             break;
-        condition_wait(&engine->thread->ended, &engine->lock, deadline);
+        condition_wait(&engine->thread->stopped, &engine->lock, deadline);
     }
     join_if_ended(engine->thread);
     engine_unlock(engine);

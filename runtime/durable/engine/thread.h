@@ -22,7 +22,7 @@ struct thread {
     } state;
     pthread_t id;
     pid_t process; /* in which it was started */
-    pthread_cond_t ended;
+    pthread_cond_t stopped;
 
     int64_t next_tick, idle_since;
 };

@@ -41,6 +41,10 @@ static inline int64_t most(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* No wait is longer than this, so that it fits a time_t of 32 bits. Whoever waits then waits again.
+ */
+#define LONGEST_WAIT (3600 * SECOND)
+
 static inline struct timespec timespec_of(int64_t time)
 {
     return (struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND * 1000};
@@ -57,11 +61,8 @@ static inline void condition_init(pthread_cond_t *condition)
 
 static inline void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t until)
 {
-    struct timespec time = timespec_of(until);
-    if (until == STORE_NEVER)
-        pthread_cond_wait(condition, lock);
-    else
-        pthread_cond_timedwait(condition, lock, &time);
+    struct timespec time = timespec_of(least(until, time_now() + LONGEST_WAIT));
+    pthread_cond_timedwait(condition, lock, &time);
 }
 
 #endif

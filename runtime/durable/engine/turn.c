@@ -168,9 +168,12 @@ int64_t async__turn_take_if_due(struct engine *engine)
     if (due > now)
         return due;
     turns->waiting_since = turns->waiting_since ? turns->waiting_since : now;
+    /* If this fails, so does the planning of the claims, which deals with it. */
+    if (engine->view.is_taking)
+        async__lease_watch_start(engine);
     struct async_reason reason;
     struct request_list requests;
-    enum store_status status = engine->store->kind->begin(engine->store, &reason);
+    enum store_status status = async__health_begin(engine, &reason);
     async__requests_take(engine, ACCESS_WRITE, &requests);
     bool is_requested = !TAILQ_EMPTY(&requests);
     if (status == STORE_OK)

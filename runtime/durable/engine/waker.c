@@ -41,7 +41,7 @@ void async__waker_sleep(struct waker *waker, int64_t until, int descriptor)
     if (left <= 0 || !atomic_compare_exchange_strong(&waker->state, &awake, WAKER_ASLEEP))
         return;
     struct pollfd descriptors[] = {{waker->descriptor, POLLIN, 0}, {descriptor, POLLIN, 0}};
-    struct timespec span = timespec_of(left);
+    struct timespec span = timespec_of(least(left, LONGEST_WAIT));
     ppoll(descriptors, 2, &span, NULL);
     /* This waits for the write if it is still to come, so none can come after the close. */
     eventfd_t count;

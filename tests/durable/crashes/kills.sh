@@ -46,6 +46,7 @@ audit_finds_faults() {
 
 scenario survives_kills "$1"
 scenario survives_terminations hurried 0 $((20 + $1 / 20))
+scenario survives_terminations signalled 20s $((20 + $1 / 20))
 [ "$1" -gt 100 ] || scenario audit_finds_faults
 await_scenarios
 finish

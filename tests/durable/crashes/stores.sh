@@ -61,11 +61,9 @@ paused_writer() {
     exec 3<jobs.db-bell
     flock 3
     is_refused block-timeout env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
-    : >"release-$worker"
-    eventually has succeeded "$worker" held
+    end_held_call
     flock --unlock 3
-    client produce 10
-    audit
+    recovers
 }
 
 set_format() {
