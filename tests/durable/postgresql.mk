@@ -3,7 +3,6 @@
 include tests/support/support.mk
 
 ifeq ($(strip $(POSTGRESQL)),yes)
-WITH_POSTGRESQL_SERVER := tests/durable/postgresql/server.sh with-server
 POSTGRESQL_TESTS := $(call objects,$(wildcard tests/durable/postgresql/*.c))
 POSTGRESQL_NETWORK_TESTS := $(call objects,$(wildcard tests/durable/postgresql/network/*.c))
 POSTGRESQL_SUITES := $(BUILD)/tests/durable/postgresql
@@ -11,7 +10,7 @@ $(POSTGRESQL_TESTS) $(POSTGRESQL_NETWORK_TESTS): private PART_FLAGS += $(DURABLE
 
 $(POSTGRESQL_SUITES)/suite: $(POSTGRESQL_TESTS) $(call objects,$(wildcard tests/durable/store/*.c))
 $(POSTGRESQL_SUITES)/network: $(POSTGRESQL_NETWORK_TESTS) $(call objects,\
-	$(wildcard tests/durable/store/fixture*.c) $(addprefix tests/durable/postgresql/,seam.c proxy.c))
+	$(wildcard tests/durable/store/fixture*.c) tests/durable/postgresql/seam.c)
 $(POSTGRESQL_SUITES)/suite $(POSTGRESQL_SUITES)/network: $(call objects,$(STORE_SOURCES)) \
 		$(HARNESS) $(CHECKS) $(SUPPORT) $(STATIC_LIB)
 	@mkdir -p $(@D)
@@ -22,5 +21,11 @@ TESTS += test-durable-postgresql
 SANITIZED_TESTS += test-durable-postgresql
 .PHONY: test-durable-postgresql
 test-durable-postgresql: $(POSTGRESQL_SUITES)/suite
-	$(WITH_POSTGRESQL_SERVER) $(RUN) $< $(ONLY)
+	tests/durable/postgresql/server.sh with-server $(RUN) $< $(ONLY)
+
+CI_PACKAGES += openssl pgbouncer
+CI_TESTS += test-durable-postgresql-network
+.PHONY: test-durable-postgresql-network
+test-durable-postgresql-network: $(POSTGRESQL_SUITES)/network
+	tests/durable/postgresql/network/run.sh $(RUN) $< $(ONLY)
 endif

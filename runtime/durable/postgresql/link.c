@@ -62,6 +62,8 @@ static void receive_notice(void *context, const PGresult *notice)
         link->is_committing = true;
     else if (link->is_committing && severity && strcmp(severity, "WARNING") == 0)
         link->was_warned = true;
+    else if (severity && strcmp(severity, "FATAL") == 0)
+        link->is_ending = true;
 }
 
 static void note_socket(struct pg_link *link)
@@ -110,7 +112,7 @@ enum store_status async__pg_open(struct pg_link *link, const struct pg_address *
     link->connection = async__pg_start_connecting(address, host);
     if (!link->connection)
         return async__store_fail(STORE_UNUSABLE, reason, "out of memory");
-    link->has_session = false;
+    link->has_session = link->is_ending = false;
     link->prepared = NULL;
     PQsetNoticeReceiver(link->connection, receive_notice, link);
     PQsetErrorVerbosity(link->connection, PQERRORS_VERBOSE);
@@ -122,9 +124,9 @@ enum store_status async__pg_open(struct pg_link *link, const struct pg_address *
 
 bool async__pg_is_alive(struct pg_link *link)
 {
-    /* A server that ends a session sends an error first, so the end shows only in a later read. */
+    /* PQisBusy parses what has been read, which may be the error with which a session ends. */
     while (link->connection && await(link, POLLIN, 0))
-        if (!PQconsumeInput(link->connection) || PQstatus(link->connection) != CONNECTION_OK)
+        if (!PQconsumeInput(link->connection) || PQisBusy(link->connection) || link->is_ending)
             async__pg_close(link);
     return link->connection;
 }

@@ -19,6 +19,7 @@ struct pg_link {
     const char *prepared; /* the SQL of the one statement that has been prepared, or NULL */
     /* What the server has said during the current statement. */
     bool is_committing, was_warned;
+    bool is_ending; /* the server has said, between statements, that it is ending the session */
 };
 
 struct pg_statement {

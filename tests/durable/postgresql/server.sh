@@ -9,6 +9,7 @@
 # The functions act on the folder in TEST_SERVER, so a script can switch among several servers.
 # TEST_STORE is the address of the server's first database. TEST_SERVER_OPTIONS holds further
 # options for every start: a benchmark sets it to "-c fsync=on", since by default nothing is synced.
+# TEST_SERVER_PORT replaces 5432, which matters only to a test that has the server listen on TCP.
 # POSTGRESQL_BIN is the folder of the server's programs, by default Debian's newest.
 
 POSTGRESQL_BIN=${POSTGRESQL_BIN:-$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -n 1)}
@@ -24,7 +25,7 @@ server_as_owner() (
 
 # server_address [DATABASE [USER]]: prints the address of a store.
 server_address() {
-    echo "postgresql:///${1:-postgres}?host=$TEST_SERVER&port=5432&user=${2:-asyncgen}"
+    echo "postgresql:///${1:-postgres}?host=$TEST_SERVER&port=${TEST_SERVER_PORT:-5432}&user=${2:-asyncgen}"
 }
 
 # Makes an empty folder for a server, and exports TEST_SERVER and TEST_STORE. Once this shell has
@@ -65,8 +66,9 @@ server_control() {
 # `postgres`, such as -c max_connections=20, and last until it stops. It logs to $TEST_SERVER/log.
 # shellcheck disable=SC2120
 server_start() {
-    server_control start --log="$TEST_SERVER/log" --options="-k $TEST_SERVER -p 5432 \
-        -c listen_addresses= -c fsync=off ${TEST_SERVER_OPTIONS:-} $*" </dev/null && return
+    server_control start --log="$TEST_SERVER/log" --options="-k $TEST_SERVER \
+        -p ${TEST_SERVER_PORT:-5432} -c listen_addresses= -c fsync=off \
+        ${TEST_SERVER_OPTIONS:-} $*" </dev/null && return
     tail -n 20 "$TEST_SERVER/log" >&2
     return 1
 }
