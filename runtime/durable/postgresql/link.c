@@ -138,14 +138,14 @@ static bool is_error(const PGresult *result)
 
 /* Sends what libpq has queued, and keeps the first error in the reply, or else the last result. */
 static enum store_status exchange(struct pg_link *link, int64_t patience, struct pg_reply *reply,
-                                  bool *is_sent, struct async_reason *reason)
+                                  struct async_reason *reason)
 {
     PGconn *connection = link->connection;
-    bool is_connected = true;
+    bool is_connected = true, is_sent = false;
     for (;;) {
-        if (is_connected && !*is_sent) {
+        if (is_connected && !is_sent) {
             int unsent = PQflush(connection);
-            *is_sent = unsent == 0;
+            is_sent = unsent == 0;
             is_connected = unsent >= 0;
         }
         while (!PQisBusy(connection)) {
@@ -161,7 +161,7 @@ static enum store_status exchange(struct pg_link *link, int64_t patience, struct
         }
         if (!is_connected)
             return async__pg_statement_failed(connection, reply->result, reason);
-        if (!await(link, *is_sent ? POLLIN : POLLIN | POLLOUT, patience))
+        if (!await(link, is_sent ? POLLIN : POLLIN | POLLOUT, patience))
             return fail_for_silence(patience, reason);
         is_connected = PQconsumeInput(connection);
     }
@@ -171,10 +171,9 @@ static enum store_status prepare(struct pg_link *link, struct pg_statement state
                                  struct async_reason *reason)
 {
     struct pg_reply reply = {0};
-    bool is_sent = false;
     enum store_status status =
         PQsendPrepare(link->connection, PREPARED, statement.sql, statement.parameter_count, NULL)
-            ? exchange(link, patience_in_milliseconds(link), &reply, &is_sent, reason)
+            ? exchange(link, patience_in_milliseconds(link), &reply, reason)
             : async__pg_statement_failed(link->connection, NULL, reason);
     async__pg_reply_free(&reply);
     link->prepared = status == STORE_OK ? statement.sql : NULL;
@@ -206,19 +205,20 @@ enum store_status async__pg_run(struct pg_link *link, struct pg_statement statem
     if (request)
         patience *= (int64_t)(1 + request->items / ITEMS_PER_PATIENCE +
                               request->bytes / BYTES_PER_PATIENCE);
-    bool is_sent = false;
     enum store_status status = statement.is_frequent && link->has_session && !link->prepared
                                    ? prepare(link, statement, reason)
                                    : STORE_OK;
-    if (status == STORE_OK)
-        status = queue(link, statement, request)
-                     ? exchange(link, patience, reply, &is_sent, reason)
-                     : async__pg_statement_failed(link->connection, NULL, reason);
+    /* libpq does not say how much it has sent, so from here on the server may have all it needs. */
+    bool is_queued = status == STORE_OK && queue(link, statement, request);
+    if (is_queued)
+        status = exchange(link, patience, reply, reason);
+    else if (status == STORE_OK)
+        status = async__pg_statement_failed(link->connection, NULL, reason);
 
     if (status == STORE_OK && link->was_warned)
         status = async__store_fail(STORE_IN_DOUBT, reason,
                                    "the server stopped waiting for its synchronous standby");
-    else if (status != STORE_OK && statement.commits && is_sent &&
+    else if (status != STORE_OK && statement.commits && is_queued &&
              (link->is_committing || !async__pg_is_refusal(reply->result)))
         status = STORE_IN_DOUBT;
     if (status != STORE_OK &&

@@ -106,7 +106,7 @@ TEST(silence_is_bounded_and_every_host_gets_its_try)
     CHECK_TEXT(LIST(0), "1 3");
 }
 
-TEST(a_request_that_was_not_sent_in_full_is_not_in_doubt)
+TEST(sending_is_bounded_too)
 {
     TURN(0);
     struct store *on = make_store(proxy_start(), SECOND / 10);
@@ -115,7 +115,8 @@ TEST(a_request_that_was_not_sent_in_full_is_not_in_doubt)
     char *large = calloc(1, 8 << 20);
     REQUIRE(large);
     struct new_call call = new_call(2, (struct new_call){.arguments = memset(large, '1', 7 << 20)});
-    CHECK_EQ(try_turn(on, &(struct turn){.calls = &call}), STORE_AWAY);
+    CHECK_EQ(try_turn(on, &(struct turn){.calls = &call}), STORE_IN_DOUBT);
+    CHECK_CONTAINS(reason.text, "has not answered");
     free(large);
     on->kind->free(on);
     proxy_stop();
