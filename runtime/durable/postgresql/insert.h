@@ -25,7 +25,7 @@ void async__pg_put_calls(struct pg_request *request, const struct pg_store *stor
 /* Sets `joined` in each call. */
 void async__pg_read_joins(struct pg_array answers, struct new_call *calls);
 
-enum store_status async__pg_write(const struct store *store, void *connection,
+enum store_status async__pg_write(const struct store *base, void *connection,
                                   struct new_call *calls, struct async_reason *reason);
 
 #endif

@@ -4,7 +4,7 @@
 
 enum {
     PAGE = 1000,         /* the most calls that one statement reads */
-    MOST_BUSY_TRIES = 20 /* for one page of a change */
+    MOST_BUSY_TRIES = 40 /* for one page of a change */
 };
 
 /* The first parameters of the routines that take a filter. */

@@ -15,7 +15,7 @@ enum store_status async__pg_list(struct store *store, const struct call_filter *
 enum store_status async__pg_count(struct store *store, const struct call_filter *filter,
                                   void (*found)(void *context, const struct call_count *count),
                                   void *context, struct async_reason *reason);
-enum store_status async__pg_change(struct store *store, enum store_change change,
+enum store_status async__pg_change(struct store *base, enum store_change change,
                                    const struct call_filter *filter, uint64_t *changed,
                                    struct async_reason *reason);
 

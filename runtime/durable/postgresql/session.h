@@ -41,7 +41,7 @@ enum store_status async__pg_connect(struct pg_store *store, struct async_reason 
 enum store_status async__pg_ask(struct pg_store *store, struct pg_statement statement,
                                 const struct pg_request *request, struct pg_reply *reply,
                                 struct async_reason *reason);
-unsigned async__pg_news(struct store *store);
+unsigned async__pg_news(struct store *base);
 
 /* Learns the store's identity through a connection that it closes again. Any thread may call it. */
 enum store_status async__pg_probe(struct pg_store *store, struct async_reason *reason);

@@ -4,7 +4,7 @@
 
 #include "store/store.h"
 
-enum store_status async__pg_turn(struct store *store, struct turn *turn,
+enum store_status async__pg_turn(struct store *base, struct turn *turn,
                                  struct async_reason *reason);
 
 #endif

@@ -233,3 +233,17 @@ TEST(a_child_closes_its_copy_of_the_socket_and_the_session_goes_on)
     ADD(1);
     CHECK_TEXT(SELECTED(sessions, start), before);
 }
+
+TEST(no_lease_runs_out_while_the_servers_clock_seems_to_have_been_stepped)
+{
+    ADD(1);
+    claim_and_die();
+    worked.work.reaps = true;
+    worked.work.wanted = 0;
+    worked.work.latest_date = TURN(0).now - SECOND;
+    TURN(.work = &worked.work);
+    CHECK_TEXT(states(1, 1), "running");
+    worked.work.latest_date += HOUR;
+    TURN(.work = &worked.work);
+    CHECK_TEXT(states(1, 1), "ready");
+}

@@ -67,7 +67,7 @@ void seam_set_format(void *connection, unsigned format)
 void seam_move_schedules(void *connection, int64_t microseconds)
 {
     REQUIRE(seam_run(connection, text_of("UPDATE asyncgen.schedules "
-                                         "SET fired_until = fired_until + interval '%lld us'",
+                                         "SET fired_until = fired_until + %lld * interval '1 us'",
                                          (long long)microseconds)));
 }
 

@@ -29,10 +29,10 @@ BEGIN
     FOR NO KEY UPDATE SKIP LOCKED;
 END $$;
 
--- A claimed call stays in calls_ready as a dead entry until the next vacuum, and an old snapshot can
--- put that off for hours. So that a search need not step over all those entries, each worker keeps
--- a bookmark: the second in which it was made, a hash of the functions, and for each function the
--- position of its first ready call of priority 0, or else the last position of all.
+-- A claimed call stays in calls_ready as a dead entry until the next vacuum, and an old snapshot
+-- can put that off for hours. So that a search need not step over all those entries, each worker
+-- keeps a bookmark: the second in which it was made, a hash of the functions, and for each function
+-- the position of its first ready call of priority 0, or else the last position of all.
 --
 -- The next search starts 1000 positions before that, which allows for inserts that commit out of
 -- order. Whoever makes an older call ready sends the news `back:`, and workers then drop their

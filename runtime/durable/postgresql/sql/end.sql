@@ -70,7 +70,7 @@ DECLARE
     usual text := current_setting('lock_timeout');
 BEGIN
     PERFORM asyncgen.lock_lines(lower(executor)) FROM asyncgen.calls WHERE id = the_id;
-    PERFORM set_config('lock_timeout', '100', true);
+    PERFORM set_config('lock_timeout', '25', true);
     SELECT * INTO c FROM asyncgen.calls WHERE id = the_id FOR NO KEY UPDATE;
     PERFORM set_config('lock_timeout', usual, true);
     RETURN c;
@@ -150,13 +150,15 @@ BEGIN
     IF NOT EXISTS (SELECT FROM gone) THEN
         RETURN NULL;
     END IF;
-    DELETE FROM asyncgen.joins WHERE joined = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
+    DELETE FROM asyncgen.joins
+    WHERE joined = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
     WITH merged AS (
         DELETE FROM asyncgen.removed
         WHERE id = ANY (ARRAY(SELECT id FROM asyncgen.removed FOR UPDATE SKIP LOCKED))
         RETURNING lowest, highest)
     INSERT INTO asyncgen.removed (lowest, highest)
-    SELECT min(lowest), max(highest) FROM (TABLE merged UNION ALL SELECT id, id FROM gone) AS ranges;
+    SELECT min(lowest), max(highest)
+    FROM (TABLE merged UNION ALL SELECT id, id FROM gone) AS ranges;
     RETURN NULL;
 END $$;
 CREATE TRIGGER note_removal AFTER DELETE ON asyncgen.calls REFERENCING OLD TABLE AS gone

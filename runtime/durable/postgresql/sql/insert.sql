@@ -105,7 +105,8 @@ BEGIN
     -- so many locks, so a larger batch goes without.
     IF cardinality(array_positions(are_unique, true)) <= 64 THEN
         PERFORM pg_advisory_xact_lock(hash) FROM (
-            SELECT hashtextextended(concat_ws(' ', lower(convert_from(executor, 'UTF8') COLLATE "C"),
+            SELECT hashtextextended(concat_ws(' ',
+                lower(convert_from(executor, 'UTF8') COLLATE "C"),
                 convert_from(function, 'UTF8'), convert_from(arguments, 'UTF8')), 0) AS hash
             FROM unnest(executors, functions, texts, are_unique)
                 AS n (executor, function, arguments, is_unique)

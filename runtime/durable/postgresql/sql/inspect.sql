@@ -107,8 +107,8 @@ BEGIN
 END $$;
 
 -- Retries, cancels or purges the next 200 matching calls from the position `start`. It moves that
--- on, or makes it NULL at the end. The first page sets `last` and `began`, so that later pages leave
--- newer calls alone. But a call that has moved to the end on falling due is still cancelled.
+-- on, or makes it NULL at the end. The first page sets `last` and `began`, so that later pages
+-- leave newer calls alone. But a call that has moved to the end on falling due is still cancelled.
 CREATE PROCEDURE asyncgen.change(
     known_format bigint, the_id text, the_executor text, the_function text, states bigint,
     older_than bigint, patience bigint, verb text,
@@ -153,7 +153,7 @@ BEGIN
             changed := changed + 1;
         END LOOP;
     END IF;
-    executors := ARRAY(
-        SELECT kind || name FROM unnest(executors) AS name, unnest('{back:,ends:}'::text[]) AS kind);
+    executors := ARRAY(SELECT kind || name
+        FROM unnest(executors) AS name, unnest('{back:,ends:}'::text[]) AS kind);
     CALL asyncgen.finish_writing(executors);
 END $$;

@@ -84,9 +84,9 @@ BEGIN
     PERFORM FROM asyncgen.store FOR KEY SHARE;
 END $$;
 
--- Each piece of news is `ends:`, `work:` or `back:`, and an executor in lower case. The last is work
--- that may lie before a worker's bookmark. News is sent in a transaction of its own, because NOTIFY
--- holds a global lock until its commit has been synced.
+-- Each piece of news is `ends:`, `work:` or `back:`, and an executor in lower case. The last is
+-- work that may lie before a worker's bookmark. News is sent in a transaction of its own, because
+-- NOTIFY holds a global lock until its commit has been synced.
 CREATE PROCEDURE asyncgen.finish_writing(news text[]) LANGUAGE plpgsql AS $$
 DECLARE
     piece text;
