@@ -91,7 +91,7 @@ static void *submit_and_work(void *context)
         racer->claimed_count = 0;
         unsigned number = racer->number * CALLS_EACH + made % CALLS_EACH;
         struct new_call call = new_call(number, (struct new_call){.key = id(key_of(number))});
-        struct cancellation cancellation = {.id = id(number - (made >= 2 ? 2 : 0))};
+        struct cancellation cancellation = {.id = id(number < 2 ? number : number - 2)};
         struct work work = {.functions = &f,
                             .function_count = 1,
                             .context = racer,
