@@ -156,7 +156,9 @@ static enum wait_end look(struct blocking *blocking, bool timed)
     int64_t now = clock_now();
     async__listen(&blocking->showing, NEWS_OF_CHANGE);
     bool due_links = has_due_links();
-    bool queued = waiter->room || (pool && async__queue_entries(&pool->queue));
+    /* A durable executor may have any number of calls queued in its store. */
+    bool queued =
+        waiter->room || (pool && (pool->is_durable || async__queue_entries(&pool->queue)));
     struct needs *found = &blocking->needs[waiter->needs == &blocking->needs[0]];
     size_t steps = due_links ? SIZE_MAX : steps_for_search(blocking, timed);
     waiter->checks_for_stall = timed && async__stall_check_is_due(now);

@@ -59,7 +59,8 @@ struct search {
     struct waiter *waiter;
     struct needs *needs;
     size_t steps;
-    unsigned options, threads, stored;
+    unsigned options, threads;
+    unsigned stored, first_stored; /* how many stored calls it has met, and the first to ask for */
     struct array stack, roots;
     struct map verdicts;
     bool assumed_wrongly; /* so no earlier verdict but FREE can be used again */
@@ -330,8 +331,17 @@ static enum verdict visit_scope(struct search *search, struct scope *scope, stru
     return FREE;
 }
 
-/* A stored call may run anywhere. Once its provider has queued it here, it is like any other call.
- */
+static void ask_provider(struct search *search, async_remote *remote)
+{
+    const async_executor *pool = search->waiter->pool;
+    if (!pool || !pool->is_durable)
+        return;
+    unsigned index = search->stored++;
+    if (index >= search->first_stored && index - search->first_stored < MOST_STORED)
+        kind_of_remote(remote)->need(remote, pool == remote->executor);
+}
+
+/* A stored call may run anywhere. Once it is queued here, it is like any other call. */
 static enum verdict visit_remote(struct search *search, async_remote *remote, struct route route)
 {
     async_future *future = &remote->node.future;
@@ -339,13 +349,15 @@ static enum verdict visit_remote(struct search *search, async_remote *remote, st
         return FREE;
     async_future *run = remote->run ? future_retain(remote->run) : NULL;
     future_unpin(future);
-    const async_executor *pool = search->waiter->pool;
     enum verdict verdict = FREE;
-    if (run && !future_settled(run))
+    if (run && !future_settled(run)) {
         verdict = push(
             search, (struct frame){.future = future, .route = route, .only = run, .counts = true});
-    else if (pool && pool->is_durable && search->stored++ < MOST_STORED)
-        kind_of_remote(remote)->need(remote, pool == remote->executor);
+    } else {
+        ask_provider(search, remote);
+        if (remote->executor != search->waiter->pool)
+            visit_executor(search, remote->executor, route);
+    }
     if (run)
         future_drop_reference(run);
     return verdict;
@@ -526,6 +538,9 @@ static void search_from_held_descendants(struct search *search)
 
 void async__search(struct waiter *waiter, struct needs *needs, size_t steps, unsigned options)
 {
+    /* The first few stored calls may be unable to run, so each wide search takes the next few. */
+    static THREAD_LOCAL unsigned next_stored;
+    bool is_wide = options & SEARCH_OTHER_POOLS;
     struct frame frames[USUAL_DEPTH];
     struct root roots[SAMPLED_THREADS];
     struct map_entry entries[4 * USUAL_DEPTH] = {0};
@@ -533,6 +548,7 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
                             .needs = needs,
                             .steps = steps,
                             .options = options,
+                            .first_stored = is_wide ? next_stored : 0,
                             .stack = {frames, 0, USUAL_DEPTH, true},
                             .roots = {roots, 0, SAMPLED_THREADS, true},
                             .verdicts = {entries, 0, 4 * USUAL_DEPTH, true}};
@@ -554,6 +570,8 @@ void async__search(struct waiter *waiter, struct needs *needs, size_t steps, uns
             needs->deadlocked = waiter->may_fail;
         future_release(root.future);
     }
+    if (is_wide)
+        next_stored = search.stored > next_stored + MOST_STORED ? next_stored + MOST_STORED : 0;
     array_free(&search.stack);
     array_free(&search.roots);
     map_free(&search.verdicts);

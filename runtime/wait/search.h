@@ -6,10 +6,11 @@
  *   a call that a policy holds back           to the calls that have its key or its limit
  *   a running call whose thread is blocked    to what that thread waits for
  *   a forwarded call                          to the task that carries it
- *   a stored call                             to its run in this process, or that of its key's
- * holder a call in an ordered executor's queue     to what that executor's thread waits for a call,
- * or room, in another pool's queue  to what a few of that pool's threads wait for room in another
- * executor's queue          to the calls that its policies hold back
+ *   a stored call that is running here        to that run, or to the run that has its key
+ *   any other stored call                     to what a few of its executor's threads wait for
+ *   a call in an ordered executor's queue     to what that executor's thread waits for
+ *   a call, or room, in another pool's queue  to what a few of that pool's threads wait for
+ *   room in another executor's queue          to the calls that its policies hold back
  *
  * It holds one lock or pin at a time, so it does not see a single moment. It can still prove a
  * deadlock, because whatever depends on the searching thread cannot move while that thread waits.
