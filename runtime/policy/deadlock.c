@@ -3,6 +3,8 @@
 #include "executor/cancel.h"
 #include "executor/claim.h"
 #include "policy/part.h"
+#include "policy/rules.h"
+#include "task/remote.h"
 #include "wait/search.h"
 
 enum {
@@ -37,8 +39,29 @@ static struct failure *explain_adopter(const async_future *task)
                           name);
 }
 
+static bool may_wait_for_adopter(const struct async_function *function)
+{
+    unsigned parts = atomic_load(&rules_of(function)->parts);
+    return parts & 1U << PART_KEY ||
+           (parts & 1U << PART_LIMIT && function->result.carry == ASYNC_CARRY_FUTURE);
+}
+
+/*
+ * Only its provider knows whether a stored call is waiting for a key or a limit, and for whose. The
+ * answer comes to async_remote_await_run, which checks again.
+ */
+static bool ask_what_holds(async_future *future, const void *executor)
+{
+    async_remote *remote = future_as_remote(future);
+    if (remote && may_wait_for_adopter(remote->function))
+        kind_of_remote(remote)->need(remote, remote->executor == executor);
+    return false;
+}
+
 void async__check_adopter(async_future *task)
 {
+    if (task->executor->is_durable && atomic_load(&async__holders_may_adopt))
+        async__search_is_stuck(task, STEPS, ask_what_holds, task->executor);
     if ((atomic_load(&task->executor->queue.held) || task->executor->is_durable) &&
         needs_itself(task))
         async__abandon_adopter(task, explain_adopter);

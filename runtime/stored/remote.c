@@ -1,5 +1,6 @@
 #include "stored/remote.h"
 
+#include "policy/deadlock.h"
 #include "time/relay.h"
 #include "wait/block.h"
 
@@ -143,6 +144,13 @@ bool async_remote_is_wanted(async_remote *remote)
     return !(state & CLAIMED) && state >= 2 * REFERENCE;
 }
 
+/* The run may be, or be waiting for, a call whose returned future needs the stored call. */
+static void check_for_cycle(void *run)
+{
+    async__check_returned_future(run);
+    future_drop_reference(run);
+}
+
 void async_remote_await_run(async_remote *remote, const struct async_run *run)
 {
     if (!run->future || !async__future_pin(&remote->node.future))
@@ -152,6 +160,8 @@ void async_remote_await_run(async_remote *remote, const struct async_run *run)
     future_unpin(&remote->node.future);
     if (earlier)
         future_drop_reference(earlier);
+    if (earlier != run->future && atomic_load(&run->future->state) & (ADOPTING | WAITING))
+        async__relay(RELAY_STAGES, check_for_cycle, future_retain(run->future));
     if (atomic_exchange(&remote->is_needed, false))
         async__prompt_waiters(remote->executor);
 }
