@@ -90,12 +90,15 @@ static bool has_nothing_to_run(async_executor *executor)
     return async__executor_is_idle(executor) && !atomic_load(&executor->queue.held);
 }
 
-static bool has_calls_in_store(async_executor *executor)
+/* Returns 0, ASYNC_ETIMEOUT if the store has calls or may come back, or why it cannot be asked. */
+static int check_store_is_idle(async_executor *executor)
 {
     struct async_store_stats stats;
-    return executor_stores(executor) && !atomic_load(&executor->gate) &&
-           (async_executor_store_stats(executor, &stats) != 0 || stats.waiting || stats.retrying ||
-            stats.running);
+    if (!executor_stores(executor) || atomic_load(&executor->gate))
+        return 0;
+    int code = async_executor_store_stats(executor, &stats);
+    return code == ASYNC_ESTORE || stats.waiting || stats.retrying || stats.running ? ASYNC_ETIMEOUT
+                                                                                    : code;
 }
 
 int async_executor_await_idle(async_executor *executor, async_duration limit)
@@ -103,7 +106,7 @@ int async_executor_await_idle(async_executor *executor, async_duration limit)
     for (int64_t deadline = clock_after(limit.ns);;) {
         int code = await(executor, has_nothing_to_run, limit);
         int64_t asked = clock_now();
-        if (code || !has_calls_in_store(executor))
+        if (code || (code = check_store_is_idle(executor)) != ASYNC_ETIMEOUT)
             return code;
         int64_t now = clock_now();
         if (now >= deadline)
