@@ -56,7 +56,8 @@ struct self {
     struct executor_thread *thread; /* set on a pool's thread */
     struct wait_slot *loop_thread;  /* set on a thread that has opened or run an event loop */
     struct showing *showing;        /* the innermost blocking wait, or NULL */
-    const async_future *batch_gate; /* of the innermost open batch, or NULL */
+    /* While a batch is open here: whether a future cannot settle until such a batch has ended. */
+    bool (*is_in_batch)(async_future *future, const void *unused);
 };
 
 extern THREAD_LOCAL struct self async__self;

@@ -8,30 +8,40 @@
 
 #include <stdlib.h>
 
-struct async_batch {
-    async_batch *outer;
+/* Who has a batch open. */
+struct use {
     struct call *owner;                        /* or NULL */
     void (*unwind)(struct stop_context *stop); /* that the owner had before */
     unsigned depth;                            /* how often it has been opened and not ended */
+};
+
+struct async_batch {
+    async_batch *outer;
+    struct use use;
     async_future *gate;
     const struct attachment *attachment; /* of its first call, or NULL */
     struct outgoing_list collected;
     struct outgoing_list written; /* to the program's own transaction */
     size_t count;
-    struct array delayed;    /* calls for ordinary executors, each with a reference */
+    struct array delayed;    /* calls for ordinary executors, whose timers are not yet armed */
     struct failure *failure; /* or NULL */
 };
 
 static THREAD_LOCAL async_batch *innermost;
 /* Batches for which there was no memory. While one is open, every durable call here fails. */
-static THREAD_LOCAL unsigned failed_depth;
+static THREAD_LOCAL struct use failed_use;
 static async_batch failed_batch = {.failure = &async__failure_of_last_resort};
 
 async_batch *async__current_batch(void)
 {
-    return failed_depth                                        ? &failed_batch
-           : innermost && innermost->owner == async__self.call ? innermost
-                                                               : NULL;
+    return failed_use.depth                                        ? &failed_batch
+           : innermost && innermost->use.owner == async__self.call ? innermost
+                                                                   : NULL;
+}
+
+static struct use *use_of(async_batch *batch)
+{
+    return batch == &failed_batch ? &failed_use : &batch->use;
 }
 
 void async__batch_spoil(async_batch *batch, struct failure *failure)
@@ -59,8 +69,11 @@ static int refuse(int code, struct async_reason *reason, const char *text)
 int async__batch_admit(async_batch *batch, const struct attachment *attachment,
                        struct async_reason *reason)
 {
-    if (batch->failure)
-        return refuse(batch->failure->error.code, reason, "its batch has failed");
+    if (batch->failure) {
+        (void)snprintf(reason->text, sizeof reason->text, "its batch has failed: %s",
+                       batch->failure->error.message);
+        return batch->failure->error.code;
+    }
     if (batch->count == ASYNC_MAX_BATCH)
         return refuse(ASYNC_EREJECTED, reason, "its batch has a million calls already");
     if (batch->attachment && !async__attachments_share_store(batch->attachment, attachment))
@@ -86,25 +99,28 @@ async_future *async__batch_defer(async_batch *batch, const struct job *job, int6
     if (delay <= 0)
         return async__stage(job, ON_SUCCESS, (async_future *[]){async__future_share(batch->gate)},
                             (unsigned[]){ASYNC__VOID_CODE}, 1);
-    async_future **place = async__array_add(&batch->delayed, sizeof(async_future *));
-    if (place)
-        return future_retain(*place = async__delay(job, delay));
-    async__batch_spoil(batch, &async__failure_of_last_resort);
-    return async__future_failed(async__failure_retain(batch->failure));
+    struct failure *failure = &async__failure_of_last_resort;
+    struct delayed **place = async__array_add(&batch->delayed, sizeof(struct delayed *));
+    if (place && (*place = async__delayed_new(job, delay, &failure)))
+        return future_retain(&(*place)->node.future);
+    batch->delayed.count -= place != NULL;
+    async__batch_spoil(batch, failure);
+    return async__job_abandon(job, failure);
 }
 
 static void end_local_calls(async_batch *batch)
 {
-    for (size_t i = 0; i < batch->delayed.count; i++) {
-        async_future *call = ((async_future **)batch->delayed.items)[i];
-        if (batch->failure)
-            async_future_cancel(call);
-        future_drop_reference(call);
-    }
-    array_free(&batch->delayed);
     future_claim(batch->gate, STARTED);
     async__settle(batch->gate,
                   outcome_failed(batch->failure ? async__failure_retain(batch->failure) : NULL));
+    for (size_t i = 0; i < batch->delayed.count; i++) {
+        struct delayed *call = ((struct delayed **)batch->delayed.items)[i];
+        if (batch->failure)
+            async_future_cancel(&call->node.future);
+        async__delayed_arm(call, 0);
+        future_drop_reference(&call->node.future);
+    }
+    array_free(&batch->delayed);
 }
 
 static void store_collected(async_batch *batch)
@@ -124,13 +140,29 @@ static void store_collected(async_batch *batch)
     async__outgoing_finish(&batch->collected);
 }
 
+static bool holds(const async_batch *batch, async_future *future)
+{
+    const async_remote *remote = future_as_remote(future);
+    bool is_held = future == batch->gate || (remote && atomic_load(&remote->gate) == batch->gate);
+    for (size_t i = 0; i < batch->delayed.count && !is_held; i++)
+        is_held = future == &((struct delayed **)batch->delayed.items)[i]->node.future;
+    return is_held;
+}
+
+static bool is_in_batch(async_future *future, const void *unused)
+{
+    (void)unused;
+    const async_batch *batch = innermost;
+    while (batch && !holds(batch, future))
+        batch = batch->outer;
+    return batch != NULL;
+}
+
 /* Stages may run from here on, and their calls must not find the batch. */
 static void leave(const async_batch *batch)
 {
     innermost = batch->outer;
-    async__self.batch_gate = innermost ? innermost->gate : NULL;
-    if (batch->owner)
-        batch->owner->unwind = batch->unwind;
+    async__self.is_in_batch = innermost ? is_in_batch : NULL;
 }
 
 /* Frees the batch. Returns its failure, or NULL. */
@@ -158,43 +190,53 @@ static void spoil_as_discarded(async_batch *batch)
         batch->failure = async__failure_quiet(ASYNC_ECANCELLED, "async_batch_discard");
 }
 
+/* Returns true if that was the end of the outermost use, and the batch is not the failed one. */
+static bool count_out(async_batch *batch)
+{
+    struct use *use = use_of(batch);
+    if (--use->depth == 0 && use->owner)
+        use->owner->unwind = use->unwind;
+    return use->depth == 0 && batch != &failed_batch;
+}
+
 static void unwind(struct stop_context *stop)
 {
-    struct call *call = innermost->owner;
+    struct call *call = CONTAINER_OF(stop, struct call, stop);
     const char *name = call->future->function->name;
-    spoil_as_discarded(innermost);
-    async__failure_release(end(innermost, false));
+    async_batch *batch = failed_use.depth && failed_use.owner == call ? &failed_batch : innermost;
+    use_of(batch)->depth = 1;
+    spoil_as_discarded(batch);
+    if (count_out(batch))
+        async__failure_release(end(batch, false));
     if (!call->failure)
         call->failure = async__failure(
             ASYNC_EINVAL, name, "%s returned with a batch open, so its calls were discarded", name);
     call->unwind(stop);
 }
 
-async_batch *async_batch_open(void)
+static async_batch *new_batch(void)
 {
-    async_batch *batch = async__current_batch();
-    if (batch && batch != &failed_batch) {
-        batch->depth++;
-        return batch;
-    }
-    batch = batch ? NULL : malloc(sizeof *batch);
+    async_batch *batch = malloc(sizeof *batch);
     struct promise *gate = batch ? async__promise_new(ASYNC__TYPE(void)) : NULL;
     if (!gate) {
         free(batch);
-        failed_depth++;
         return &failed_batch;
     }
-    struct call *owner = async__self.call;
-    async__own_context();
-    *batch = (async_batch){.outer = innermost,
-                           .owner = owner,
-                           .unwind = owner ? owner->unwind : NULL,
-                           .depth = 1,
-                           .gate = &gate->future};
-    if (owner)
-        owner->unwind = unwind;
-    innermost = batch;
-    async__self.batch_gate = batch->gate;
+    *batch = (async_batch){.outer = innermost, .gate = &gate->future};
+    async__self.is_in_batch = is_in_batch;
+    return innermost = batch;
+}
+
+async_batch *async_batch_open(void)
+{
+    async_batch *batch = async__current_batch();
+    batch = batch ? batch : new_batch();
+    struct use *use = use_of(batch);
+    if (use->depth++ == 0 && (use->owner = async__self.call)) {
+        async__own_context();
+        use->unwind = use->owner->unwind;
+        use->owner->unwind = unwind;
+    }
     return batch;
 }
 
@@ -210,15 +252,6 @@ static int check_is_current(const async_batch *batch, const char *function)
 static int explain(const struct failure *failure)
 {
     return failure ? async__explain(failure->error.code, "%s", failure->error.message) : 0;
-}
-
-/* Returns true if that was the end of its outermost use. */
-static bool count_out(async_batch *batch)
-{
-    if (batch != &failed_batch)
-        return --batch->depth == 0;
-    failed_depth--;
-    return false;
 }
 
 int async_batch_close(async_batch *batch)
@@ -275,8 +308,8 @@ int async_batch_write(async_batch *batch, struct async_connection connection)
 static void forget_batches(void)
 {
     innermost = NULL;
-    failed_depth = 0;
-    async__self.batch_gate = NULL;
+    failed_use.depth = 0;
+    async__self.is_in_batch = NULL;
 }
 
 __attribute__((constructor(101))) static void set_up(void)

@@ -2,8 +2,9 @@
  * A batch belongs to the body that opened it, or to the thread outside any body.
  *
  * Its gate is a promise that settles when the batch ends. If the settings send a durable function
- * to an ordinary executor, as a unit test's do, its calls become stages on the gate. So they too
- * start only after the commit, and never after a rollback.
+ * to an ordinary executor, as a unit test's do, its calls become stages on the gate, and delayed
+ * ones get their timers only then. So they too start only after the commit, and never after a
+ * rollback.
  */
 #ifndef ASYNCGEN_STORED_BATCH_H
 #define ASYNCGEN_STORED_BATCH_H

@@ -152,14 +152,22 @@ void async__delayed_arm(struct delayed *delayed, int code)
     }
 }
 
+struct delayed *async__delayed_new(const struct job *job, int64_t delay, struct failure **failure)
+{
+    async_future *task = new_task(job, async__delayed_layout(), failure);
+    if (task) {
+        atomic_init(&task->state, WAITING | HAS_LINKS | 2 * REFERENCE);
+        async__delayed_init((struct delayed *)task, timeline_after(delay));
+    }
+    return (struct delayed *)task;
+}
+
 async_future *async__delay(const struct job *job, int64_t delay)
 {
     struct failure *failure;
-    async_future *task = new_task(job, async__delayed_layout(), &failure);
+    async_future *task = (async_future *)async__delayed_new(job, delay, &failure);
     if (!task)
         return async__job_abandon(job, failure);
-    atomic_init(&task->state, WAITING | HAS_LINKS | 2 * REFERENCE);
-    async__delayed_init((struct delayed *)task, timeline_after(delay));
     task_charge(task);
     async__delayed_arm((struct delayed *)task, async__throttle(job->executor, task));
     task_enlist(task);

@@ -14,6 +14,8 @@ struct delayed {
 /* Consumes the job's owned arguments, and never returns NULL. It meets the rejection policy. */
 async_future *async__delay(const struct job *job, int64_t delay);
 
+/* Its first step, which arms no timer. It has two references. Fails as async__task_new does. */
+struct delayed *async__delayed_new(const struct job *job, int64_t delay, struct failure **failure);
 /* The steps of that, for a task that something else makes. */
 struct node_layout async__delayed_layout(void);
 void async__delayed_init(struct delayed *delayed, int64_t deadline);

@@ -4,22 +4,15 @@
 #include "executor/run.h"
 #include "future/node.h"
 #include "os/uncancellable.h"
-#include "task/remote.h"
 #include "wait/search.h"
 
 #include <stdio.h>
 
-static bool is_in_batch(async_future *future, const void *gate)
-{
-    async_remote *remote = future_as_remote(future);
-    return future == gate || (remote && atomic_load(&remote->gate) == gate);
-}
-
 int async__wait_blocking(const struct wait *wait, int64_t until)
 {
     /* The calls of this thread's open batch cannot start before it has closed that. */
-    if (UNLIKELY(async__self.batch_gate) && wait->may_fail &&
-        async__search_is_stuck(wait->future, SIZE_MAX, is_in_batch, async__self.batch_gate))
+    if (UNLIKELY(async__self.is_in_batch) && wait->may_fail &&
+        async__search_is_stuck(wait->future, SIZE_MAX, async__self.is_in_batch, NULL))
         return ASYNC_EDEADLOCK;
     struct waiter waiter = {.sleeper.link.input = wait->future,
                             .start = wait->start,
