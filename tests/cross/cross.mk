@@ -2,7 +2,7 @@
 # For example: make test-musl CROSS_TESTS=test-property
 CROSS_DIR := $(abspath $(BUILD))/cross
 CROSS_SOURCES := $(CROSS_DIR)/sources
-CROSS_TESTS ?= test-runtime test-policy test-property test-faults test-process
+CROSS_TESTS ?= test-runtime test-policy test-property test-faults test-faults-stored test-process
 
 CROSS_CC_aarch64 := aarch64-linux-gnu-gcc
 CROSS_AR_aarch64 := aarch64-linux-gnu-ar

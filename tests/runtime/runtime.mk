@@ -17,7 +17,9 @@ $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTUR
 $(SUITE_DIR)/memory: $(call objects,tests/runtime/programs/memory.c) $(SUITE_FIXTURE)
 $(SUITE_DIR)/conflict: $(call objects,tests/runtime/programs/conflict.c) $(SUITE_FIXTURE) \
 	$(call stub_objects,tests/runtime/programs/rival.h)
-$(SUITE_DIR)/metrics: $(call objects,tests/runtime/programs/metrics.c)
+$(SUITE_DIR)/metrics: $(call objects,tests/runtime/programs/metrics.c) \
+	$(call objects,$(addprefix tests/durable/provider/,kept.c memory.c memory_worker.c)) \
+	$(call stub_objects,tests/durable/provider/kept.h)
 
 $(addprefix $(SUITE_DIR)/,suite memory conflict metrics): $(SUITE_WORK) $(STATIC_LIB)
 	@mkdir -p $(@D)
