@@ -11,7 +11,7 @@ works() {
     start producer ASYNC_JOBS_POOL_SIZE=0 "$@" "$PROGRAM" produce
     progresses succeeded "$first"
     progresses succeeded "$second"
-    progresses read "$producer"
+    eventually has read "$producer"
     stop "$producer"
     audit
     stop "$first" "$second"
