@@ -45,12 +45,12 @@ await_scenarios() {
     scenarios=
 }
 
-# eventually COMMAND...: repeats the command until it succeeds, for about a minute.
+# eventually COMMAND...: repeats it until it succeeds, for up to a minute while the script lives.
 eventually() (
     { set +x; } 2>/dev/null
     deadline=$(($(date +%s) + 60))
     until "$@"; do
-        [ -d "$WORK" ] && [ "$(date +%s)" -lt "$deadline" ] || exit
+        kill -0 $$ && [ "$(date +%s)" -lt "$deadline" ] || exit
         sleep 0.05
     done
 )

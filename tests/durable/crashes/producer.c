@@ -62,7 +62,7 @@ int submit(const char *function, const char *name, int ms, int delay_ms)
     ledger_note("offered", name, NULL, delay_ms);
     ASYNC_FUTURE(long) future = call(function, name, ms, delay_ms);
     int code = note_answer(name, future);
-    async_ignore(future);
+    async_release(future);
     return code;
 }
 
@@ -129,7 +129,7 @@ int produce(long rounds)
         else if (pick(2))
             read_result(&offers[count - 1]);
         for (int i = 0; i < count; i++)
-            async_ignore(offers[i].future);
+            async_release(offers[i].future);
         last_error = code ? code : last_error;
     }
     return last_error;
