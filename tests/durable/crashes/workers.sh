@@ -71,8 +71,9 @@ gives_back_a_slow_body_on_sigterm() {
     is deaf failures 0
 }
 
+# A child cannot free what belonged to its parent's threads, so leaks are not looked for in it.
 forks_producers() {
-    ASYNC_JOBS_LEASE=30s "$PROGRAM" fork-producers 2>parent.log
+    ASYNC_JOBS_LEASE=30s ASAN_OPTIONS=detect_leaks=0 "$PROGRAM" fork-producers 2>parent.log
     audit
     # Only the parent ran calls, and no child's exit broke its connection.
     [ "$(awk '$1 == "started" { print $2 }' ledger | sort -u | wc -l)" = 1 ]
@@ -84,7 +85,8 @@ four_processes_have_run_calls() {
 }
 
 forks_workers() {
-    start parent ASYNC_JOBS_LEASE=30s ASYNC_JOBS_POOL_SIZE=1 "$PROGRAM" fork-workers
+    start parent ASYNC_JOBS_LEASE=30s ASYNC_JOBS_POOL_SIZE=1 ASAN_OPTIONS=detect_leaks=0 \
+        "$PROGRAM" fork-workers
     eventually four_processes_have_run_calls
     : >"release-$parent"
     wait "$parent"

@@ -36,7 +36,7 @@ over_verified_tls() {
     is_refused certificate env ASYNC_JOBS_STORE="$ASYNC_JOBS_STORE&host=db.example.org&hostaddr=127.0.0.1"
     works
     # A child must neither use nor close its parent's session.
-    "$PROGRAM" fork-producers 2>parent.log
+    ASAN_OPTIONS=detect_leaks=0 "$PROGRAM" fork-producers 2>parent.log
     [ ! -s parent.log ]
     audit
 }
