@@ -184,7 +184,7 @@ bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_
     if (!can_work) {
         free(claiming->known);
         free(claiming->functions);
-        async__runs_cool(engine);
+        async__runs_cool(engine, "it is out of threads or memory");
         return false;
     }
 
@@ -205,20 +205,13 @@ bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_
 static bool may_start(const struct claiming *claiming, int64_t lease_ends)
 {
     struct engine *engine = claiming->engine;
-    if (claiming->lacked_memory) {
-        async__runs_cool(engine);
+    bool is_too_slow = !TAILQ_EMPTY(&claiming->claimed) && time_now() >= lease_ends;
+    if (claiming->lacked_memory || is_too_slow) {
+        async__runs_cool(engine, is_too_slow ? "its commits take as long as its lease"
+                                             : async_strerror(ASYNC_ENOMEM));
         return false;
     }
-    if (TAILQ_EMPTY(&claiming->claimed))
-        return true;
-    bool is_too_slow = time_now() >= lease_ends;
-    if (is_too_slow && engine->claims->was_too_slow) {
-        async__engine_say(engine,
-                          "cannot start calls, since its commits take as long as its lease");
-        async__runs_cool(engine);
-    }
-    engine->claims->was_too_slow = is_too_slow;
-    return !is_too_slow && async_provider_may_take(engine->executor);
+    return TAILQ_EMPTY(&claiming->claimed) || async_provider_may_take(engine->executor);
 }
 
 /*

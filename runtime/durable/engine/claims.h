@@ -33,7 +33,6 @@ struct claims {
         SUSPECT_UNSURE, /* it has waited for a tick, and another worker may have taken the call */
         SUSPECT_CLAIMED
     } suspect;
-    bool was_too_slow; /* the last turn that claimed anything outlasted the lease */
 };
 
 /* What one turn is to claim, and what it has claimed. */

@@ -1,6 +1,7 @@
 #include "engine/configure.h"
 
 #include "engine/claims.h"
+#include "engine/health.h"
 #include "engine/life.h"
 #include "engine/thread.h"
 #include "engine/watch.h"
@@ -10,6 +11,8 @@
 
 /* A function with a rate-limit may have this much of its work claimed and waiting. */
 #define RATE_AHEAD (2 * MILLISECOND)
+/* A future in another process needs a moment to learn its outcome. */
+#define LEAST_KEPT SECOND
 #define LEAST_PATIENCE (2 * SECOND)
 
 /*
@@ -19,7 +22,7 @@
 static int choose_store(struct engine *engine, const char *address, const struct tuning *tuning,
                         struct async_reason *reason)
 {
-    bool is_in_use = async__engine_thread_is_running(engine) || engine->writers;
+    bool is_in_use = engine->store && (async__engine_thread_is_running(engine) || engine->writers);
     if (engine->store && strcmp(engine->address, address) == 0 &&
         (is_in_use || !engine->orders.is_winding_down))
         return 0;
@@ -89,7 +92,8 @@ static int configure(struct engine *engine, const struct async_store_settings *s
                      struct async_reason *reason)
 {
     struct tuning tuning = {settings->workers, settings->max_crashes, micros_of(settings->lease),
-                            micros_of(settings->keep_results), micros_of(settings->block_timeout)};
+                            most(micros_of(settings->keep_results), LEAST_KEPT),
+                            micros_of(settings->block_timeout)};
     int code = add_missing_functions(engine, settings)
                    ? choose_store(engine, settings->store, &tuning, reason)
                    : async__engine_lack_memory(reason);
@@ -115,8 +119,10 @@ static int configure(struct engine *engine, const struct async_store_settings *s
 int async__engine_configure(struct engine *engine, const struct async_store_settings *settings,
                             struct async_reason *reason)
 {
+    /* A thread that had ended, or was waiting for the store, has left the watches whole. */
     if (async__engine_thread_is_lost(engine))
-        async__engine_forget(engine);
+        async__engine_forget(engine, !async__engine_thread_is_running(engine) ||
+                                         async__health_is_in_store(engine));
     engine_lock(engine);
     int code = configure(engine, settings, reason);
     engine_unlock(engine);

@@ -78,6 +78,7 @@ struct engine {
     struct requests *requests;
     struct runs *runs;
     struct solitude *solitude;
+    struct sweep *sweep;
     struct thread *thread;
     struct turns *turns;
     struct watches *watches;

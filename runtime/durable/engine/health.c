@@ -119,6 +119,11 @@ int64_t async__health_watch(struct engine *engine)
     return time_add(now, patience);
 }
 
+bool async__health_is_in_store(const struct engine *engine)
+{
+    return engine->health->asked_at || engine->health->is_looking_up;
+}
+
 static void set_asked_at(struct engine *engine, int64_t time)
 {
     engine_lock(engine);
@@ -140,8 +145,10 @@ bool async__health_look_up(struct engine *engine, const char *const *ids, size_t
 {
     struct async_reason reason;
     struct store *store = engine->store;
+    engine->health->is_looking_up = true;
     enum store_status status =
         store->kind->look_up(store, ids, count, false, found, context, &reason);
+    engine->health->is_looking_up = false;
     async__health_note(engine, ACCESS_READ, false, status, &reason);
     return status == STORE_OK;
 }

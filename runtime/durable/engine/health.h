@@ -24,6 +24,7 @@ struct health {
         bool is_reported;          /* it is read under the lock too */
     } outages[ACCESSES];
     int64_t asked_at; /* when the thread went into the store's `begin`, or 0 */
+    atomic_bool is_looking_up;
     bool has_recovered;
 };
 
@@ -49,6 +50,8 @@ const char *async__health_cause(const struct engine *engine, enum access access)
  */
 int64_t async__health_watch(struct engine *engine);
 
+/* In the child of a fork: whether the thread was in one of the next two functions. */
+bool async__health_is_in_store(const struct engine *engine);
 /* The store's `begin`. The caller notes how the turn ends. */
 enum store_status async__health_begin(struct engine *engine, struct async_reason *reason);
 /* The store's `look_up` without the arguments, for which no thread is waiting. */

@@ -5,9 +5,9 @@
 #include "engine/lease.h"
 #include "engine/reap.h"
 #include "engine/request.h"
+#include "engine/sweep.h"
 #include "engine/thread.h"
 #include "engine/turn.h"
-#include "engine/watch.h"
 
 #include <stdlib.h>
 
@@ -22,6 +22,7 @@ struct whole_engine {
     struct requests requests;
     struct runs runs;
     struct solitude solitude;
+    struct sweep sweep;
     struct thread thread;
     struct turns turns;
     struct watches watches;
@@ -36,13 +37,13 @@ static void reset(struct engine *engine)
         function->queued = function->unended = 0;
     *engine->health = (struct health){0};
     *engine->needs = (struct needs){0};
+    *engine->sweep = (struct sweep){0};
     *engine->turns = (struct turns){0};
     async__claims_init(engine->claims);
     async__leases_init(engine->leases);
     async__requests_init(engine->requests);
     async__runs_init(engine->runs);
     async__engine_thread_init(engine->thread);
-    async__watches_init(engine->watches);
 }
 
 struct engine *async__engine_new(async_executor *executor)
@@ -62,20 +63,24 @@ struct engine *async__engine_new(async_executor *executor)
                               .requests = &whole->requests,
                               .runs = &whole->runs,
                               .solitude = &whole->solitude,
+                              .sweep = &whole->sweep,
                               .thread = &whole->thread,
                               .turns = &whole->turns,
                               .watches = &whole->watches};
     reset(engine);
+    async__watches_init(engine->watches);
     async__solitude_join(engine->solitude, &engine->waker);
     return engine;
 }
 
-void async__engine_forget(struct engine *engine)
+void async__engine_forget(struct engine *engine, bool keeps_watches)
 {
     async__waker_close(&engine->waker);
     if (engine->store)
         engine->store->kind->forget(engine->store);
     reset(engine);
+    if (!keeps_watches)
+        async__watches_init(engine->watches);
     async__solitude_reset(engine->solitude);
 }
 

@@ -6,8 +6,8 @@
 
 /* NULL if there is no memory. */
 struct engine *async__engine_new(async_executor *executor);
-/* Drops the parent's threads, runs, requests and futures. It keeps the store and the settings. */
-void async__engine_forget(struct engine *engine);
+/* Drops the parent's threads, runs and requests. It keeps the store and the settings. */
+void async__engine_forget(struct engine *engine, bool keeps_watches);
 /* Drops what the parent's engines had in common. The child must still have only one thread. */
 void async__engines_forget_process(void);
 

@@ -193,7 +193,7 @@ static void stop(void *engine)
 static void forget(void *engine)
 {
     async__engines_forget_process();
-    async__engine_forget(engine);
+    async__engine_forget(engine, false);
 }
 
 const struct async_provider async_durable_executors_need_libasyncgen_durable = {

@@ -1,7 +1,7 @@
 #include "engine/queries.h"
 
 #include "codec/codec.h"
-#include "engine/watch.h"
+#include "engine/sweep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +69,7 @@ enum store_status async__query_find(struct engine *engine, struct request *reque
     async_remote_retain(remote);
     async__watch_add(engine, watch);
     if (finding.has_ended)
-        async__watch_look_up(engine, watch);
+        async__sweep_one(engine, watch);
     return status;
 }
 

@@ -22,9 +22,12 @@ static void fail(const struct engine *engine, struct request *request, const cha
 static void time_out(const struct engine *engine, struct request *request)
 {
     struct async_reason cause;
-    async__engine_fail(0, &cause, "%s (after the block-timeout of %lld ms)",
-                       async__health_cause(engine, access_of(request)),
-                       (long long)(engine->orders.tuning.block_timeout / MILLISECOND));
+    const struct tuning *tuning = &engine->orders.tuning;
+    async__engine_fail(
+        0, &cause, "%s (after the %s of %lld ms)", async__health_cause(engine, access_of(request)),
+        request->is_cut_short ? "keep-results" : "block-timeout",
+        (long long)((request->is_cut_short ? tuning->keep_results : tuning->block_timeout) /
+                    MILLISECOND));
     request->status = STORE_AWAY;
     fail(engine, request, cause.text);
 }
@@ -54,12 +57,15 @@ bool async__requests_are_waiting(const struct engine *engine, enum access access
 
 void async__requests_take(struct engine *engine, enum access access, struct request_list *taken)
 {
+    int64_t now = time_now();
     TAILQ_INIT(taken);
     engine_lock(engine);
     TAILQ_CONCAT(taken, &engine->requests->waiting[access], in_list);
     for (struct request *request = TAILQ_FIRST(taken); request;
-         request = TAILQ_NEXT(request, in_list))
+         request = TAILQ_NEXT(request, in_list)) {
         request->is_taken = true;
+        request->taken_at = now;
+    }
     engine_unlock(engine);
 }
 
@@ -68,6 +74,18 @@ static bool may_try_again(const struct request *request, enum store_status statu
 {
     return status != STORE_OK && status != STORE_UNUSABLE && !request->tries_once &&
            !(status == STORE_IN_DOUBT && request->cancellation);
+}
+
+/*
+ * A call is stored only once because a second try finds its id there. So the tries must end before
+ * the call could have run and been removed.
+ */
+static void note_doubt(const struct engine *engine, struct request *request)
+{
+    int64_t deadline = time_add(request->taken_at, engine->orders.tuning.keep_results);
+    request->is_in_doubt = true;
+    request->is_cut_short |= deadline < request->deadline;
+    request->deadline = least(request->deadline, deadline);
 }
 
 void async__requests_answer(struct engine *engine, struct request_list *taken,
@@ -81,7 +99,8 @@ void async__requests_answer(struct engine *engine, struct request_list *taken,
         TAILQ_REMOVE(taken, request, in_list);
         request->status = status;
         request->is_taken = false;
-        request->is_in_doubt |= status == STORE_IN_DOUBT;
+        if (status == STORE_IN_DOUBT)
+            note_doubt(engine, request);
         request->is_answered = !may_try_again(request, status) || now >= request->deadline;
         if (!request->is_answered)
             TAILQ_INSERT_HEAD(&engine->requests->waiting[access_of(request)], request, in_list);

@@ -20,7 +20,8 @@ struct request {
 
     /* Guarded by the engine's lock. */
     TAILQ_ENTRY(request) in_list;
-    int64_t deadline;
+    int64_t deadline, taken_at;
+    bool is_cut_short; /* its deadline is now earlier than `block-timeout` would make it */
     bool is_taken, is_answered, is_in_doubt;
     enum store_status status; /* of its last try */
 };

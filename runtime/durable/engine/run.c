@@ -10,7 +10,6 @@
 #define FIRST_COOLING (10 * MILLISECOND)
 #define LONGEST_COOLING SECOND
 #define QUICK_BODY MILLISECOND
-#define PATIENCE_AHEAD (50 * MILLISECOND)
 
 static _Thread_local const struct run *current_run;
 
@@ -158,17 +157,21 @@ static void end(struct run *run, struct ending ending)
         free_ending(&ending);
 }
 
-void async__runs_cool(struct engine *engine)
+void async__runs_cool(struct engine *engine, const char *cause)
 {
     struct runs *runs = engine->runs;
     engine_lock(engine);
     int64_t now = time_now();
+    int64_t last = runs->cooling;
     if (now >= runs->cool_until) {
         bool persists = runs->cooling && now - runs->cool_until < LONGEST_COOLING;
         runs->cooling = persists ? least(2 * runs->cooling, LONGEST_COOLING) : FIRST_COOLING;
         runs->cool_until = now + runs->cooling;
     }
+    bool is_news = runs->cooling == LONGEST_COOLING && last != LONGEST_COOLING;
     engine_unlock(engine);
+    if (is_news)
+        async__engine_say(engine, "cannot start calls, and will keep trying: %s", cause);
 }
 
 static void on_ended(struct async_run *base, const struct async_error *error, const void *result)
@@ -185,12 +188,14 @@ static void on_ended(struct async_run *base, const struct async_error *error, co
     engine_lock(engine);
     bool is_abandoned = run->phase == RUN_ENDED;
     outcome.has_started = run->phase != RUN_QUEUED;
+    if (!outcome.has_started) /* too many may have been claimed ahead */
+        engine->runs->quick_bodies = 0;
     outcome.is_cancelled = run->is_cancelled;
     outcome.was_interrupted |= run->is_recalled;
     outcome.may_have_heard = run->heard_stop || (run->is_recalled && returns_future(run));
     engine_unlock(engine);
-    if (async__outcome_is_shortage(&outcome))
-        async__runs_cool(engine);
+    if (error && async__outcome_is_shortage(&outcome))
+        async__runs_cool(engine, async_strerror(error->code));
     if (!is_abandoned)
         end(run, async__outcome_ending(&outcome));
     release(run);
@@ -303,54 +308,6 @@ void async__run_cancel(struct run *run)
 void async__run_abandon(struct run *run)
 {
     end(run, (struct ending){.state = CALL_READY});
-}
-
-void async__runs_for_each(struct engine *engine, void (*action)(struct run *run))
-{
-    struct run *chosen = NULL;
-    engine_lock(engine);
-    for (struct run *run = TAILQ_FIRST(&engine->runs->active); run;
-         run = TAILQ_NEXT(run, in_list)) {
-        run->next_chosen = chosen;
-        chosen = run;
-    }
-    engine_unlock(engine);
-    for (; chosen; chosen = chosen->next_chosen)
-        action(chosen);
-}
-
-/* Needs the lock. When to give it back if it has not started. */
-static int64_t latest_start(const struct run *run, int64_t now)
-{
-    if (run->phase != RUN_QUEUED)
-        return STORE_NEVER;
-    if (!run->engine->view.is_taking)
-        return now;
-    return run->is_extra && !run->waits_for_rate ? run->claimed_at + PATIENCE_AHEAD : STORE_NEVER;
-}
-
-int64_t async__runs_withdraw_late(struct engine *engine)
-{
-    struct runs *runs = engine->runs;
-    int64_t now = time_now(), next = STORE_NEVER;
-    struct run *late = NULL;
-    engine_lock(engine);
-    bool has_any = runs->queued || !engine->view.is_taking;
-    for (struct run *run = TAILQ_LAST(&runs->active, run_list); run && has_any;
-         run = TAILQ_PREV(run, run_list, in_list)) {
-        int64_t due = latest_start(run, now);
-        if (due <= now) {
-            run->next_chosen = late;
-            late = run;
-            runs->quick_bodies = 0;
-        } else {
-            next = least(next, due);
-        }
-    }
-    engine_unlock(engine);
-    for (; late; late = late->next_chosen)
-        async_run_withdraw(&late->base);
-    return next;
 }
 
 void async__runs_take_ended(struct engine *engine, struct run_list *taken)

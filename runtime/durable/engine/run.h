@@ -71,8 +71,8 @@ struct runs {
     bool has_new_room;      /* since the last turn was planned */
     int64_t usual_body_time;
     size_t quick_bodies; /* in a row */
-    int64_t cool_until;  /* nothing is claimed before this, after a lack of threads or memory */
-    int64_t cooling;     /* how long that pause is; it grows while the lack persists */
+    int64_t cool_until;  /* nothing is claimed before this; see async__runs_cool */
+    int64_t cooling;     /* how long that pause is; it grows while the cause persists */
 };
 
 void async__runs_init(struct runs *runs);
@@ -94,10 +94,6 @@ void async__run_recall(struct run *run);
 void async__run_cancel(struct run *run);
 /* Ends it now, to be given back, whatever its body is doing. */
 void async__run_abandon(struct run *run);
-/* Calls one of those three for each run that has not ended. */
-void async__runs_for_each(struct engine *engine, void (*action)(struct run *run));
-/* Gives back the runs that should wait no longer. Returns when to ask again, or STORE_NEVER. */
-int64_t async__runs_withdraw_late(struct engine *engine);
 
 /* Moves the ended runs into `taken`. Each is then dropped, or they are all put back. */
 void async__runs_take_ended(struct engine *engine, struct run_list *taken);
@@ -106,8 +102,8 @@ void async__run_drop(struct run *run);
 
 /* Needs the lock. For a turn that has worked out how much room there is. */
 void async__runs_note_planned(struct engine *engine);
-/* For any thread, when the process has run short of threads or memory. */
-void async__runs_cool(struct engine *engine);
+/* For any thread, when calls cannot be started. If that persists, stderr gets the cause. */
+void async__runs_cool(struct engine *engine, const char *cause);
 /* In the child of a fork. */
 void async__runs_forget(void);
 

@@ -42,12 +42,13 @@ static void invite(struct solitude *solitude)
 enum permit async__solitude_ask(struct solitude *solitude, bool wants_to_be_alone)
 {
     pthread_mutex_lock(&lock);
-    if (wants_to_be_alone && !owner)
+    bool is_shut_out = owner && owner != solitude;
+    if (wants_to_be_alone && !is_shut_out)
         owner = solitude;
-    enum permit permit = owner && owner != solitude ? PERMIT_NONE
-                         : !wants_to_be_alone       ? PERMIT_ORDINARY
-                         : is_quiet()               ? PERMIT_ALONE
-                                                    : PERMIT_NONE;
+    enum permit permit = is_shut_out          ? PERMIT_NONE
+                         : !wants_to_be_alone ? PERMIT_ORDINARY
+                         : is_quiet()         ? PERMIT_ALONE
+                                              : PERMIT_NONE;
     solitude->runs += permit != PERMIT_NONE;
     solitude->was_refused = permit == PERMIT_NONE;
     pthread_mutex_unlock(&lock);

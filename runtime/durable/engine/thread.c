@@ -4,8 +4,9 @@
 #include "engine/lease.h"
 #include "engine/record.h"
 #include "engine/request.h"
+#include "engine/sweep.h"
 #include "engine/turn.h"
-#include "engine/watch.h"
+#include "engine/withdraw.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ static void hear_news(struct engine *engine)
         async__claims_note_news(engine, ticks);
     if (ticks || news & NEWS_OF_ENDS) {
         async__leases_ask_for_check(engine);
-        async__watches_ask_for_pass(engine, news & NEWS_OF_ENDS ? PASS_URGENT : PASS_IDLE);
+        async__sweep_ask_for_pass(engine, news & NEWS_OF_ENDS ? PASS_URGENT : PASS_IDLE);
     }
     if (ticks) {
         engine->thread->next_tick = now + engine->store->poll_interval;
@@ -81,7 +82,7 @@ static int64_t do_round(struct engine *engine)
     next = least(next, async__turn_take_if_due(engine));
     next = least(next, async__requests_query(engine));
     next = least(next, async__leases_check(engine));
-    next = least(next, async__watches_sweep(engine));
+    next = least(next, async__sweep_if_due(engine));
     return least(next, listens(engine) ? engine->thread->next_tick : STORE_NEVER);
 }
 
@@ -167,10 +168,11 @@ static void serve(void *context)
 /* Needs the lock, which the thread no longer does. */
 static void join_if_ended(struct thread *thread)
 {
-    if (thread->state == THREAD_ENDED && thread->process == getpid())
-        pthread_join(thread->id, NULL);
-    if (thread->state == THREAD_ENDED)
-        thread->state = THREAD_ABSENT;
+    if (thread->state != THREAD_ENDED)
+        return;
+    pthread_join(thread->id, NULL);
+    thread->state = THREAD_ABSENT;
+    thread->process = 0;
 }
 
 bool async__engine_thread_is_running(const struct engine *engine)
@@ -226,12 +228,11 @@ void async__engine_thread_stop(struct engine *engine)
     engine_unlock(engine);
 }
 
-bool async__engine_thread_is_lost(struct engine *engine)
+/* It takes no lock, since a thread of the parent may have had that. */
+bool async__engine_thread_is_lost(const struct engine *engine)
 {
-    engine_lock(engine);
-    bool is_lost = async__engine_thread_is_running(engine) && engine->thread->process != getpid();
-    engine_unlock(engine);
-    return is_lost;
+    pid_t process = atomic_load(&engine->thread->process);
+    return process && process != getpid();
 }
 
 bool async__is_engine_thread(void)

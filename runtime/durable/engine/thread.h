@@ -21,7 +21,7 @@ struct thread {
         THREAD_ENDED /* but not yet joined */
     } state;
     pthread_t id;
-    pid_t process; /* in which it was started */
+    _Atomic pid_t process; /* in which it was started; 0 while it is absent */
     pthread_cond_t stopped;
 
     int64_t next_tick, idle_since;
@@ -35,8 +35,8 @@ bool async__engine_thread_is_running(const struct engine *engine);
 int async__engine_thread_ensure(struct engine *engine, struct async_reason *reason);
 /* The provider's `stop`. */
 void async__engine_thread_stop(struct engine *engine);
-/* Whether it was stuck on the store when a daemon forked, and so has not come along. */
-bool async__engine_thread_is_lost(struct engine *engine);
+/* Whether a stop gave up on it before a daemon forked, so that it has not come along. */
+bool async__engine_thread_is_lost(const struct engine *engine);
 
 /* Whether the caller is any engine's thread, as it is in the destructor of a result. */
 bool async__is_engine_thread(void);

@@ -8,9 +8,7 @@
 #include "engine/reap.h"
 #include "engine/record.h"
 #include "engine/request.h"
-
-/* A future in another process needs a moment to learn its outcome. */
-#define LEAST_KEPT SECOND
+#include "engine/sweep.h"
 
 void async__turns_start_afresh(struct engine *engine)
 {
@@ -102,7 +100,7 @@ static void note_success(struct engine *engine, const struct turn *turn,
     if (turn->doubtful_claim) {
         async__claims_drop_loose(engine);
         /* Those of its calls that had been asked to stop are now cancelled. */
-        async__watches_ask_for_pass(engine, PASS_URGENT);
+        async__sweep_ask_for_pass(engine, PASS_URGENT);
     }
     for (const struct request *request = TAILQ_FIRST(requests); request;
          request = TAILQ_NEXT(request, in_list)) {
@@ -132,8 +130,7 @@ static enum store_status take(struct engine *engine, struct request_list *reques
     struct turn turn = {.executor = async_executor_name(engine->executor),
                         .lease = tuning->lease,
                         .doubtful_claim = async__claims_loose(engine),
-                        .keep_results =
-                            prunes ? most(tuning->keep_results, LEAST_KEPT) : STORE_NEVER,
+                        .keep_results = prunes ? tuning->keep_results : STORE_NEVER,
                         .announces = exchange_announcement(engine, false)};
     add_requests(&turn, requests);
     struct claiming claiming;

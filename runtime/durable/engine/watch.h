@@ -1,8 +1,6 @@
 /*
- * A watch follows a stored call for one future. A call that ends here settles its watches at once,
- * and one that may have ended, as after a cancel, has them looked up next. The rest are looked up
- * in passes, whenever the store has news of an end, and at each tick. A pass goes a part at a time
- * and pauses in between, so however many watches there are, they hold up no turn.
+ * A watch follows a stored call for one future. A call that ends here settles its watches at once.
+ * One that may have ended, as after a cancel, makes them urgent. sweep.h looks them up.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_WATCH_H
 #define ASYNCGEN_DURABLE_ENGINE_WATCH_H
@@ -21,19 +19,10 @@ struct watch {
 
 TAILQ_HEAD(watch_list, watch);
 
-enum pass {
-    PASS_NONE,
-    PASS_IDLE,  /* for a tick */
-    PASS_URGENT /* for news; it pauses less */
-};
-
 struct watches {
     struct watch_list arrivals; /* that other threads have left; guarded by the engine's lock */
     struct id_table table;
     struct watch_list urgent, others; /* each in the order in which to look them up */
-    enum pass pass, next_pass;
-    size_t left_in_pass;
-    int64_t part_ended, part_took;
 };
 
 void async__watches_init(struct watches *watches);
@@ -55,13 +44,14 @@ void async__watches_await_run(struct engine *engine, const char *id, const struc
 bool async__watches_settle(struct engine *engine, const struct call_row *call);
 /* Has the call looked up soon, since it may have ended. Returns the same. */
 bool async__watches_recheck(struct engine *engine, const char *id);
-void async__watches_ask_for_pass(struct engine *engine, enum pass pass);
+/* Ends a watch whose call is not live. */
+void async__watch_settle(struct engine *engine, struct watch *watch, const struct call_row *call);
+/*
+ * Ends a watch that nobody wants, or moves it to the end of `others`. Returns whether it needs to
+ * be looked up. It does not if its call is running here, since the engine learns how that ends.
+ */
+bool async__watch_visit(struct engine *engine, struct watch *watch);
 /* Fails the futures of the calls that are not running here. */
 void async__watches_leave(struct engine *engine);
-
-/* Looks up one watch now, which may end it. */
-void async__watch_look_up(struct engine *engine, struct watch *watch);
-/* Looks up the next part, if that is due. Returns when to ask again, or STORE_NEVER. */
-int64_t async__watches_sweep(struct engine *engine);
 
 #endif

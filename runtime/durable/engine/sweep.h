@@ -1,0 +1,29 @@
+/*
+ * Looking up the watches. The urgent ones come at once. All are looked up in passes, whenever the
+ * store has news of an end, and at each tick. A pass goes a part at a time and pauses in between,
+ * so however many watches there are, they hold up no turn.
+ */
+#ifndef ASYNCGEN_DURABLE_ENGINE_SWEEP_H
+#define ASYNCGEN_DURABLE_ENGINE_SWEEP_H
+
+#include "engine/watch.h"
+
+enum pass {
+    PASS_NONE,
+    PASS_IDLE,  /* for a tick */
+    PASS_URGENT /* for news; it pauses less */
+};
+
+struct sweep {
+    enum pass pass, next_pass;
+    size_t left_in_pass;
+    int64_t part_ended, part_took;
+};
+
+void async__sweep_ask_for_pass(struct engine *engine, enum pass pass);
+/* Looks up one watch now, which may end it. */
+void async__sweep_one(struct engine *engine, struct watch *watch);
+/* Looks up the next part, if that is due. Returns when to ask again, or STORE_NEVER. */
+int64_t async__sweep_if_due(struct engine *engine);
+
+#endif
