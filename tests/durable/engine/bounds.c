@@ -5,6 +5,8 @@
 #include "fixture.h"
 
 #include "engine/health.h"
+#include "engine/run.h"
+#include "wrap.h"
 
 #include <stdlib.h>
 
@@ -82,6 +84,27 @@ TEST(a_worker_that_starts_behind_a_paused_writer_says_so)
     faulty_hook(hang_until_reported);
     CHECK_EQ(async_init(), 0);
     AWAIT(bodies_run && times_said("can use its store again"));
+}
+
+static atomic_bool lacks_memory;
+
+WRAP(struct run *, async__run_new, struct engine *engine, struct function *function,
+     const struct call_row *call)
+{
+    return lacks_memory ? NULL : real_async__run_new(engine, function, call);
+}
+
+TEST(a_worker_with_no_memory_for_its_claims_backs_off)
+{
+    start_still("", "");
+    lacks_memory = true;
+    struct tally before = tally_now();
+    ASYNC_FUTURE(int) call = plain_async(1);
+    unsigned turns = turns_in_window(before);
+    CHECK(turns <= bound(before, 20, 2));
+    lacks_memory = false;
+    CHECK_GIVES(call, value_of(1));
+    CHECK_EQ(sql("SELECT crashes + failures FROM asyncgen_calls"), 0);
 }
 
 TEST(a_waiting_thread_shortens_a_long_back_off_but_not_to_nothing)

@@ -82,6 +82,21 @@ TEST(a_call_in_doubt_is_stored_once_and_announced)
     CHECK_EQ(calls_in_state("ready"), 1);
 }
 
+static enum store_status doubt_and_vanish(const struct use *use)
+{
+    if (is_of_jobs(use, STEP_BEGIN) && stage)
+        return STORE_AWAY;
+    return reaches(0, use->step == STEP_COMMITTED && use->turn->calls) ? STORE_IN_DOUBT : STORE_OK;
+}
+
+TEST(a_call_in_doubt_is_not_tried_again_once_it_could_have_been_removed)
+{
+    start_still("pool-size = 0\nkeep-results = 0\nblock-timeout = 1d", "");
+    follow(doubt_and_vanish);
+    CHECK_ENDS(plain_async(1), ASYNC_EINDOUBT);
+    CHECK_CONTAINS(async_last_error(), "keep-results");
+}
+
 static enum store_status doubt_ending(const struct use *use)
 {
     return reaches(0, use->step == STEP_COMMITTED && use->turn->endings) ? STORE_IN_DOUBT

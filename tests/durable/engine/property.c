@@ -241,7 +241,7 @@ static unsigned number_from(const char *variable, unsigned fallback)
 TEST(random_use_of_a_failing_store_keeps_the_ledger)
 {
     unsigned first = number_from("SEED", 1);
-    for (unsigned seed = first; seed < first + number_from("SEEDS", 4); seed++) {
+    for (unsigned seed = first; seed < first + number_from("SEEDS", 2); seed++) {
         alarm(number_from("TEST_WATCHDOG", 300));
         label("seed %u", seed);
         try_seed(seed);

@@ -13,7 +13,9 @@
 enum {
     CALLS = 4,
     FOREIGN = CALLS, /* the call that is in the store from the start */
-    MOST_TURNS = 200
+    MOST_TURNS = 200,
+    AT_ONCE = 6,    /* trials, which mostly wait for the disk */
+    NOT_REACHED = 9 /* a trial's exit status, if it made fewer requests than N */
 };
 
 /* Present under LeakSanitizer. Returns whether anything has leaked. */
@@ -65,6 +67,7 @@ static _Noreturn void run_trial(struct fault fault)
 {
     const char *watchdog = getenv("TEST_WATCHDOG");
     alarm(watchdog ? (unsigned)strtoul(watchdog, NULL, 10) : 120);
+    inject_prepare();
     prepare("max-retries = 0", "max-retries = 0");
     set_body(count_run);
     insert_call("jobs", "plain", FOREIGN, 0);
@@ -98,36 +101,53 @@ static _Noreturn void run_trial(struct fault fault)
     finish();
     REQUIRE(unjoined_threads() == 0);
     REQUIRE(!check_for_leaks || !check_for_leaks());
-    _exit(0);
+    _exit(injected() ? 0 : NOT_REACHED);
 }
 
-/* What the runtime printed is shown only if the trial fails. */
-static bool passes(struct fault fault)
+struct trial {
+    struct fault fault;
+    pid_t process;
+    FILE *log; /* it is shown only if the trial fails */
+};
+
+static struct trial begin_trial(struct fault fault)
 {
     FILE *log = tmpfile();
     REQUIRE(log && fflush(NULL) == 0);
-    inject_reset();
     pid_t child = fork();
     if (child == 0) {
         REQUIRE(dup2(fileno(log), STDERR_FILENO) >= 0);
         run_trial(fault);
     }
+    REQUIRE(child > 0);
+    return (struct trial){fault, child, log};
+}
+
+/* Returns whether it met its fault, and passed. */
+static bool end_trial(struct trial trial)
+{
     int status = -1;
-    REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
-    char *text = read_stream(log);
-    check(status == 0, __FILE__, __LINE__, "request %u failed %s, and the status was %#x: %s",
-          fault.nth, fault.persistent ? "for good" : "once", (unsigned)status, text);
+    REQUIRE(waitpid(trial.process, &status, 0) == trial.process);
+    char *text = read_stream(trial.log);
+    check(status == 0 || (WIFEXITED(status) && WEXITSTATUS(status) == NOT_REACHED), __FILE__,
+          __LINE__, "request %u failed %s, and the status was %#x: %s", trial.fault.nth,
+          trial.fault.persistent ? "for good" : "once", (unsigned)status, text);
     free(text);
-    (void)fclose(log);
+    (void)fclose(trial.log);
     return status == 0;
 }
 
 static void try_every_fault(enum resource resource, bool persistent)
 {
-    struct fault fault = {resource, 1, persistent};
-    while (passes(fault) && injected())
-        fault.nth++;
-    CHECK(fault.nth > 2);
+    unsigned begun = 0, passed = 0;
+    while (passed == begun) {
+        struct trial trials[AT_ONCE];
+        for (size_t i = 0; i < AT_ONCE; i++)
+            trials[i] = begin_trial((struct fault){resource, ++begun, persistent});
+        for (size_t i = 0; i < AT_ONCE; i++)
+            passed += end_trial(trials[i]);
+    }
+    CHECK(passed > 2);
 }
 
 TEST(any_one_allocation_may_fail)
@@ -144,9 +164,4 @@ TEST(any_thread_may_fail_to_start)
 {
     try_every_fault(THREADS, false);
     try_every_fault(THREADS, true);
-}
-
-__attribute__((constructor)) static void set_up(void)
-{
-    inject_prepare();
 }

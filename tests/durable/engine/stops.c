@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static struct gate *gate;
 
@@ -185,3 +186,38 @@ TEST(futures_are_followed_after_a_pause_for_a_daemon)
     CHECK_EQ(async_daemon_resume(), 0);
     CHECK_GIVES(call, value_of(1));
 }
+
+/* ThreadSanitizer cannot follow a child that starts threads, if its parent had several. */
+#ifndef __SANITIZE_THREAD__
+static enum store_status hang(const struct use *use)
+{
+    if (use->step == STEP_BEGIN && strcmp(use->executor, "jobs") == 0)
+        gate_pass(gate);
+    return STORE_OK;
+}
+
+TEST(a_daemon_keeps_its_futures_although_the_store_hung)
+{
+    static struct gate hung = GATE;
+    gate = &hung;
+    start_still("", "");
+    ASYNC_FUTURE(int) call = plain_after(async_seconds(3600), 1);
+    faulty_hook(hang);
+    ring_bell();
+    gate_await(gate, 1);
+    CHECK_EQ(async_daemon_prepare(ASYNC_FOREVER), 0);
+    faulty_hook(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(120);
+        REQUIRE(async_daemon_resume() == 0);
+        REQUIRE(async_cancel(async_find_call(plain, async_id_of(call))));
+        _exit(async_get(call, NULL) != ASYNC_ECANCELLED);
+    }
+    int status = -1;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+    gate_open(gate);
+    CHECK_EQ(async_daemon_resume(), 0);
+    CHECK_ENDS(call, ASYNC_ECANCELLED);
+}
+#endif
