@@ -62,6 +62,6 @@ backwards() {
 }
 
 scenario forwards
-[ -n "${TEST_STORE:-}" ] || scenario backwards
+scenario backwards
 await_scenarios
 finish

@@ -7,7 +7,8 @@ DECLARE
 BEGIN
     WITH changed AS (
         UPDATE asyncgen.calls c
-        SET state = 'running', claim = the_claim, worker = the_worker, lease = expiry
+        SET state = 'running', claim = the_claim, worker = the_worker, lease = expiry,
+            renewed = clock_timestamp()
         WHERE ctid = ANY (places) RETURNING c.priority, c.position, asyncgen.show(c, true) AS shown)
     SELECT array_agg(shown ORDER BY priority DESC, position) INTO claimed FROM changed;
     RETURN claimed;

@@ -53,7 +53,7 @@ DECLARE
     answers asyncgen.answer[];
 BEGIN
     WITH changed AS (
-        UPDATE asyncgen.calls c SET lease = expiry
+        UPDATE asyncgen.calls c SET lease = expiry, renewed = clock_timestamp()
         FROM unnest(ids, claims) WITH ORDINALITY AS r (id, claim)
         WHERE c.id BETWEEN r.id AND r.id AND c.claim = r.claim AND c.state::text = 'running'
         RETURNING r.ordinality, c.cancel_requested)
@@ -120,6 +120,13 @@ DECLARE
     places tid[];
     reaped asyncgen.shown[];
 BEGIN
+    -- A lease that began in the future shows that the clock has been set back. It begins again now.
+    places := ARRAY(SELECT ctid FROM asyncgen.calls
+        WHERE lower(executor) = the_executor AND state = 'running' AND renewed > clock_timestamp()
+            AND isfinite(renewed) AND isfinite(lease) FOR NO KEY UPDATE SKIP LOCKED);
+    UPDATE asyncgen.calls SET lease = present + (lease - renewed), renewed = present
+    WHERE ctid = ANY (places);
+
     PERFORM FROM asyncgen.calls
     WHERE lower(executor) = the_executor AND state = 'running' AND lease <= present LIMIT 1;
     IF NOT FOUND THEN

@@ -59,6 +59,7 @@ CREATE TABLE asyncgen.calls (
     cancel_requested boolean NOT NULL DEFAULT false,
     claim bigint,
     worker text,
+    renewed timestamptz, -- when the lease began
     lease timestamptz NOT NULL DEFAULT '-infinity' -- when the claim runs out
 ) WITH (
     -- Claims step over dead index entries until a vacuum removes them, so vacuum early.
