@@ -68,7 +68,7 @@ void storm(const char *event, long count)
     for (int i = 0; i < CHILDREN; i++)
         children[i] = start(i < WORKERS);
     for (; count > 0; count--) {
-        await_progress(rand_r(&seed) % 40);
+        await_progress(rand_r(&seed) % 28);
         usleep((unsigned)rand_r(&seed) % 1000);
         int victim = rand_r(&seed) % CHILDREN;
         end(children[victim], event);
