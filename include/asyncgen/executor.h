@@ -33,7 +33,8 @@ ASYNC_API int async_executor_configure(async_executor *executor, const struct as
 
 /*
  * Waits until nothing is queued or running; calls that wait for a timer or an input do not count.
- * Returns 0, ASYNC_ETIMEOUT, or ASYNC_EDEADLOCK on one of the executor's own threads.
+ * Returns 0, ASYNC_ETIMEOUT, or ASYNC_EDEADLOCK on one of the executor's own threads. A durable
+ * executor counts every process's calls, and gives ASYNC_ESETTINGS if it has no usable settings.
  */
 ASYNC_API int async_executor_await_idle(async_executor *executor, async_duration limit);
 /*

@@ -59,7 +59,7 @@ struct async_error {
  * True if the body will never start; the future then fails with ASYNC_ECANCELLED, unless it had
  * failed already. A running body sees async_cancel_requested(). The cancel flows on to each input
  * that nobody else holds, and the future settles only once those that borrow have ended. Does not
- * wait or release.
+ * release, and waits only for the store of a durable call.
  */
 #define async_cancel(future) async_future_cancel(ASYNC__HANDLE(ASYNC__FRESH, future))
 /* Whether the future has settled. Does not wait. */
