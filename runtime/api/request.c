@@ -61,7 +61,9 @@ int async_await_shutdown_request(async_duration limit)
                                           : ASYNC_ETIMEOUT;
         if (code != ASYNC_ETIMEOUT || clock_now() >= deadline)
             break;
-        async__counter_wait(&news, seen, deadline);
+        /* A signal interrupts a wait with a limit, even under SA_RESTART. ThreadSanitizer needs
+         * that, since it runs a handler only once the system call has returned. */
+        async__counter_wait(&news, seen, clock_earlier(deadline, NEVER - 1));
     }
     async__hook_remove(&hook);
     return code;
