@@ -303,6 +303,14 @@ static void set_gates(unsigned gate)
     pthread_mutex_unlock(&async__registry_lock);
 }
 
+/* A provider says itself what it is waiting for, so that time brings no notice about executors. */
+static void stop_stores(struct drain *drain)
+{
+    int64_t began = clock_now();
+    async__stores_stop();
+    drain->next_notice += clock_now() - began;
+}
+
 int async__drain(void (*on_tick)(void))
 {
     int64_t start = clock_now();
@@ -329,7 +337,7 @@ int async__drain(void (*on_tick)(void))
     }
     await_rest(&drain);
     /* Recording the last results may fire stages, and those may store calls again. */
-    async__stores_stop();
+    stop_stores(&drain);
     /* Bodies may have been relying on timeouts and I/O until now. Failing those may fire stages. */
     async__poller_set_closed(true);
     await_rest(&drain);
@@ -337,7 +345,7 @@ int async__drain(void (*on_tick)(void))
     await_rest(&drain);
 
     set_gates(GATE_CLOSED);
-    async__stores_stop();
+    stop_stores(&drain);
     FOR_EACH_EXECUTOR (executor, true) {
         await(&drain, executor, ENDED);
         async__end_relief(executor);
