@@ -21,8 +21,9 @@ struct step {
         SETTLING,   /* it is claimed, and is to be discarded */
         CONCLUDING  /* likewise, but it has let go already */
     } phase;
-    bool answers;  /* whether its body starts is part of what async_cancel returns */
-    uint32_t next; /* the index of the input to look at next */
+    bool answers;   /* whether its body starts is part of what async_cancel returns */
+    bool is_direct; /* async_cancel was given this very future */
+    uint32_t next;  /* the index of the input to look at next */
     /* The rest are for a claimed future. */
     enum reach reach;
     outcome result;
@@ -34,6 +35,7 @@ struct step {
 struct walk {
     struct array steps;
     bool never_starts;
+    bool is_for_shutdown; /* it began with a future that is failing with ASYNC_ESHUTDOWN */
 };
 
 static bool walk_from(struct step first);
@@ -105,10 +107,17 @@ static bool stands_for_input(async_future *future)
     return node && !body_of(future->function) && node->kind->needs == NEEDS_ONE_OR_TIME;
 }
 
-/* Returns false if the future is to stay pending, until the stored call has ended. */
+/*
+ * Returns false if the future is to stay pending, until the stored call has ended. A shutdown fails
+ * the futures that lead to a stored call, in no particular order, but the call must outlive it.
+ */
 static bool cancel_in_store(struct walk *walk, struct step *step, async_remote *remote)
 {
-    enum async_cancel_effect effect = kind_of_remote(remote)->cancel(remote);
+    bool is_ending =
+        walk->is_for_shutdown || atomic_load(&remote->executor->gate) & ~(unsigned)GATE_SYNC;
+    enum async_cancel_effect effect = is_ending && !step->is_direct
+                                          ? ASYNC_CANCEL_TOO_LATE
+                                          : kind_of_remote(remote)->cancel(remote);
     walk->never_starts &= !step->answers || effect == ASYNC_CANCEL_PREVENTED;
     step->answers = false;
     return effect != ASYNC_CANCEL_TOO_LATE;
@@ -284,7 +293,10 @@ static bool walk_from(struct step first)
 {
     struct step buffer[USUAL_STEPS];
     buffer[0] = first;
-    struct walk walk = {{buffer, 1, USUAL_STEPS, true}, true};
+    const struct failure *cause = outcome_failure(first.result);
+    struct walk walk = {.steps = {buffer, 1, USUAL_STEPS, true},
+                        .never_starts = true,
+                        .is_for_shutdown = cause && cause->error.code == ASYNC_ESHUTDOWN};
     /* User code may run at any step, and may fork. The rest of the walk is then the parent's. */
     for (uint8_t generation = async__generation; walk.steps.count && !forked_since(generation);) {
         struct step *top = (struct step *)walk.steps.items + (walk.steps.count - 1);
@@ -303,7 +315,8 @@ static bool walk_from(struct step first)
 
 bool async_future_cancel(async_future *future)
 {
-    return walk_from((struct step){.future = future_retain(future), .answers = true});
+    return walk_from(
+        (struct step){.future = future_retain(future), .answers = true, .is_direct = true});
 }
 
 void async__abandon(async_future *future, outcome result, enum reach reach)
