@@ -31,6 +31,7 @@ int async_call_state_of(async_executor *executor, const char *id, enum async_cal
     if (code || !id)
         return code;
     code = attachment->provider->state_of(attachment->state, id, state, &reason);
+    async__attachment_after_use(attachment);
     return code ? async__explain(code, "%s", reason.text) : 0;
 }
 
@@ -44,6 +45,7 @@ int async_executor_store_stats(async_executor *executor, struct async_store_stat
     if (code)
         return code;
     code = attachment->provider->count(attachment->state, stats, &reason);
+    async__attachment_after_use(attachment);
     return code ? async__explain(code, "%s", reason.text) : 0;
 }
 

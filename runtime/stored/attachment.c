@@ -115,6 +115,13 @@ void async__report_store(async_executor *executor, FILE *out)
     (void)fputc('\n', out);
 }
 
+void async__attachment_after_use(const struct attachment *attachment)
+{
+    /* The gate is still open if a body has called exit, and its call must not be given back. */
+    if (async__self.exiting && atomic_load(&attachment->executor->gate) & GATE_CLOSED)
+        async__stores_stop();
+}
+
 #define FOR_EACH_ATTACHMENT(each) \
     for (const struct attachment *each = atomic_load(&attachments); each; each = each->next)
 

@@ -176,6 +176,8 @@ static struct failure *end(async_batch *batch, bool is_committed)
     }
     if (!batch->failure)
         store_collected(batch);
+    if (batch->attachment)
+        async__attachment_after_use(batch->attachment);
     struct failure *failure = batch->failure;
     async__outgoing_fail(&batch->written, failure);
     async__outgoing_fail(&batch->collected, failure);

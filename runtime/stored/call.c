@@ -11,6 +11,7 @@ static int store_alone(const struct attachment *attachment, struct async_outgoin
 {
     prepare_to_wait();
     int code = attachment->provider->store(attachment->state, call, reason);
+    async__attachment_after_use(attachment);
     if (!code)
         async__outgoing_update_ids(&(struct outgoing_list){call, call});
     return code;
@@ -179,6 +180,7 @@ async_future *async__stored_find(const struct job *job, const char *id)
     struct async_reason reason;
     prepare_to_wait();
     int code = attachment->provider->find(attachment->state, remote, &reason);
+    async__attachment_after_use(attachment);
     if (code) {
         async_remote_retain(remote);
         atomic_fetch_or(&remote->node.future.state, STARTED);
