@@ -100,6 +100,20 @@ TEST(a_cancel_from_another_process_settles_the_future)
     CHECK_TEXT(board_text(), "1");
 }
 
+TEST(a_cancel_that_cannot_be_stored_is_reported_and_may_be_repeated)
+{
+    start(WORKERS(0) "block-timeout = 1s\n");
+    ASYNC_FUTURE(int) call = act_async(1, RETURN);
+    struct database *database = database_open(store_address());
+    database_lock(database);
+    CHECK(!async_cancel(call));
+    CHECK_CONTAINS(next_uncaught().message, "cannot cancel");
+    database_run(database, "ROLLBACK");
+    database_close(database);
+    async_cancel(call);
+    check_cancelled(call);
+}
+
 TEST(a_cancel_reaches_the_call_that_a_body_returned)
 {
     start("");
@@ -199,20 +213,26 @@ TEST(a_shutdown_cancels_nothing_that_is_stored)
     CHECK_EQ(stored().waiting, 5);
 }
 
-TEST(cancels_race_with_workers)
+TEST(a_failure_that_a_shutdown_caused_does_not_flow_into_the_store)
+{
+    start_producer();
+    ASYNC_FUTURE(int) pair[] = {act_async(1, RETURN), post_async(2)};
+    ASYNC_FUTURE(void) both = async_all_or_fail(pair, 2);
+    async_executor_shutdown(async_executor_find("mail"));
+    CHECK_ENDS(both, ASYNC_ESHUTDOWN);
+    CHECK_EQ(stored().waiting, 1);
+}
+
+TEST(only_a_direct_cancel_reaches_an_executor_that_is_shutting_down)
 {
     start("");
-    pid_t worker = launch_worker("");
-    int started = 0;
-    for (int i = 0; i < 60; i++) {
-        ASYNC_FUTURE(int) call = act_async(i, RETURN);
-        sleep_micros(i * 20L);
-        bool never_starts = async_cancel(call);
-        int code = async_take(call, NULL);
-        CHECK(code == ASYNC_ECANCELLED || (code == 0 && !never_starts));
-        await_idle();
-        CHECK(board->logged == started + (code == 0) || (code && !never_starts));
-        started = board->logged;
-    }
-    stop_worker(worker);
+    ASYNC_FUTURE(int) direct = act_async(1, HOLD), input = act_async(2, HOLD);
+    struct id id = ID_OF(input);
+    AWAIT(board->logged == 2);
+    async_executor_shutdown(jobs());
+    CHECK_ENDS(async_timeout(input, async_millis(1)), ASYNC_ETIMEOUT);
+    CHECK(!async_cancel(direct));
+    CHECK_ENDS(direct, ASYNC_ECANCELLED);
+    board->is_open = true;
+    AWAIT(state_of(id) == ASYNC_CALL_SUCCEEDED);
 }

@@ -155,6 +155,13 @@ void database_begin(struct database *database)
     kind()->run(database->connection, kind()->begin);
 }
 
+void database_lock(struct database *database)
+{
+    database_begin(database);
+    if (is_postgresql())
+        database_run(database, "LOCK TABLE %s", calls_table());
+}
+
 int database_write(struct database *database, async_batch *batch)
 {
     return kind()->write(database->connection, batch);

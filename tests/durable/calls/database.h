@@ -20,6 +20,8 @@ void database_close(struct database *database);
 /* Runs a statement, which must succeed. Returns the first column of its first row, or 0. */
 long database_run(struct database *database, const char *format, ...) ASYNC_PRINTF(2, 3);
 void database_begin(struct database *database);
+/* Begins a transaction that keeps the runtime from writing. */
+void database_lock(struct database *database);
 /* async_batch_write_sqlite or async_batch_write_postgresql. */
 int database_write(struct database *database, async_batch *batch);
 

@@ -42,18 +42,25 @@ TEST(a_shutdown_finishes_what_is_running_and_leaves_the_rest)
     CHECK_GIVES(async_find_call(act, id.text), 2);
 }
 
-TEST(a_shutdown_gives_back_what_does_not_finish)
+static void shut_down_with(const char *settings, int given_back)
 {
-    start("[jobs]\n" IMPATIENT);
+    int before = board->logged;
+    start(settings);
     ASYNC_FUTURE(int) calls[] = {act_async(1, HOLD), act_async(2, YIELD)};
-    AWAIT(board->logged == 2);
+    AWAIT(board->logged == before + given_back);
     capture_stderr();
     int code = async_shutdown();
     free(captured_stderr());
     CHECK(code == 0 || code == ASYNC_ETIMEOUT);
     for (size_t i = 0; i < COUNT(calls); i++)
         CHECK_ENDS(calls[i], ASYNC_ESHUTDOWN);
-    check_given_back(2);
+    check_given_back(given_back);
+}
+
+TEST(a_shutdown_gives_back_what_does_not_finish)
+{
+    shut_down_with(WORKERS(2) IMPATIENT, 2);
+    shut_down_with(WORKERS(4) "wait-for-tasks-to-complete-on-shutdown = false\n", 4);
 }
 
 static int wait_for_delayed(int value)
@@ -163,9 +170,9 @@ TEST(calls_from_exit_handlers_are_stored)
 {
     start_producer();
     CHECK_EQ(await_exit(launch("peer", "call-at-exit", "")), 0);
-    CHECK_EQ(rows(), 2);
+    CHECK_EQ(rows(), 3);
     CHECK_EQ(await_exit(launch("peer", "first-call-at-exit", "")), 0);
-    CHECK_EQ(rows(), 4);
+    CHECK_EQ(rows(), 6);
     CHECK_EQ(stored().running, 0);
 }
 

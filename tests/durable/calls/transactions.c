@@ -140,9 +140,7 @@ TEST(without_a_batch_a_call_waits_for_the_programs_own_lock)
     start(WORKERS(0) "block-timeout = 100ms\n");
     struct database *database = database_open(store_address());
     AWAIT(async_executor_store_stats(jobs(), &(struct async_store_stats){0}) == 0);
-    database_begin(database);
-    if (is_postgresql())
-        database_run(database, "LOCK TABLE %s", calls_table());
+    database_lock(database);
     ASYNC_FUTURE(int) call = act_async(1, RETURN);
     const struct async_error *error = async_error_of(call);
     CHECK(error && (error->code == ASYNC_ESTORE || error->code == ASYNC_EINDOUBT));

@@ -62,6 +62,9 @@ static void say_goodbye(void)
     ASYNC_FUTURE(int) call = act_async(8, RETURN);
     int code = async_take(call, NULL);
     REQUIRE(code == 0 || code == ASYNC_ESHUTDOWN);
+    async_batch *batch = async_batch_open();
+    note(9);
+    REQUIRE(async_batch_close(batch) == 0);
 }
 
 static void call_at_exit(void)
