@@ -155,6 +155,11 @@ struct async_run {
     unsigned attempt;
     /* The runtime sets this before the body can start. The provider releases it; it may be NULL. */
     async_future *future;
+    /*
+     * Asked last of all, on the body's thread; it may be NULL. If it returns false, the body does
+     * not run, and the run ends with ASYNC_ECANCELLED.
+     */
+    bool (*may_start)(struct async_run *run);
     /* On the body's thread, just before and after it. `returned` may call async_cancel_requested.
      */
     void (*started)(struct async_run *run);

@@ -84,13 +84,15 @@ static void run_body(struct call *call)
     async_future *task = call->future;
     const struct async_function *function = task->function;
     note_start(task);
-    int code = async__time_limit_start(task);
+    struct async_run *run = stored_run_of(governed_of(task));
+    bool is_withheld = run && run->may_start && !run->may_start(run);
+    int code = is_withheld ? ASYNC_ECANCELLED : async__time_limit_start(task);
     if (code) {
         async__arguments_release(function, future_frame(task), 0, ASYNC_CARRY_OWN);
-        async_fail(code, "cannot time %s: %s", function->name, async_strerror(code));
+        async_fail(code, "cannot %s %s: %s", is_withheld ? "start" : "time", function->name,
+                   async_strerror(code));
         return;
     }
-    struct async_run *run = stored_run_of(governed_of(task));
     if (run)
         run->started(run);
     body_of(function)(future_frame(task));
