@@ -12,12 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-void async__claims_init(struct claims *claims)
-{
-    *claims = (struct claims){0};
-    condition_init(&claims->has_started);
-}
-
 /* Claims of different processes and threads must differ, so each thread starts at a random one. */
 void async__claims_identify(struct engine *engine)
 {
@@ -201,19 +195,6 @@ bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_
     return true;
 }
 
-/* By the time that a turn ends, a shutdown may have begun, or its leases may have run out. */
-static bool may_start(const struct claiming *claiming, int64_t lease_ends)
-{
-    struct engine *engine = claiming->engine;
-    bool is_too_slow = !TAILQ_EMPTY(&claiming->claimed) && time_now() >= lease_ends;
-    if (claiming->lacked_memory || is_too_slow) {
-        async__runs_cool(engine, is_too_slow ? "its commits take as long as its lease"
-                                             : async_strerror(ASYNC_ENOMEM));
-        return false;
-    }
-    return TAILQ_EMPTY(&claiming->claimed) || async_provider_may_take(engine->executor);
-}
-
 /*
  * The engine may still be running a call whose lease it lost, and must not run that twice at once.
  * So the old run takes over the new claim, to give it back when it has ended.
@@ -258,32 +239,15 @@ static void start_all(struct claiming *claiming, int64_t lease_ends)
         !claiming->free_threads || (count && count >= work->wanted) || met_suspect;
 }
 
-static void set_starting(struct engine *engine, bool is_starting)
-{
-    engine_lock(engine);
-    engine->claims->is_starting = is_starting;
-    engine_unlock(engine);
-    pthread_cond_broadcast(&engine->claims->has_started);
-}
-
-/* The starts use no store, but writing to stderr could hold them up. */
-void async__claims_await_starts(struct engine *engine)
-{
-    int64_t deadline = time_now() + SECOND;
-    while (engine->claims->is_starting && time_now() < deadline)
-        condition_wait(&engine->claims->has_started, &engine->lock, deadline);
-}
-
 void async__claims_finish(struct claiming *claiming, enum store_status status, int64_t began)
 {
     struct engine *engine = claiming->engine;
     struct claims *claims = engine->claims;
-    int64_t lease_ends = async__lease_end(engine, began);
-    set_starting(engine, true);
-    bool starts = status == STORE_OK && may_start(claiming, lease_ends);
+    bool starts = status == STORE_OK && !claiming->lacked_memory;
+    if (claiming->lacked_memory)
+        async__runs_cool(engine, async_strerror(ASYNC_ENOMEM));
     if (starts)
-        start_all(claiming, lease_ends);
-    set_starting(engine, false);
+        start_all(claiming, async__lease_end(engine, began));
     if (starts || (status != STORE_OK && status != STORE_IN_DOUBT))
         set_loose(engine, 0);
     if (status == STORE_OK)

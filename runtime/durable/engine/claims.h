@@ -23,8 +23,6 @@ struct claims {
     int64_t last_claim;
     int64_t loose_claim;   /* or 0; it changes under the engine's lock */
     bool has_new_settings; /* guarded by the engine's lock */
-    bool is_starting;      /* likewise; the thread is handing a turn's runs to the runtime */
-    pthread_cond_t has_started;
     bool may_have_work;
     int64_t next_due_date;
     enum {
@@ -50,7 +48,6 @@ struct claiming {
     char key[CODEC_KEY_SIZE];
 };
 
-void async__claims_init(struct claims *claims);
 /* When the engine's thread starts. */
 void async__claims_identify(struct engine *engine);
 /* There may be calls to claim. */
@@ -71,10 +68,4 @@ void async__claims_drop_loose(struct engine *engine);
 bool async__claims_plan(struct engine *engine, struct claiming *claiming, int64_t now);
 /* Starts the runs if the turn succeeded. It began at `began`. */
 void async__claims_finish(struct claiming *claiming, enum store_status status, int64_t began);
-/*
- * For another thread that has the lock, once the runtime has stopped letting the engine take calls.
- * Afterwards the runtime has every run that it will get, so its drain waits for them all.
- */
-void async__claims_await_starts(struct engine *engine);
-
 #endif

@@ -35,11 +35,11 @@ static void reset(struct engine *engine)
     engine->writers = 0;
     for (struct function *function = engine->functions; function; function = function->next)
         function->queued = function->unended = 0;
+    *engine->claims = (struct claims){0};
     *engine->health = (struct health){0};
     *engine->needs = (struct needs){0};
     *engine->sweep = (struct sweep){0};
     *engine->turns = (struct turns){0};
-    async__claims_init(engine->claims);
     async__leases_init(engine->leases);
     async__requests_init(engine->requests);
     async__runs_init(engine->runs);

@@ -1,5 +1,4 @@
 /* The provider's functions, as the program's threads call them, and the library's public ones. */
-#include "engine/claims.h"
 #include "engine/configure.h"
 #include "engine/life.h"
 #include "engine/need.h"
@@ -181,7 +180,6 @@ static void wind_down(void *state)
     engine->orders.is_taking = false;
     engine->orders.is_winding_down = true;
     engine_wake(engine);
-    async__claims_await_starts(engine);
     engine_unlock(engine);
 }
 

@@ -76,6 +76,19 @@ static void note_new_room(struct engine *engine)
     engine_wake(engine);
 }
 
+/* While it was queued, a shutdown may have begun, or another worker may have taken its call. */
+static bool may_start(struct async_run *base)
+{
+    struct run *run = (struct run *)base;
+    engine_lock(run->engine);
+    bool has_lease = time_now() < run->lease_ends;
+    bool is_wanted = run->phase == RUN_QUEUED && !run->is_recalled && !run->is_cancelled;
+    engine_unlock(run->engine);
+    if (!has_lease)
+        async__runs_cool(run->engine, "their leases run out before they can start");
+    return has_lease && is_wanted && async_provider_may_take(run->engine->executor);
+}
+
 static void on_started(struct async_run *base)
 {
     struct run *run = (struct run *)base;
@@ -209,6 +222,7 @@ struct run *async__run_new(struct engine *engine, struct function *function,
         return NULL;
     *run = (struct run){.base = {.function = function->function,
                                  .attempt = call->failures + call->crashes + 1,
+                                 .may_start = may_start,
                                  .started = on_started,
                                  .returned = on_returned,
                                  .ended = on_ended},

@@ -139,7 +139,7 @@ static enum store_status outlast_lease(const struct use *use)
         sleep_micros((long)use->turn->lease);
         slow_turn_ended = now_ns();
     } else if (is_of_jobs(use, STEP_TURN)) {
-        reaches(1, use->turn->doubtful_claim && !bodies_run);
+        reaches(1, use->turn->endings && use->turn->endings->state == CALL_READY && !bodies_run);
         if (stage && !next_reaping && use->turn->work && use->turn->work->reaps)
             next_reaping = now_ns();
     }

@@ -34,7 +34,7 @@ TEST(a_call_that_is_claimed_as_a_shutdown_begins_is_given_back)
     CHECK_EQ(calls_in_state("ready"), 1);
 }
 
-static atomic_bool starts_late, was_stopped;
+static atomic_bool starts_late;
 
 static struct orders orders_of(struct engine *engine)
 {
@@ -44,21 +44,19 @@ static struct orders orders_of(struct engine *engine)
     return orders;
 }
 
-/* A drain that did not wait for this would find nothing running, and soon stop the engine. */
+/* The drain finds nothing running meanwhile, and goes on to stop the engine. */
 WRAP(void, async_run_start, async_executor *executor, struct async_run *run, void *frame)
 {
-    if (atomic_exchange(&starts_late, false)) {
+    bool is_late = atomic_exchange(&starts_late, false);
+    if (is_late) {
         gate_arrive(gate);
-        AWAIT(orders_of(jobs_engine()).is_winding_down);
-        int64_t since = now_ns();
-        sleep_micros(20000);
-        was_stopped =
-            orders_of(jobs_engine()).stop_began && now_ns() - since < async_millis(500).ns;
+        AWAIT(orders_of(jobs_engine()).stop_began);
     }
     real_async_run_start(executor, run, frame);
+    AWAIT(!is_late || async_future_is_done(run->future));
 }
 
-TEST(a_shutdown_waits_for_a_run_that_is_being_handed_over)
+TEST(a_run_that_reaches_the_runtime_during_a_shutdown_does_not_start)
 {
     static struct gate starting = GATE;
     gate = &starting;
@@ -67,8 +65,8 @@ TEST(a_shutdown_waits_for_a_run_that_is_being_handed_over)
     plain_fire(1);
     gate_await(gate, 1);
     CHECK_EQ(async_shutdown(), 0);
-    CHECK(!was_stopped);
-    CHECK_EQ(calls_in_state(bodies_run ? "succeeded" : "ready"), 1);
+    CHECK_EQ(bodies_run, 0);
+    CHECK_EQ(calls_in_state("ready"), 1);
 }
 
 static int ignore_stop(int n)
