@@ -12,6 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define STREAM_PAUSE (4 * MILLISECOND)
+
 /* Claims of different processes and threads must differ, so each thread starts at a random one. */
 void async__claims_identify(struct engine *engine)
 {
@@ -66,6 +68,13 @@ int64_t async__claims_due(struct engine *engine, int64_t now)
             ? now
             : least(async__reap_due(engine), async__calendar_time_of(engine->calendar, date));
     return most(due, runs->cool_until);
+}
+
+int64_t async__claims_pause_end(struct engine *engine)
+{
+    const struct claims *claims = engine->claims;
+    bool may_pause = engine->view.is_taking && !claims->loose_claim && !async__needs_exist(engine);
+    return may_pause ? claims->paused_until : 0;
 }
 
 int64_t async__claims_loose(const struct engine *engine)
@@ -212,6 +221,15 @@ static void start(struct engine *engine, struct run *run, int64_t lease_ends)
     async__watches_await_run(engine, run->base.id, &run->base);
 }
 
+/* Its limit, and not the store, may have been the reason why the turn claimed no more. */
+static bool is_limited(const struct claiming *claiming, const struct run *run)
+{
+    size_t i = 0;
+    while (claiming->functions[i] != run->function)
+        i++;
+    return claiming->known[i].room != SIZE_MAX;
+}
+
 static void start_all(struct claiming *claiming, int64_t lease_ends)
 {
     struct engine *engine = claiming->engine;
@@ -219,7 +237,10 @@ static void start_all(struct claiming *claiming, int64_t lease_ends)
     const struct work *work = &claiming->work;
     bool has_claimed = !TAILQ_EMPTY(&claiming->claimed), has_suspect = false;
     size_t count = 0;
+    bool is_stream = claiming->follows_runs && work->wanted > claiming->free_threads;
     for (struct run *run; (run = TAILQ_FIRST(&claiming->claimed));) {
+        is_stream &=
+            !run->key && !run->base.function->signature->result && !is_limited(claiming, run);
         TAILQ_REMOVE(&claiming->claimed, run, in_list);
         run->is_extra =
             !async__needs_include(work->needs, run->base.id) && ++count > claiming->free_threads;
@@ -230,6 +251,8 @@ static void start_all(struct claiming *claiming, int64_t lease_ends)
         async__leases_note_end(engine, lease_ends);
     async__needs_finish(engine, work->needs);
 
+    claims->paused_until =
+        is_stream && count && count < work->wanted ? time_now() + STREAM_PAUSE : 0;
     bool met_suspect = work->wanted && work->met_suspect;
     if (work->takes_suspect && has_suspect)
         claims->suspect = SUSPECT_CLAIMED;

@@ -6,6 +6,11 @@
  * started soon afterwards, so that it keeps nothing from other workers or from more urgent calls
  * for long.
  *
+ * A worker that keeps up with a stream of quick calls would commit once for each, and so halve the
+ * rate of whoever is storing them. So it pauses for a few milliseconds between such turns. It does
+ * not pause after claiming a call that has a result, a key or a limit, since something is then
+ * likely to be waiting for that call to end.
+ *
  * A claim is loose from when a turn asks for it until its runs start or it is known to have no
  * calls. The next turn gives back a claim that is still loose, as after a commit in doubt, and
  * claims nothing itself. So there is never more than one.
@@ -25,6 +30,7 @@ struct claims {
     bool has_new_settings; /* guarded by the engine's lock */
     bool may_have_work;
     int64_t next_due_date;
+    int64_t paused_until;
     enum {
         SUSPECT_NONE,
         SUSPECT_MET,    /* the engine is waiting to be alone */
@@ -44,6 +50,7 @@ struct claiming {
     struct need_plan need_plan;
     struct run_list claimed;
     struct reaped *reaped;
+    bool follows_runs; /* the turn also records some */
     bool lacked_memory;
     char key[CODEC_KEY_SIZE];
 };
@@ -59,6 +66,8 @@ void async__claims_review_solitude(struct engine *engine);
 
 /* Needs the lock. When a turn should do a worker's work, or STORE_NEVER. */
 int64_t async__claims_due(struct engine *engine, int64_t now);
+/* Needs the lock. Until when results and new claims should wait, or 0. */
+int64_t async__claims_pause_end(struct engine *engine);
 /* Also for another thread that has the lock. */
 int64_t async__claims_loose(const struct engine *engine);
 /* When it has been given back, or the engine has given up on that. */

@@ -42,7 +42,8 @@ static int64_t when_due(struct engine *engine, int64_t now)
     bool has_requests = async__requests_are_waiting(engine, ACCESS_WRITE);
     int64_t due = has_requests || has_chores || turns->must_announce
                       ? now
-                      : least(async__record_due(engine, now), async__claims_due(engine, now));
+                      : most(least(async__record_due(engine, now), async__claims_due(engine, now)),
+                             async__claims_pause_end(engine));
     engine_unlock(engine);
     bool is_awaited = has_requests || engine->view.stop_began;
     return most(least(due, async__leases_due(engine)),
@@ -142,6 +143,7 @@ static enum store_status take(struct engine *engine, struct request_list *reques
     /* These come after the claims, so that a suspect starts with every earlier run recorded. */
     struct run_list ended;
     turn.endings = async__record_plan(engine, &ended);
+    claiming.follows_runs = turn.endings != NULL;
     turn.renewals = async__leases_to_renew(engine, began);
 
     enum store_status status = engine->store->kind->turn(engine->store, &turn, reason);

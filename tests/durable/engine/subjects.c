@@ -46,6 +46,11 @@ int timed(int n)
     return body(n);
 }
 
+void silent(int n)
+{
+    body(n);
+}
+
 int other(int n)
 {
     return body(n);

@@ -11,6 +11,7 @@ ASYNC_ON("jobs") int single(int n);
 ASYNC_ON("jobs") int limited(int n);
 ASYNC_ON("jobs") int spaced(int n);
 ASYNC_ON("jobs") int timed(int n);
+ASYNC_ON("jobs") void silent(int n);
 ASYNC_ON("more") int other(int n);
 
 #endif

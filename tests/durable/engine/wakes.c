@@ -1,6 +1,7 @@
 /* Nothing that is ready waits for a tick. These tests have none, so they would hang. */
 #include "fixture.h"
 
+#include "engine/claims.h"
 #include "engine/record.h"
 #include "wrap.h"
 
@@ -141,6 +142,48 @@ TEST(reads_go_on_while_the_store_is_locked)
     sql("UPDATE asyncgen_calls SET state = 'cancelled'");
     ring_bell();
     CHECK_ENDS(call, ASYNC_ECANCELLED);
+}
+
+static const char *stream_function;
+static atomic_int streamed, pauses;
+static atomic_bool stream_has_ended;
+
+/* Stores one more call after each turn, as a producer that is as quick as the worker would. */
+static enum store_status feed_stream(const struct use *use)
+{
+    if (use->step != STEP_COMMITTED || strcmp(use->executor, "jobs") != 0 || stream_has_ended)
+        return STORE_OK;
+    pauses += jobs_engine()->claims->paused_until != 0;
+    stream_has_ended = pauses >= 3 || (streamed >= 50 && strcmp(stream_function, "silent") != 0);
+    if (!stream_has_ended)
+        insert_call("jobs", stream_function, ++streamed, 0);
+    return STORE_OK;
+}
+
+static void run_stream(const char *function)
+{
+    start_still("pool-size = 2", "");
+    stream_function = function;
+    streamed = 1;
+    pauses = 0;
+    stream_has_ended = false;
+    insert_call("jobs", function, 1, 0);
+    faulty_hook(feed_stream);
+    ring_bell();
+    AWAIT(stream_has_ended && calls_in_state("succeeded") == streamed);
+    CHECK_EQ(bodies_run, streamed);
+}
+
+TEST(a_worker_pauses_in_a_stream_of_void_calls_and_then_goes_on)
+{
+    run_stream("silent");
+    CHECK_EQ(pauses, 3);
+}
+
+TEST(a_worker_does_not_pause_between_calls_that_have_results)
+{
+    run_stream("plain");
+    CHECK_EQ(pauses, 0);
 }
 
 static int wait_for_child(int n)
