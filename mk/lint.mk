@@ -10,9 +10,9 @@ CI_PACKAGES += clang-format clang-tidy
 LINT_FOLDERS := include runtime gen tests examples
 LINT_ONLY ?= $(wildcard $(LINT_FOLDERS))
 LINT_FILES = $(filter-out $(LINT_SKIP),$(sort $(shell find $(LINT_ONLY) -name '*.[ch]')))
-# A file's own stubs come first, since two folders may each have a header of one name.
+# A file's own folder and stubs come first, since two folders may each have a header of one name.
 LINT_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -iquote $(BUILD)/stubs/$(<D) -iquote $(<D) -Iinclude \
-	-iquote $(firstword $(subst /, ,$<)) -iquote runtime -iquote tests/support $(LINT_FLAGS)
+	-iquote $(firstword $(subst /, ,$<)) -iquote runtime -iquote tests/support $(LINT_OWN_FLAGS) $(LINT_FLAGS)
 LINT_HEADERS = ^($(CURDIR)/)?($(subst $(subst ,, ),|,$(LINT_FOLDERS)))/
 # For a sub-make: every CPU, unless the user gave -j.
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

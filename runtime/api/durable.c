@@ -11,11 +11,13 @@ static int find_attachment(async_executor *executor, const struct attachment **a
     int code = async__enter();
     if (code)
         return code;
-    code = executor && executor_stores(executor)
-               ? async__store_prepare(executor)
-               : async__explain(ASYNC_EINVAL, "executor \"%s\" has no store",
-                                executor ? executor->name : "");
-    *attachment = executor ? atomic_load(&executor->attachment) : NULL;
+    if (executor && executor_stores(executor)) {
+        code = async__store_prepare(executor);
+        *attachment = atomic_load(&executor->attachment);
+    } else {
+        code = ASYNC_EINVAL;
+        async__explain(code, "executor \"%s\" has no store", executor ? executor->name : "");
+    }
     pthread_mutex_unlock(&async__registry_lock);
     prepare_to_wait();
     return code;

@@ -25,6 +25,7 @@ $(call stub_objects,$1): $6.async.c
 
 $(call objects,$3): | $6.async.h
 $(call stub_objects,$1) $(call objects,$3): private PART_FLAGS += $(call stub_includes,$1) $5
+$(3:%=$(BUILD)/lint/%.ok): private LINT_OWN_FLAGS += $(call stub_includes,$1)
 LINT_FLAGS += $(call stub_includes,$1) $5
 LINT_NEEDS += $6.async.h
 endef
