@@ -66,14 +66,14 @@ check "no rounds is refused" 1 "--rounds must be" "$real" --rounds=0
 
 stand_in stubs 900 400 100
 # The peer's two configurations are one program: the second is twice as fast.
-stand_in tbb 2400 2400 2400
-sed -i '2a case $* in *variant=spawn*) while read -r _; do echo 1200; done; exit ;; esac' "$work/mock/tbb"
+stand_in tbb 3600 3600 3600
+sed -i '2a case $* in *variant=spawn*) while read -r _; do echo 1800; done; exit ;; esac' "$work/mock/tbb"
 set -- "$mock" --only=roundtrip --peers=tbb --rounds=3
 check "median and spread" 0 "| asyncgen | | 400 | 100 to 900 |" "$@"
-check "the faster configuration counts" 0 "oneTBB | 400 | 1,200 | 3.00 | met |" "$@"
+check "the faster configuration counts" 0 "oneTBB | 400 | 1,800 | 4.50 | met |" "$@"
 check "--only takes a peer too" 0 "1 met, 0 missed, 1 skipped." "$mock" --only=roundtrip,tbb --rounds=3
 stand_in stubs 500 500 500
-check "a missed target" 0 "oneTBB | 500 | 1,200 | 2.40 | MISSED |" "$@"
+check "a missed target" 0 "oneTBB | 500 | 1,800 | 3.60 | MISSED |" "$@"
 check "a target with no peer" 0 "0 met, 1 missed, 1 skipped." "$@"
 stand_in stubs 500 500
 check "a contender that dies" 1 "| asyncgen | | FAILED |" "$@"
@@ -88,6 +88,20 @@ check "a keyed call is judged against a plain one" 0 "no-policy | 970 | 97.0 | 1
     "$mock" --only=policies --rounds=1
 stand_in floor 80
 check "a cost within its ratio" 0 "| 1.21 | met |" "$mock" --only=paced --peers=floor --rounds=1
+
+set -- "$mock" --smoke --only=even-2us-10k --rounds=1
+stand_in glib "'20 30 90'"
+stand_in stubs "'21 30 50'"
+check "a point of the sweep" 0 "| even-2us-10k | 21.0 | 20.0 | 30.0 | 30.0 | 50.0 | 90.0 | met" "$@"
+stand_in stubs "'23 30 50'"
+check "too much CPU in the sweep" 0 "MISSED: CPU" "$@"
+stand_in stubs "'21 31 50'"
+check "too long a wait in the sweep" 0 "MISSED: wait" "$@"
+stand_in stubs 21
+check "a sample that lacks its waits" 1 "did not print a number" "$@"
+check "a rate that the machine cannot carry" 0 "too few CPUs" \
+    taskset -c "$(sed -n 's/^Cpus_allowed_list:\s*\([0-9]*\).*/\1/p' /proc/self/status)" \
+    "$mock" --only=even-2us-10k --rounds=1
 
 # This stand-in costs 96 on SQLite, and on PostgreSQL 96 divided by its number of workers.
 ln -sf "$built/durable/driver" "$mock"

@@ -1,6 +1,7 @@
 /* Questions about a plan. A driver is linked with one plan. */
 #include "plan.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 bool listed(const char *list, const char *word)
@@ -43,4 +44,22 @@ bool enters(const struct entrant *entrant, const struct workload *workload)
 bool is_headline(const struct workload *workload)
 {
     return strcmp(workload->group, "speed") == 0;
+}
+
+bool is_in_sweep(const struct workload *workload)
+{
+    return strcmp(workload->job, "sweep") == 0;
+}
+
+static double option_of(const struct workload *workload, const char *prefix)
+{
+    return strtod(strstr(workload->options, prefix) + strlen(prefix), NULL);
+}
+
+/* The producer takes a whole one, since it spins until each call is due. */
+double cpus_needed(const struct workload *workload)
+{
+    if (!is_in_sweep(workload))
+        return 0;
+    return 1 + option_of(workload, "rate=") * option_of(workload, "body=") / 1e9;
 }

@@ -4,11 +4,11 @@
 #include "chart.h"
 #include "race.h"
 #include "report.h"
+#include "sweep.h"
 
 #include <errno.h>
 #include <getopt.h>
 #include <libgen.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -149,9 +149,7 @@ static void finish(FILE *file, const char *name)
 /* The Makefile leaves the processor and the versions in setup.md. */
 static void describe_run(FILE *out, const struct rules *rules)
 {
-    cpu_set_t cpus;
-    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
-        fprintf(out, "- Usable CPUs: %d\n", CPU_COUNT(&cpus));
+    fprintf(out, "- Usable CPUs: %d\n", usable_cpus());
     FILE *setup = fopen("setup.md", "r");
     if (setup) {
         for (int byte; (byte = fgetc(setup)) != EOF;)
@@ -171,6 +169,7 @@ static void write_files(const struct results *results, const struct rules *rules
     fputs("# Benchmark results\n\n", out);
     describe_run(out, rules);
     report_summary(out, results);
+    report_sweep(out, results);
     report_targets(out, results);
     fputs("## Every configuration\n\n", out);
     for (const struct workload *workload = workloads; workload->name; workload++)
@@ -214,6 +213,7 @@ int main(int argc, char **argv)
             report_workload(stdout, &results, first);
     }
     report_summary(stdout, &results);
+    report_sweep(stdout, &results);
     report_targets(stdout, &results);
     write_files(&results, &request.rules, folder);
 

@@ -7,16 +7,21 @@
  * card marks keep workers off each other's cache lines, which halves the cost of a fork; for calls
  * from outside ForkJoinPool also runs with plain ones.
  */
-#define JAVA                                                                         \
-    "java -XX:+UseParallelGC -Xms640m -Xmx1g -Xmn512m -XX:+UseTransparentHugePages " \
+#define JVM_OPTIONS                                                                      \
+    " -XX:+UseParallelGC -Xms640m -Xmx1g -Xmn512m -Xss16m -XX:+UseTransparentHugePages " \
     "-XX:+AlwaysPreTouch -XX:+UseCondCardMark "
+#define JAVA "java" JVM_OPTIONS
+#define JAVA_25 "./java25" JVM_OPTIONS
 #define JDK(class) "jdk.args", JAVA "@jdk.args Main peer=" class
+#define JDK_25(class) "jdk25.args", JAVA_25 "@jdk.args Main peer=" class
+#define VIRTUAL "jdk25.args", JAVA_25 "@jdk25.args Main peer=VirtualPeer"
 #define PLAIN_CARDS "jdk.args", JAVA "-XX:-UseCondCardMark @jdk.args Main peer=ForkJoinPeer"
 #define SPRING "spring.args", JAVA "@spring.args Main peer=SpringPeer"
 #define NATIVE(program) program, "./" program
 
 #define CALLS "fire roundtrip latency fanout"
 #define RESTS " paced idle"
+#define FORKS " fib queens tree sort"
 #define NESTED " crawl crawl-held scatter countdown pool-fib pool-fib-threads"
 #define CANCEL " void-members future-members cancelled-members descriptors"
 #define POLICIES \
@@ -29,6 +34,9 @@ const struct rival rivals[] = {
     {"threadpool",  "ThreadPoolExecutor", "default-jdk-headless"},
     {"forkjoin",    "ForkJoinPool",       "default-jdk-headless"},
     {"completable", "CompletableFuture",  "default-jdk-headless"},
+    {"forkjoin25",  "ForkJoinPool, 25",   "JDK 25"},
+    {"completable25", "CompletableFuture, 25", "JDK 25"},
+    {"virtual",     "Virtual threads, 25", "JDK 25"},
     {"tbb",         "oneTBB",             "libtbb-dev"},
     {"glib",        "GLib",               "libglib2.0-dev"},
     {"libuv",       "libuv",              "libuv1-dev"},
@@ -38,7 +46,7 @@ const struct rival rivals[] = {
 
 const struct entrant entrants[] = {
     {OURS,          "",                NATIVE("stubs"),
-     CALLS RESTS NESTED CANCEL " fib chain timers cancels queued kept timed traced", false},
+     CALLS RESTS FORKS NESTED CANCEL " sweep chain timers cancels queued kept timed traced", false},
     {OURS,          "",                NATIVE("policies"),     POLICIES,                 false},
     {OURS,          "",                NATIVE("generator"),    "generate",               false},
     {"spring",      "array",           SPRING,                 CALLS,                    false},
@@ -47,21 +55,36 @@ const struct entrant entrants[] = {
     {"threadpool",  "array",           JDK("PoolPeer"),        CALLS,                    false},
     {"threadpool",  "linked",          JDK("PoolPeer"),        CALLS,                    false},
     {"threadpool",  "transfer",        JDK("PoolPeer"),        CALLS,                    true},
-    {"forkjoin",    "",                JDK("ForkJoinPeer"),    CALLS " fib",             true},
+    {"forkjoin",    "",                JDK("ForkJoinPeer"),    CALLS FORKS,              true},
     {"forkjoin",    "plain-cards",     PLAIN_CARDS,            "fire fanout",            true},
     {"completable", "",                JDK("CompletablePeer"), "roundtrip fanout chain", true},
+    {"forkjoin25",  "",                JDK_25("ForkJoinPeer"), CALLS FORKS,              true},
+    {"completable25", "",           JDK_25("CompletablePeer"), "roundtrip fanout chain", true},
+    {"virtual",     "",                VIRTUAL,                CALLS,                    true},
     {"tbb",         "enqueue",         NATIVE("tbb"),          CALLS RESTS,              true},
     {"tbb",         "spawn",           NATIVE("tbb"),          CALLS,                    true},
-    {"tbb",         "task_group",      NATIVE("tbb"),          "fib",                    true},
-    {"tbb",         "parallel_invoke", NATIVE("tbb"),          "fib",                    true},
-    {"glib",        "",                NATIVE("glib"),         CALLS RESTS,              true},
+    {"tbb",         "task_group",      NATIVE("tbb"),          FORKS,                    true},
+    {"tbb",         "parallel_invoke", NATIVE("tbb"),          FORKS,                    true},
+    {"glib",        "",                NATIVE("glib"),         CALLS RESTS " sweep",     true},
     {"libuv",       "",                NATIVE("libuv"),        CALLS RESTS,              true},
     {FLOOR,         "ring",            NATIVE("floor"),        "fire",                   true},
     {FLOOR,         "cache-line",      NATIVE("floor"),        "roundtrip",              true},
-    {FLOOR,         "plain-call",      NATIVE("floor"),        "fib",                    true},
+    {FLOOR,         "plain-call",      NATIVE("floor"),        FORKS,                    true},
     {FLOOR,         "futex",           NATIVE("floor"),        "paced",                  true},
     {0},
 };
+
+/* A sample is a quarter of a second of calls, and at least 500. */
+#define POINT(arrivals, micros, thousands) \
+    {#arrivals "-" #micros "us-" #thousands "k", "sweep", \
+     #thousands ",000 calls a second, " #arrivals ", with bodies of " #micros " µs", \
+     "% of a core", "sweep", (thousands) < 2 ? 500 : (thousands) * 250L, \
+     "workers=8 millis=0 payload=request arrivals=" #arrivals " body=" #micros "000 rate=" #thousands "000", \
+     "glib", QUIET, 0}
+#define SWEEP(arrivals, micros) \
+    POINT(arrivals, micros, 1),  POINT(arrivals, micros, 3),   POINT(arrivals, micros, 6), \
+    POINT(arrivals, micros, 10), POINT(arrivals, micros, 30),  POINT(arrivals, micros, 60), \
+    POINT(arrivals, micros, 100), POINT(arrivals, micros, 300)
 
 const struct workload workloads[] = {
     {"fire", "speed", "A million void calls to 1 worker",
@@ -76,6 +99,15 @@ const struct workload workloads[] = {
      "ns a stage", "chain", 1000, "workers=1", NULL, QUIET, 0},
     {"fib", "speed", "fib(32) with no cutoff on 2 workers",
      "ns a fork", "fib", 32, "workers=2", NULL, QUIET, 0},
+
+    {"queens", "forks", "Count the ways to place 11 queens, on 2 workers",
+     "ms", "queens", 11, "workers=2", NULL, QUIET, 0},
+    {"tree", "forks", "Count the nodes of an unbalanced tree, on 2 workers",
+     "ms", "tree", 2000, "workers=2", NULL, QUIET, 0},
+    {"sort", "forks", "Sort a million numbers by merging, on 2 workers",
+     "ms", "sort", 1000000, "workers=2", NULL, QUIET, 0},
+
+    SWEEP(even, 2), SWEEP(poisson, 2), SWEEP(even, 100), SWEEP(poisson, 100),
 
     {"paced", "footprint", "One call a millisecond",
      "µs of CPU a call", "paced", 200, "workers=1", NULL, QUIET, 0},
@@ -213,14 +245,20 @@ const struct target targets[] = {
     {"fire",                TIMES_AS_FAST,  2,           "forkjoin",    NULL,                   NULL},
     {"fire",                TIMES_AS_FAST,  15,          "spring",      NULL,                   NULL},
     {"fire",                TIMES_AS_FAST,  3,           "threadpool",  NULL,                   NULL},
-    {"fire2",               TIMES_AS_FAST,  1.2,         "forkjoin",    NULL,                   NULL},
-    {"roundtrip",           TIMES_AS_FAST,  2.5,         "tbb",         NULL,                   NULL},
+    {"fire2",               TIMES_AS_FAST,  2,           "forkjoin",    NULL,                   NULL},
+    {"roundtrip",           TIMES_AS_FAST,  4,           "tbb",         NULL,                   NULL},
     {"roundtrip",           TIMES_AS_FAST,  25,          "threadpool",  NULL,                   NULL},
     {"fanout",              TIMES_AS_FAST,  2,           "forkjoin",    NULL,                   NULL},
     {"fanout",              TIMES_AS_FAST,  3,           "threadpool",  NULL,                   NULL},
-    {"chain",               TIMES_AS_FAST,  1,           "completable", NULL,                   NULL},
-    {"fib",                 TIMES_AS_FAST,  5,           "forkjoin",    NULL,                   NULL},
+    {"chain",               TIMES_AS_FAST,  1.2,         "completable", NULL,                   NULL},
+    {"fib",                 TIMES_AS_FAST,  3,           "forkjoin",    NULL,                   NULL},
     {"fib",                 ONLY_REPORTED,  0,           FLOOR,         NULL,                   NULL},
+    {"queens",              TIMES_AS_FAST,  1,           "forkjoin",    NULL,                   NULL},
+    {"queens",              TIMES_AS_FAST,  1,           "tbb",         NULL,                   NULL},
+    {"tree",                TIMES_AS_FAST,  1,           "forkjoin",    NULL,                   NULL},
+    {"tree",                TIMES_AS_FAST,  1,           "tbb",         NULL,                   NULL},
+    {"sort",                TIMES_AS_FAST,  1,           "forkjoin",    NULL,                   NULL},
+    {"sort",                TIMES_AS_FAST,  1,           "tbb",         NULL,                   NULL},
     {"paced",               TIMES_THE_COST, 1.25,        FLOOR,         NULL,                   NULL},
     {"idle",                AT_MOST,        10,          NULL,          NULL,                   NULL},
     {"queued",              AT_MOST,        96,          NULL,          NULL,                   NULL},

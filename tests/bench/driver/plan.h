@@ -73,5 +73,9 @@ const struct workload *find_workload(const char *name);
 bool enters(const struct entrant *entrant, const struct workload *workload);
 /* Whether it belongs in the summary and the chart. */
 bool is_headline(const struct workload *workload);
+/* Whether it is a point of the sweep, which has three figures and a table of its own. */
+bool is_in_sweep(const struct workload *workload);
+/* How many CPUs it keeps busy, if it cannot be run on fewer; otherwise 0. */
+double cpus_needed(const struct workload *workload);
 
 #endif

@@ -50,17 +50,23 @@ static pid_t start_neighbour(const struct workload *workload)
         __asm__ volatile("");
 }
 
+static long smoke_size(long size)
+{
+    long smallest = size < SMALLEST_SIZE ? size : SMALLEST_SIZE;
+    return size / SMOKE_DIVISOR > smallest ? size / SMOKE_DIVISOR : smallest;
+}
+
 __attribute__((noreturn)) static void
 become(const struct entrant *entrant, const struct workload *workload, bool smoke, int rounds)
 {
     char pin[32] = "";
     if (workload->surroundings == ONE_CORE)
         snprintf(pin, sizeof pin, "taskset -c %d", sched_getcpu());
-    long size = smoke ? workload->size / SMOKE_DIVISOR : workload->size;
+
     char *command;
     if (asprintf(&command, "exec %s %s job=%s variant=%s size=%ld millis=%d rounds=%d %s %s", pin,
                  entrant->command, workload->job, entrant->variant,
-                 size > SMALLEST_SIZE ? size : SMALLEST_SIZE, SAMPLE_MILLIS, rounds,
+                 smoke ? smoke_size(workload->size) : workload->size, SAMPLE_MILLIS, rounds,
                  workload->options, smoke ? "millis=0" : "") < 0)
         die("out of memory");
     execl("/bin/sh", "sh", "-c", command, (char *)NULL);
@@ -124,12 +130,18 @@ static void take_turn(struct runner *runner)
     send(fileno(runner->channel), "\n", 1, MSG_NOSIGNAL);
     if (!end_turn(runner, line, sizeof line))
         return;
-    char *end;
-    double sample = strtod(line, &end);
-    if (end == line || *end != '\n')
+    double figures[MAX_FIGURES] = {0};
+    char *end = line;
+    bool is_number = true;
+    for (int i = 0; i < (is_in_sweep(runner->result->workload) ? MAX_FIGURES : 1); i++) {
+        const char *start = end;
+        figures[i] = strtod(start, &end);
+        is_number &= end != start;
+    }
+    if (!is_number || *end != '\n')
         fail(runner, "did not print a number");
     else
-        add_sample(runner->result, sample);
+        add_sample(runner->result, figures);
 }
 
 static void finish_runner(struct runner *runner)
@@ -161,6 +173,10 @@ static int start_runners(struct runner *runners, struct results *results,
         struct result *result = add_result(results, workload, entrant);
         if (find_rival(entrant->peer)->package && access(entrant->needs, F_OK) != 0) {
             result->outcome = SKIPPED;
+            continue;
+        }
+        if (!rules->smoke && cpus_needed(workload) >= usable_cpus()) {
+            result->outcome = TOO_FEW_CPUS;
             continue;
         }
         runners[count].result = result;

@@ -1,15 +1,10 @@
 #include "report.h"
 
-static bool disturbed(const struct result *result)
-{
-    return result->foreign_load > 0.1;
-}
-
 static void report_result(FILE *out, const struct results *results, const struct result *result)
 {
     const struct entrant *entrant = result->entrant;
     const struct rival *rival = find_rival(entrant->peer);
-    fprintf(out, "| %-20s | %-15s | ", rival->title, entrant->variant);
+    fprintf(out, "| %-21s | %-15s | ", rival->title, entrant->variant);
     if (result->outcome == SKIPPED) {
         fprintf(out, "skipped: needs %s | | |\n", rival->package);
         return;
@@ -23,21 +18,21 @@ static void report_result(FILE *out, const struct results *results, const struct
     if (measured(ours) && ours != result && median(ours) > 0)
         ratio = figure(median(result) / median(ours));
     fprintf(out, "%9s | %8s to %-8s | %6s |\n", figure(median(result)).text,
-            figure(result->samples[0]).text, figure(result->samples[result->count - 1]).text,
+            figure(result->samples[0][0]).text, figure(result->samples[0][result->count - 1]).text,
             ratio.text);
 }
 
 void report_workload(FILE *out, const struct results *results, const struct workload *workload)
 {
     const struct result *ours = best_result(results, workload, OURS);
-    if (!ours)
+    if (!ours || is_in_sweep(workload))
         return;
     fprintf(out, "### %s\n\n%s, in %s.\n\n", workload->name, workload->what, workload->unit);
     if (disturbed(ours))
         fprintf(out, "Disturbed: other processes used %.1f CPUs.\n\n", ours->foreign_load);
     fputs(
-        "| Peer                 | Configuration   |    Median |        Spread        | / ours |\n"
-        "|----------------------|-----------------|----------:|:--------------------:|-------:|\n",
+        "| Peer                  | Configuration   |    Median |        Spread        | / ours |\n"
+        "|-----------------------|-----------------|----------:|:--------------------:|-------:|\n",
         out);
     for (int i = 0; i < results->count; i++)
         if (results->all[i].workload == workload)
@@ -65,11 +60,11 @@ void report_summary(FILE *out, const struct results *results)
         return;
 
     fprintf(out,
-            "## Speed\n\nMedian nanoseconds, each peer in its fastest configuration.\n\n| %-18s |",
+            "## Speed\n\nMedian nanoseconds, each peer in its fastest configuration.\n\n| %-21s |",
             "");
     for (int i = 0; i < count; i++)
         fprintf(out, " %9s |", columns[i]->name);
-    fputs("\n|--------------------|", out);
+    fputs("\n|-----------------------|", out);
     for (int i = 0; i < count; i++)
         fputs("----------:|", out);
     for (const struct rival *rival = rivals; rival->name; rival++) {
@@ -78,7 +73,7 @@ void report_summary(FILE *out, const struct results *results)
             entered |= best_result(results, columns[i], rival->name) != NULL;
         if (!entered)
             continue;
-        fprintf(out, "\n| %-18s |", rival->title);
+        fprintf(out, "\n| %-21s |", rival->title);
         for (int i = 0; i < count; i++)
             fprintf(out, " %9s |", cell(best_result(results, columns[i], rival->name)).text);
     }

@@ -16,20 +16,34 @@ struct result *add_result(struct results *results, const struct workload *worklo
     return result;
 }
 
-void add_sample(struct result *result, double sample)
+void add_sample(struct result *result, const double figures[MAX_FIGURES])
 {
-    result->samples[result->count++] = sample;
-    qsort(result->samples, (size_t)result->count, sizeof sample, compare_doubles);
+    result->count++;
+    for (int i = 0; i < MAX_FIGURES; i++) {
+        result->samples[i][result->count - 1] = figures[i];
+        qsort(result->samples[i], (size_t)result->count, sizeof *figures, compare_doubles);
+    }
+}
+
+double median_of(const struct result *result, int figure)
+{
+    const double *samples = result->samples[figure];
+    return (samples[(result->count - 1) / 2] + samples[result->count / 2]) / 2;
 }
 
 double median(const struct result *result)
 {
-    return (result->samples[(result->count - 1) / 2] + result->samples[result->count / 2]) / 2;
+    return median_of(result, 0);
 }
 
 bool measured(const struct result *result)
 {
     return result && result->outcome == MEASURED;
+}
+
+bool disturbed(const struct result *result)
+{
+    return result->foreign_load > 0.1;
 }
 
 const struct result *best_result(const struct results *results, const struct workload *workload,

@@ -1,13 +1,14 @@
 #include "jobs.h"
 
+#include "fork_jobs.h"
+#include "sweep.h"
+
 #include <stdlib.h>
 
 enum {
     MILLI_NS = 1000000,
     SETTLE_NS = 50 * MILLI_NS
 };
-
-#define NEED(operation) ((operation) ? (void)0 : die("this peer cannot do that job"))
 
 static void check_calls(long calls, long workers)
 {
@@ -179,5 +180,7 @@ const struct job shared_jobs[] = {
     {"fire", job_fire},       {"roundtrip", job_roundtrip},
     {"latency", job_latency}, {"fanout", job_fanout},
     {"fib", job_fib},         {"paced", job_paced},
-    {"idle", job_idle},       {NULL, NULL},
+    {"idle", job_idle},       {"sweep", job_sweep},
+    {"queens", job_queens},   {"tree", job_tree},
+    {"sort", job_sort},       {NULL, NULL},
 };

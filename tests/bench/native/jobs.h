@@ -4,6 +4,8 @@
 
 #include "peer.h"
 
+#define NEED(operation) ((operation) ? (void)0 : die("this peer cannot do that job"))
+
 extern const struct job shared_jobs[];
 
 /* Nanoseconds a call, from the first submit until the last body has run. */

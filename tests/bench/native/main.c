@@ -5,6 +5,14 @@
 #include <stdio.h>
 #include <string.h>
 
+static char further_figures[128];
+
+void add_figure(double value)
+{
+    size_t used = strlen(further_figures);
+    snprintf(further_figures + used, sizeof further_figures - used, " %.3f", value);
+}
+
 static void set_option(struct options *options, char *argument)
 {
     const char *name = strsep(&argument, "=");
@@ -16,6 +24,12 @@ static void set_option(struct options *options, char *argument)
         options->variant = argument;
     else if (strcmp(name, "payload") == 0)
         options->payload = argument;
+    else if (strcmp(name, "arrivals") == 0)
+        options->arrivals = argument;
+    else if (strcmp(name, "rate") == 0)
+        options->rate = parse_count(name, argument);
+    else if (strcmp(name, "body") == 0)
+        options->body = parse_count(name, argument);
     else if (strcmp(name, "size") == 0)
         options->size = parse_count(name, argument);
     else if (strcmp(name, "workers") == 0)
@@ -47,6 +61,7 @@ static double sample(const struct job *job, const struct options *options)
     double total = 0;
     int batches = 0;
     do {
+        further_figures[0] = '\0';
         total += job->run(options);
         batches++;
     } while (wall_ns() < end);
@@ -60,8 +75,12 @@ static bool another_round(const struct options *options, long done)
 
 int main(int argc, char **argv)
 {
-    struct options options = {
-        .job = "", .variant = "", .payload = "word", .workers = 1, .producers = 1};
+    struct options options = {.job = "",
+                              .variant = "",
+                              .payload = "word",
+                              .arrivals = "even",
+                              .workers = 1,
+                              .producers = 1};
     for (int i = 1; i < argc; i++)
         set_option(&options, argv[i]);
     const struct job *job = find_job(shared_jobs, options.job);
@@ -78,6 +97,6 @@ int main(int argc, char **argv)
     sample(job, &options);
     puts("ready");
     for (long done = 0; another_round(&options, done); done++)
-        printf("%.3f\n", sample(job, &options));
+        printf("%.3f%s\n", sample(job, &options), further_figures);
     return 0;
 }

@@ -5,6 +5,7 @@
 #ifndef BENCH_PEER_H
 #define BENCH_PEER_H
 
+#include "forks.h"
 #include "system.h"
 #include "tally.h"
 
@@ -15,9 +16,12 @@ enum {
 /* From the command line, as NAME=VALUE. */
 struct options {
     const char *job;
-    const char *variant; /* which of the peer's configurations */
-    const char *payload; /* what a fired call carries: word, slow, text or block */
-    long size;           /* calls in a batch, unless the job says otherwise */
+    const char *variant;  /* which of the peer's configurations */
+    const char *payload;  /* what a fired call carries: word, slow, text, block or request */
+    const char *arrivals; /* of requests: even or poisson */
+    long rate;            /* requests a second */
+    long body;            /* nanoseconds of work in each */
+    long size;            /* calls in a batch, unless the job says otherwise */
     long workers;
     long producers;
     long capacity; /* of the queue; 0 leaves it to the peer */
@@ -44,10 +48,17 @@ struct peer {
     long (*fanout)(long count);
     /* On the workers, with one fork and a fib_mark in each call that is not a leaf. */
     long (*fib)(int n);
+    /* These run on the workers too. forks.h says how they divide their work. */
+    long (*queens)(int size);
+    long (*tree)(long children);
+    void (*sort)(struct stretch whole);
     const struct job *own_jobs;
 };
 
 extern const struct peer peer;
+
+/* For a job that has more than one figure. The sample gives those of its last batch. */
+void add_figure(double value);
 
 static inline long answer(long value)
 {

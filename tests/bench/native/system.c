@@ -1,6 +1,7 @@
 #include "system.h"
 
 #include <errno.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -123,6 +124,14 @@ long resident_growth(void)
     if (!baseline)
         baseline = resident_bytes();
     return resident_bytes() - baseline;
+}
+
+int usable_cpus(void)
+{
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) != 0)
+        die("cannot count the CPUs: %s", strerror(errno));
+    return CPU_COUNT(&cpus);
 }
 
 void set_number(const char *variable, long value)

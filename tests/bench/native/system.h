@@ -16,6 +16,7 @@ pthread_t start_thread(void *(*run)(void *), void *context);
 long read_column(const char *path, int column);
 /* Bytes since the first call, so that memory kept from one batch counts against the next. */
 long resident_growth(void);
+int usable_cpus(void);
 /* Sets an environment variable. */
 void set_number(const char *variable, long value);
 
@@ -25,6 +26,15 @@ int64_t thread_cpu_ns(void);
 void sleep_ns(int64_t duration);
 /* Nanoseconds of wall time since `start`, for each of `count` units. */
 double ns_each(int64_t start, long count);
+
+/* The mixing step of SplitMix64: each value gives one that looks random. */
+static inline uint64_t scramble(uint64_t value)
+{
+    value += UINT64_C(0x9E3779B97F4A7C15);
+    value = (value ^ value >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+    value = (value ^ value >> 27) * UINT64_C(0x94D049BB133111EB);
+    return value ^ value >> 31;
+}
 
 /* For qsort. */
 int compare_doubles(const void *left, const void *right);

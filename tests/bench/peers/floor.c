@@ -3,7 +3,7 @@
  *   ring        one producer passes words to spinning consumers
  *   cache-line  two spinning threads hand one cache line back and forth
  *   futex       a worker sleeps in the kernel until it is woken
- *   plain-call  fib as ordinary recursion on one thread
+ *   plain-call  the fork-join jobs as ordinary recursion on one thread
  */
 #include "../native/peer.h"
 
@@ -145,6 +145,16 @@ static long fib(int n)
     return value;
 }
 
+static long queens(int size)
+{
+    return queens_plainly((struct board){.size = (int8_t)size}, 0, size);
+}
+
+static long tree(long children)
+{
+    return tree_plainly(0, 0, children);
+}
+
 static void start(const struct options *options)
 {
     sleepy = strcmp(options->variant, "futex") == 0;
@@ -157,4 +167,10 @@ static void start(const struct options *options)
         die("unknown variant '%s'", options->variant);
 }
 
-const struct peer peer = {.start = start, .fire = fire, .roundtrip = roundtrip, .fib = fib};
+const struct peer peer = {.start = start,
+                          .fire = fire,
+                          .roundtrip = roundtrip,
+                          .fib = fib,
+                          .queens = queens,
+                          .tree = tree,
+                          .sort = sort_plainly};

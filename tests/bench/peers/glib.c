@@ -1,5 +1,5 @@
 /* GLib's GThreadPool, with threads of its own. A call is a pointer, so it allocates no argument. */
-#include "../native/peer.h"
+#include "../native/sweep.h"
 
 #include <glib.h>
 #include <string.h>
@@ -24,6 +24,12 @@ static void note(gpointer packed, gpointer unused)
     tally(unpack(packed));
 }
 
+static void note_request(gpointer packed, gpointer unused)
+{
+    (void)unused;
+    serve_request(unpack(packed));
+}
+
 static void reply(gpointer packed, gpointer unused)
 {
     (void)unused;
@@ -34,9 +40,10 @@ static void start(const struct options *options)
 {
     gboolean replies = strcmp(options->job, "roundtrip") == 0 ||
                        strcmp(options->job, "latency") == 0 || strcmp(options->job, "fanout") == 0;
+    GFunc body = replies ? reply : strcmp(options->payload, "request") == 0 ? note_request : note;
     GError *error = NULL;
     answers = g_async_queue_new();
-    pool = g_thread_pool_new(replies ? reply : note, NULL, (gint)options->workers, TRUE, &error);
+    pool = g_thread_pool_new(body, NULL, (gint)options->workers, TRUE, &error);
     if (error)
         die("%s", error->message);
 }

@@ -2,8 +2,8 @@
 // run them. The variants are
 //   enqueue          task_arena::enqueue
 //   spawn            task_group::run, from a slot of the arena that is kept for the caller
-//   task_group       fib forks with a task_group
-//   parallel_invoke  fib forks with parallel_invoke
+//   task_group       forks with a task_group
+//   parallel_invoke  forks with parallel_invoke
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_invoke.h>
 #include <oneapi/tbb/task_arena.h>
@@ -89,34 +89,108 @@ long fanout(long count)
     return std::accumulate(answers, answers + count, 0L);
 }
 
+template <bool invokes, typename Left, typename Right> void fork_and_join(Left left, Right right)
+{
+    if constexpr (invokes) {
+        tbb::parallel_invoke(left, right, pool->context);
+    } else {
+        tbb::task_group group;
+        group.run(left);
+        right();
+        group.wait();
+    }
+}
+
+template <bool invokes, typename Left, typename Right> long forked_sum(Left left, Right right)
+{
+    long a = 0;
+    long b = 0;
+    fork_and_join<invokes>([&] { a = left(); }, [&] { b = right(); });
+    return a + b;
+}
+
 template <bool invokes> long fib(int n)
 {
     if (n < 2)
         return n;
     fib_mark(n);
-    long left = 0;
-    long right = 0;
-    auto do_left = [&] { left = fib<invokes>(n - 1); };
-    auto do_right = [&] { right = fib<invokes>(n - 2); };
-    if constexpr (invokes) {
-        tbb::parallel_invoke(do_left, do_right, pool->context);
-    } else {
-        tbb::task_group group;
-        group.run(do_left);
-        do_right();
-        group.wait();
-    }
-    return left + right;
+    return forked_sum<invokes>([&] { return fib<invokes>(n - 1); },
+                               [&] { return fib<invokes>(n - 2); });
 }
 
-long fib_on_workers(int n)
+template <bool invokes> long queens(board placed, int first, int count)
+{
+    if (count > 1)
+        return forked_sum<invokes>(
+            [&] { return queens<invokes>(placed, first, count / 2); },
+            [&] { return queens<invokes>(placed, first + count / 2, count - count / 2); });
+    if (!place_queen(&placed, first))
+        return 0;
+    return placed.rows == placed.size ? 1 : queens<invokes>(placed, 0, placed.size);
+}
+
+template <bool invokes> long tree(uint64_t parent, long first, long count)
+{
+    if (count > 1)
+        return forked_sum<invokes>(
+            [&] { return tree<invokes>(parent, first, count / 2); },
+            [&] { return tree<invokes>(parent, first + count / 2, count - count / 2); });
+    uint64_t node = tree_child(parent, first);
+    long children = tree_children(node);
+    return 1 + (children ? tree<invokes>(node, 0, children) : 0);
+}
+
+template <bool invokes> long sort(stretch whole)
+{
+    if (whole.count < FORKED_SORT) {
+        sort_plainly(whole);
+        return 0;
+    }
+    fork_and_join<invokes>([&] { sort<invokes>(first_half(whole)); },
+                           [&] { sort<invokes>(second_half(whole)); });
+    merge_halves(whole);
+    return 0;
+}
+
+// Runs whichever form of a job the variant names.
+template <typename Job, typename... Arguments>
+long on_workers(Job invoking, Job grouping, Arguments... arguments)
 {
     long result = 0;
-    submit(0, 1, [&](long) { result = pool->invokes ? fib<true>(n) : fib<false>(n); });
+    submit(0, 1, [&](long) { result = (pool->invokes ? invoking : grouping)(arguments...); });
     reap();
     return result;
 }
 
+long fib_on_workers(int n)
+{
+    return on_workers(fib<true>, fib<false>, n);
+}
+
+long queens_on_workers(int size)
+{
+    return on_workers(queens<true>, queens<false>, board{int8_t(size), 0, {}}, 0, size);
+}
+
+long tree_on_workers(long children)
+{
+    return on_workers(tree<true>, tree<false>, uint64_t(0), 0L, children);
+}
+
+void sort_on_workers(stretch whole)
+{
+    on_workers(sort<true>, sort<false>, whole);
+}
+
 } // namespace
 
-const struct peer peer = {start, fire, reap, roundtrip, fanout, fib_on_workers, nullptr};
+const struct peer peer = {start,
+                          fire,
+                          reap,
+                          roundtrip,
+                          fanout,
+                          fib_on_workers,
+                          queens_on_workers,
+                          tree_on_workers,
+                          sort_on_workers,
+                          nullptr};

@@ -1,6 +1,6 @@
 #include "measured.impl.h"
 
-#include "../native/peer.h"
+#include "../native/sweep.h"
 
 enum {
     SLOW_ROUNDS = 128
@@ -39,6 +39,11 @@ void note_difference(long left, long right)
     tally(left - right);
 }
 
+void note_request(long index)
+{
+    serve_request(index);
+}
+
 long reply(long value)
 {
     return answer(value);
@@ -59,4 +64,43 @@ long fib(int n)
     fib_fork(&left, n - 1);
     long right = fib_direct(n - 2);
     return fib_join(&left) + right;
+}
+
+long queens(struct board board, int first, int count)
+{
+    if (count > 1) {
+        struct queens_frame left;
+        queens_fork(&left, board, first, count / 2);
+        long right = queens_direct(board, first + count / 2, count - count / 2);
+        return queens_join(&left) + right;
+    }
+    if (!place_queen(&board, first))
+        return 0;
+    return board.rows == board.size ? 1 : queens_direct(board, 0, board.size);
+}
+
+long tree(uint64_t parent, long first, long count)
+{
+    if (count > 1) {
+        struct tree_frame left;
+        tree_fork(&left, parent, first, count / 2);
+        long right = tree_direct(parent, first + count / 2, count - count / 2);
+        return tree_join(&left) + right;
+    }
+    uint64_t node = tree_child(parent, first);
+    long children = tree_children(node);
+    return 1 + (children ? tree_direct(node, 0, children) : 0);
+}
+
+void sort(struct stretch whole)
+{
+    if (whole.count < FORKED_SORT) {
+        sort_plainly(whole);
+        return;
+    }
+    struct sort_frame left;
+    sort_fork(&left, first_half(whole));
+    sort_direct(second_half(whole));
+    sort_join(&left);
+    merge_halves(whole);
 }

@@ -39,6 +39,12 @@ static void fire_blocks(long first, long count)
     }
 }
 
+static void fire_requests(long first, long count)
+{
+    for (long i = first; i < first + count; i++)
+        note_request(i);
+}
+
 static void (*fire_payload)(long first, long count);
 static ASYNC_FUTURE(long) * futures;
 
@@ -52,6 +58,8 @@ static void start(const struct options *options)
         fire_payload = fire_texts;
     else if (strcmp(options->payload, "block") == 0)
         fire_payload = fire_blocks;
+    else if (strcmp(options->payload, "request") == 0)
+        fire_payload = fire_requests;
     else
         die("unknown payload '%s'", options->payload);
     futures = allocate(options->size, sizeof(ASYNC_FUTURE(long)));
@@ -101,11 +109,29 @@ static long fib_on_workers(int n)
     return take(fib_async(n));
 }
 
+static long queens_on_workers(int size)
+{
+    return take(queens_async((struct board){.size = (int8_t)size}, 0, size));
+}
+
+static long tree_on_workers(long children)
+{
+    return take(tree_async(0, 0, children));
+}
+
+static void sort_on_workers(struct stretch whole)
+{
+    expect("the sort's error", async_take(sort_async(whole), NULL), 0);
+}
+
 const struct peer peer = {
     .start = start,
     .fire = fire,
     .roundtrip = roundtrip,
     .fanout = fanout,
     .fib = fib_on_workers,
+    .queens = queens_on_workers,
+    .tree = tree_on_workers,
+    .sort = sort_on_workers,
     .own_jobs = own_jobs,
 };

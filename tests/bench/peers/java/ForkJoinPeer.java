@@ -42,40 +42,9 @@ import java.util.concurrent.TimeUnit;
         });
     }
 
-    /** One object a fork, and no boxed result. */
-    private static final class Fib extends RecursiveAction
+    @Override public long run(ForkedJobs.Job job)
     {
-        private long value;
-
-        Fib(int n)
-        {
-            value = n;
-        }
-
-        @Override protected void compute()
-        {
-            value = of((int)value);
-        }
-
-        static long of(int n)
-        {
-            if (n < 2)
-                return n;
-            Jobs.fibMark(n);
-            Fib left = new Fib(n - 1);
-            left.fork();
-            long right = of(n - 2);
-            if (left.tryUnfork())
-                return of(n - 1) + right;
-            left.join();
-            return left.value + right;
-        }
-    }
-
-    @Override public long fib(int n)
-    {
-        Fib root = new Fib(n);
-        pool.submit(root).join();
-        return root.value;
+        pool.submit(job);
+        return job.joined();
     }
 }

@@ -6,10 +6,13 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** As native/jobs.c: each job does one batch, checks it, and returns its cost in nanoseconds. */
+/** As native/jobs.c: each job does one batch, checks it, and returns its cost. */
 final class Jobs
 {
     private static final int FIB_MARK = 16;
+    private static final long[] QUEENS_SOLUTIONS = {1,  1,   0,   0,    2,     10,    4,     40,
+                                                    92, 352, 724, 2680, 14200, 73712, 365596};
+    private static final long MILLI_NS = 1_000_000;
 
     private final Peer peer;
     private final Options options;
@@ -37,6 +40,12 @@ final class Jobs
             return chain(size);
         case "fib":
             return fib(size);
+        case "queens":
+            return queens(size);
+        case "tree":
+            return tree(size);
+        case "sort":
+            return sort(size);
         default:
             throw new IllegalArgumentException("unknown job " + options.job());
         }
@@ -143,11 +152,43 @@ final class Jobs
     {
         long forks = fibonacci(n + 1) - 1;
         long start = System.nanoTime();
-        long result = peer.fib(n);
+        long result = peer.run(new ForkedJobs.Fib(n));
         double cost = nsEach(start, forks);
         Tally.expect("fib's result", result, fibonacci(n));
         long marks = fibonacci(n - FIB_MARK + 1);
         Tally.check(marks, marks, options.workers());
+        return cost;
+    }
+
+    private double timed(ForkedJobs.Job job, long expected)
+    {
+        long start = System.nanoTime();
+        long result = peer.run(job);
+        double cost = nsEach(start, MILLI_NS);
+        Tally.expect("the job's result", result, expected);
+        return cost;
+    }
+
+    private double queens(int size)
+    {
+        return timed(new ForkedJobs.Queens(0, size, 0, 0, size), QUEENS_SOLUTIONS[size]);
+    }
+
+    private double tree(int children)
+    {
+        return timed(new ForkedJobs.Tree(0, 0, children), Forks.treePlainly(0, children));
+    }
+
+    private double sort(int size)
+    {
+        int[] numbers = new int[size];
+        Arrays.setAll(numbers, i -> (int)(Forks.scramble(i) >>> 33));
+        long sum = Arrays.stream(numbers).asLongStream().sum();
+        double cost = timed(new ForkedJobs.Sort(numbers, new int[size], 0, size), 0);
+        for (int i = 1; i < size; i++)
+            if (numbers[i - 1] > numbers[i])
+                throw new IllegalStateException("number " + i + " is out of order");
+        Tally.expect("the numbers' sum", Arrays.stream(numbers).asLongStream().sum(), sum);
         return cost;
     }
 }

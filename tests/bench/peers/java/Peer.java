@@ -18,8 +18,8 @@ interface Peer
         throw new UnsupportedOperationException();
     }
 
-    /** On the workers, with one fork and a Jobs.fibMark in each call that is not a leaf. */
-    default long fib(int n)
+    /** Runs a fork-join job on the workers, and returns its result. */
+    default long run(ForkedJobs.Job job)
     {
         throw new UnsupportedOperationException();
     }

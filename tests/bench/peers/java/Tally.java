@@ -2,7 +2,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
 
-/** As native/tally.c. A thread's record is found by its id, which is cheaper than a ThreadLocal. */
+/** As native/tally.c.  */
 final class Tally
 {
     private static final int MAX_THREADS = 128;
@@ -16,7 +16,7 @@ final class Tally
 
     private static int own()
     {
-        return (int)Thread.currentThread().getId() * STRIDE;
+        return ThreadNumber.get() * STRIDE;
     }
 
     static void add(long value)
