@@ -144,23 +144,14 @@ static bool may_pop(struct fifo *fifo, uint64_t position)
 {
     if (position < LOAD_RELAXED(&fifo->head.other))
         return true;
-    /* Have the slot on its way while the tail is fetched. A stale address does no harm. */
-    __builtin_prefetch(&LOAD_RELAXED(&fifo->head.segment)->slots[position % FIFO_SLOTS]);
     uint64_t tail = fifo_tail(fifo);
     if (position >= tail)
         return false;
+    /* With calls coming singly, this fetches the task at the same time as its slot. A stale address
+     * does no harm. */
+    prefetch_to_write(LOAD_RELAXED(&fifo->tail.latest));
     STORE_RELAXED(&fifo->head.other, tail);
     return true;
-}
-
-/* Starts what fifo_pop_known keeps up. `known` slots from `index` on are taken to be filled. */
-static void prefetch_batch(struct segment *segment, size_t index, size_t known)
-{
-    size_t end = known < FIFO_SLOTS - index ? index + known : FIFO_SLOTS;
-    for (size_t i = index + 8; i < end && i <= index + SLOTS_AHEAD; i += 8)
-        __builtin_prefetch(&segment->slots[i]);
-    for (size_t i = index + 1; i < end && i <= index + TASKS_AHEAD; i++)
-        prefetch_to_write(LOAD_RELAXED(&segment->slots[i]));
 }
 
 async_future *async__fifo_pop(struct fifo *fifo)
@@ -181,17 +172,10 @@ async_future *async__fifo_pop(struct fifo *fifo)
             continue;
 
         async_future *task = fifo_await(segment, index);
-        prefetch_to_write(task);
         if (UNLIKELY(last)) {
             /* The producer linked the next segment before it filled this slot. */
             atomic_store(&fifo->head.segment, atomic_load(&segment->next));
             atomic_store(&fifo->head.word, word + FIFO_STEP);
-        } else if (LOAD_RELAXED(&fifo->head.other) == position + 1) {
-            /* With calls coming singly, the producer gets the line sooner from an owner than from a
-             * sharer. */
-            STORE_RELAXED(&segment->slots[index], task);
-        } else {
-            prefetch_batch(segment, index, LOAD_RELAXED(&fifo->head.other) - position);
         }
         fifo_consume(segment, index);
         if (UNLIKELY(last))

@@ -17,9 +17,7 @@ enum {
     FIFO_BUSY = 1,
     FIFO_CLOSED = 2,
     FIFO_STEP = 4,
-    /* How far ahead slots and tasks are prefetched. */
-    SLOTS_AHEAD = 48,
-    TASKS_AHEAD = 12
+    TASKS_AHEAD = 12 /* how far ahead a consumer prefetches */
 };
 
 struct executor_thread;
@@ -37,7 +35,8 @@ struct fifo_end {
     alignas(APART) _Atomic uint64_t word; /* a position and flags */
     _Atomic(struct segment *) segment;    /* holds that position */
     _Atomic uint64_t other;               /* a position that the other end has reached or passed */
-    atomic_bool nudge;                    /* written only to fetch the line */
+    /* At the tail: a task that was lately pushed, or is about to be. It is never followed. */
+    _Atomic(async_future *) latest;
 };
 
 struct fifo {
@@ -114,8 +113,6 @@ static inline size_t fifo_size_bound(struct fifo *fifo)
 
 static inline void fifo_fill(struct segment *segment, size_t index, async_future *task)
 {
-    if (index + SLOTS_AHEAD < FIFO_SLOTS)
-        prefetch_to_write(&segment->slots[index + SLOTS_AHEAD]);
     /* Pairs with the load in fifo_await, and so publishes the task. */
     atomic_store_explicit(&segment->slots[index], task, memory_order_release);
 }
@@ -136,12 +133,18 @@ static inline void fifo_consume(struct segment *segment, size_t index)
 }
 
 /*
- * Starts taking the tail's line from a worker that is polling it, so that this overlaps with taking
- * the task's own. A prefetch does not take a line that is shared.
+ * Starts taking the tail's line from a worker that is polling it, which a prefetch would not do,
+ * and tells that worker where the task is.
  */
-static inline void fifo_expect_push(struct fifo *fifo)
+static inline void fifo_expect_push(struct fifo *fifo, async_future *task)
 {
-    STORE_RELAXED(&fifo->tail.nudge, true);
+    STORE_RELAXED(&fifo->tail.latest, task);
+}
+
+/* A guess that reads nothing which consumers write. */
+static inline bool fifo_is_latest(struct fifo *fifo, const async_future *task)
+{
+    return LOAD_RELAXED(&fifo->tail.latest) == task;
 }
 
 /* One try at the usual push. False leaves it to async__fifo_push. */
@@ -180,8 +183,6 @@ static ALWAYS_INLINE async_future *fifo_pop_known(struct fifo *fifo)
         async__give_way();
         return NULL;
     }
-    if (index + SLOTS_AHEAD < FIFO_SLOTS && position + SLOTS_AHEAD < known)
-        __builtin_prefetch(&segment->slots[index + SLOTS_AHEAD]);
     if (index + TASKS_AHEAD < FIFO_SLOTS && position + TASKS_AHEAD < known)
         prefetch_to_write(LOAD_RELAXED(&segment->slots[index + TASKS_AHEAD]));
     async_future *task = fifo_await(segment, index);

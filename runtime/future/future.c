@@ -208,16 +208,6 @@ static void settle_and_fire(async_future *future, outcome result, uint64_t seen,
         async__fire_links(links, code);
 }
 
-struct link *async__close_links(async_future *future)
-{
-    return close_links(future, OWN_VALUE);
-}
-
-void async__settle_closed(async_future *future, struct link *links)
-{
-    settle_and_fire(future, OWN_VALUE, 0, links);
-}
-
 void async__settle(async_future *future, outcome result)
 {
     uint64_t seen = LOAD_RELAXED(&future->state);

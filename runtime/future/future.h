@@ -111,8 +111,6 @@ static inline outcome future_outcome(async_future *future)
 
 static ALWAYS_INLINE void future_destroy(async_future *future)
 {
-    /* Write to the block now, so that its cache line moves to this core before it is reused. */
-    STORE_RELAXED(&future->state, LOAD_RELAXED(&future->state));
     if (UNLIKELY(future_outcome(future).word ||
                  future->function->result.carry > ASYNC_CARRY_BORROW ||
                  future->traits & (IS_PROMISE | HOLDS_EXECUTOR) ||
@@ -246,10 +244,6 @@ outcome async__outcome_of(async_future *future);
 
 /* Settles a claimed future, wakes its sleepers and fires its links. Consumes one reference. */
 void async__settle(async_future *future, outcome result);
-
-/* async__settle with OWN_VALUE in two steps, for a future that was born with HAS_LINKS. */
-struct link *async__close_links(async_future *future);
-void async__settle_closed(async_future *future, struct link *links);
 
 /* Lists `link` with link->input. False if that has settled. */
 bool async__link_attach(struct link *link);

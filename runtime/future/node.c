@@ -72,7 +72,7 @@ void async__node_let_go(struct node *node)
     node->count = 0;
     for (uint32_t i = 0; i < count; i++) {
         struct link *link = &node->links[i];
-        if (!future_settled(link->input) && async__link_detach(link))
+        if (!future_settled(link->input) && !node->kind->stays_listed && async__link_detach(link))
             future_drop_reference(&node->future);
         (holds ? future_release_holder : future_release)(link->input);
     }

@@ -149,6 +149,7 @@ struct node_kind {
         NEEDS_ONE_OR_TIME,
         NEEDS_TURN /* its inputs have settled, but a policy may hold it back */
     } needs;
+    bool stays_listed; /* its links wait for their inputs even after it has been claimed */
 };
 
 /*
@@ -180,7 +181,8 @@ typedef struct {
 enum {
     LINKS_LOCKED = 1,
     LINKS_CLOSED = 2,
-    OUTCOME_IS_FUTURE = 4,
+    OUTCOME_IS_FUTURE = 4, /* once it is closed */
+    LINKS_CHAINED = 4, /* while it is open: its one link is never detached; see submit/chain.c */
     LINKS_TAGS = 7
 };
 

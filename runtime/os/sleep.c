@@ -36,16 +36,14 @@ uint32_t async__event_wait(struct event *event, int64_t deadline)
         return bits;
 
     int saved_errno = errno;
-    int64_t start = clock_now();
     struct timespec until = clock_timespec(deadline);
-    bool expired = start >= deadline;
+    bool expired = deadline != NEVER && clock_now() >= deadline;
     while (!bits && !expired) {
         expired = syscall(SYS_futex, &event->bits, FUTEX_WAIT_BITSET_PRIVATE, ASLEEP,
                           deadline == NEVER ? NULL : &until, NULL, UINT32_MAX) != 0 &&
                   errno == ETIMEDOUT;
         bits = async__event_bits(event);
     }
-    async__spin_note_sleep(clock_now() - start);
     errno = saved_errno;
     return bits;
 }

@@ -19,10 +19,11 @@ uint32_t async__event_bits(struct event *event);
 void async__event_clear(struct event *event, uint32_t bits);
 
 /* Polls the event for as long as spinning is worthwhile. Returns its bits, or 0. */
-static inline uint32_t event_spin(struct event *event)
+static inline uint32_t event_spin(struct event *event, enum spin_purpose purpose)
 {
     uint32_t bits;
-    for (struct spin spin = {0}; !(bits = async__event_bits(event)) && async__spin(&spin);) {
+    for (struct spin spin = {.purpose = purpose};
+         !(bits = async__event_bits(event)) && async__spin(&spin);) {
     }
     return bits;
 }

@@ -1,113 +1,127 @@
 /*
- * A spin pauses for a microsecond or two, then yields until its time is up, in case the thread that
- * it waits for needs this CPU. Two things turn that off:
+ * Each thread keeps an account of the time that it has spent spinning. A spin that ends in time is
+ * credited with what the sleep would have cost. Once the thread has spent its budget, it sleeps
+ * without spinning, and each sleep earns back a little, so that now and then it tries again.
  *
- *   - After a long sleep, the next wait is unlikely to be short, so there is no spin.
- *   - A yield to a busy stranger costs a whole time slice, where a sleeper would be woken at once.
- *     After one, the thread only pauses for a while, and does that less often each time it fails.
+ * So whatever the load, spinning costs no more than the sleeps that it saves, plus a small part of
+ * the cost of the others.
  */
 #include "os/spin.h"
 
 #include <sched.h>
 #include <sys/syscall.h>
 
-#define SPIN_TIME (20 * MICROSECOND)
-#define LONG_SLEEP (200 * MICROSECOND)
-#define SWITCHING_YIELD MICROSECOND
+/* Longer than a wake takes, or two threads that answer each other could never start to spin. */
+#define LONGEST_SPIN (50 * MICROSECOND)
+#define BUDGET (250 * MICROSECOND)
+#define EARNED_FOR_RETRY (75 * MICROSECOND)
+/* A yield that takes longer than this let another thread run, and that time is not charged. */
+#define OWN_YIELD (3 * MICROSECOND / 2)
+/*
+ * A yield that takes longer than this gave a whole time slice to a busy thread. Polls then go
+ * without yields for BAN_FACTOR times as long, which bounds the share of time that is lost so.
+ */
 #define LONG_YIELD (500 * MICROSECOND)
-#define LEAST_BAN MILLISECOND
-#define MOST_BAN (256 * MILLISECOND)
+#define LONGEST_BAN (250 * MILLISECOND)
 enum {
-    PAUSES = 64,
-    MOST_SKIPS = 127
+    BAN_FACTOR = 32,
+    PAUSES = 32, /* polls before the first yield, which are too brief to be worth timing */
+    BACK_OFF_PAUSES = 64,
+    BACK_OFF_YIELDS = 192
 };
 
-static _Atomic unsigned pauses = PAUSES;
+static const struct terms {
+    int64_t saving;    /* for a spin that ends in time */
+    int64_t allowance; /* for a sleep without one */
+} terms[] = {
+    /* The caller is held up for as long as a wake takes, and that counts too. */
+    [SPIN_FOR_PROGRESS] = {20 * MICROSECOND, 2 * MICROSECOND},
+    /* Only the CPU time counts, at about the least that a sleep and a wake take on any machine. */
+    [SPIN_FOR_WORK] = {3 * MICROSECOND, MICROSECOND / 4},
+};
+
+static THREAD_LOCAL struct account {
+    int64_t spent;
+    bool is_exhausted;
+} accounts[SPIN_PURPOSES];
 
 static THREAD_LOCAL struct {
-    bool slept_long;
-    bool shares_cpu; /* another thread ran in the last yield, so pausing would only hold it up */
-    bool trying;     /* the last bout without yields has not failed */
-    uint8_t skips, to_skip; /* of such bouts: after the last failure, and still to go */
-    int64_t ban, ban_ends;  /* on yields */
-} habits;
+    bool shares_cpu; /* the last yield ran a thread that was soon done, perhaps the awaited one */
+    int64_t no_yields_until;
+} sharing;
+
+static atomic_bool has_one_cpu;
 
 void async__spin_set_cpus(unsigned cpus)
 {
-    STORE_RELAXED(&pauses, cpus > 1 ? PAUSES : 0);
+    STORE_RELAXED(&has_one_cpu, cpus < 2);
 }
 
-void async__spin_note_sleep(int64_t span)
+void async__spin_allow_yields(void)
 {
-    habits.slept_long = span > LONG_SLEEP;
+    sharing.no_yields_until = 0;
 }
 
-void async__spin_paid_off(void)
+/* The saving is credited now, and taken back if the spin fails, so a caller need not report
+ * success. */
+static bool begin(enum spin_purpose purpose)
 {
-    habits.slept_long = false;
-    habits.ban = habits.ban_ends = 0;
+    struct account *account = &accounts[purpose];
+    if (account->is_exhausted) {
+        account->spent -= terms[purpose].allowance;
+        account->is_exhausted = account->spent > BUDGET - EARNED_FOR_RETRY;
+        return false;
+    }
+    account->spent = (account->spent > 0 ? account->spent : 0) - terms[purpose].saving;
+    return true;
 }
 
 /* Returns the time afterwards. */
 static int64_t yield(int64_t before)
 {
-    sched_yield();
-    int64_t now = clock_now();
-    habits.shares_cpu = now - before > SWITCHING_YIELD && now - before <= LONG_YIELD;
-    if (now - before > LONG_YIELD) {
-        bool again = before - habits.ban_ends < 8 * (now - before);
-        habits.ban = again ? clock_earlier(4 * habits.ban, MOST_BAN) : LEAST_BAN;
-        habits.ban_ends = now + habits.ban;
-    }
-    return now;
-}
-
-static bool spin_without_yield(struct spin *spin, int64_t now)
-{
-    if (!spin->until) {
-        if (habits.trying)
-            habits.skips = 0;
-        habits.trying = !habits.to_skip && LOAD_RELAXED(&pauses);
-        habits.to_skip = (uint8_t)(habits.to_skip - (habits.to_skip > 0));
-        spin->until = habits.trying ? now + SPIN_TIME : now;
-    }
-    if (now < spin->until) {
+    if (before < sharing.no_yields_until) {
         cpu_relax();
-        return true;
+        return clock_now();
     }
-    if (habits.trying)
-        habits.to_skip = habits.skips = (uint8_t)((2 * habits.skips + 1) & MOST_SKIPS);
-    habits.trying = false;
-    return false;
+    sched_yield();
+    int64_t now = clock_now(), span = now - before;
+    sharing.shares_cpu = span > OWN_YIELD && span <= LONG_YIELD;
+    if (span > LONG_YIELD)
+        sharing.no_yields_until = now + clock_earlier(BAN_FACTOR * span, LONGEST_BAN);
+    return now;
 }
 
 bool async__spin(struct spin *spin)
 {
-    if (habits.slept_long)
+    if (spin->has_failed || (!spin->rounds && !begin(spin->purpose)))
         return false;
-    if (spin->rounds++ < LOAD_RELAXED(&pauses) && !habits.to_skip && !habits.shares_cpu) {
+    if (++spin->rounds <= PAUSES && !sharing.shares_cpu && !LOAD_RELAXED(&has_one_cpu)) {
         cpu_relax();
         return true;
     }
-    int64_t now = clock_now();
-    if (now < habits.ban_ends)
-        return spin_without_yield(spin, now);
-    habits.to_skip = 0;
+    struct account *account = &accounts[spin->purpose];
+    int64_t before = clock_now();
     if (!spin->until)
-        spin->until = now + SPIN_TIME;
-    else if (now >= spin->until)
-        return false;
-    yield(now);
-    return true;
+        spin->until = before + LONGEST_SPIN;
+    if (before < spin->until && account->spent < BUDGET) {
+        int64_t now = yield(before);
+        account->spent +=
+            clock_earlier(now - (spin->charged_until ? spin->charged_until : before), OWN_YIELD);
+        spin->charged_until = now;
+        return true;
+    }
+    account->spent += terms[spin->purpose].saving;
+    account->is_exhausted = account->spent >= BUDGET;
+    spin->has_failed = true;
+    return false;
 }
 
 int64_t async__linger(int64_t until, const atomic_bool *while_set)
 {
     int64_t now = clock_now();
-    while (now < until && !habits.slept_long && (!while_set || LOAD_RELAXED(while_set))) {
-        if (now < habits.ban_ends && !LOAD_RELAXED(&pauses))
-            break;
-        now = now < habits.ban_ends ? clock_now() : yield(now);
+    while (now < until && (!while_set || LOAD_RELAXED(while_set))) {
+        sched_yield();
+        now = clock_now();
     }
     return now;
 }
@@ -119,9 +133,10 @@ void async__give_way(void)
 
 void async__back_off(struct spin *spin)
 {
-    if (spin->rounds++ < LOAD_RELAXED(&pauses)) {
+    unsigned round = spin->rounds++;
+    if (round < BACK_OFF_PAUSES && !LOAD_RELAXED(&has_one_cpu)) {
         cpu_relax();
-    } else if (spin->rounds < 4 * PAUSES) {
+    } else if (round < BACK_OFF_PAUSES + BACK_OFF_YIELDS) {
         sched_yield();
     } else {
         /* Yielding does not let a thread of lower real-time priority run. */

@@ -5,10 +5,18 @@
 #include "os/clock.h"
 #include "os/machine.h"
 
-/* One bout of polling. Start it zeroed. */
+enum spin_purpose {
+    SPIN_FOR_PROGRESS, /* the thread cannot go on until another has done something */
+    SPIN_FOR_WORK,     /* the thread is idle */
+    SPIN_PURPOSES
+};
+
+/* One bout of polling. Start it zeroed, apart from its purpose. */
 struct spin {
+    enum spin_purpose purpose;
     unsigned rounds;
-    int64_t until;
+    bool has_failed;
+    int64_t until, charged_until;
 };
 
 /* Lets a moment pass between two polls, or returns false when it is time to sleep instead. */
@@ -18,6 +26,9 @@ bool async__spin(struct spin *spin);
  * Returns the time.
  */
 int64_t async__linger(int64_t until, const atomic_bool *while_set);
+/* Call on finding that much work has built up: a long yield went to its producer, and was no loss.
+ */
+void async__spin_allow_yields(void);
 /* After losing a race for a cache line: leaves it to the winner for a run of turns. */
 void async__give_way(void);
 /* Lets a moment pass while another thread finishes a step of a few instructions. */
@@ -37,13 +48,6 @@ static inline void spin_unlock(atomic_bool *locked)
     atomic_store_explicit(locked, false, memory_order_release);
 }
 
-enum {
-    SPIN_PAYOFF = 32 /* calls */
-};
-/* Says that so much work gathered while this thread gave way, that it should go on doing so. */
-void async__spin_paid_off(void);
-/* Says how long this thread has just slept. */
-void async__spin_note_sleep(int64_t span);
 /* Says whether another CPU could be running the thread that a spinner waits for. */
 void async__spin_set_cpus(unsigned cpus);
 

@@ -11,7 +11,8 @@
 
 #define PACE_INTERVAL (8 * MICROSECOND)
 enum {
-    PACE_WORTHWHILE = 4, /* calls from one look */
+    PACE_WORTHWHILE = 4,    /* calls from one look */
+    PACE_WORTH_A_WAIT = 32, /* the same, when someone has waited for one of them */
     PACE_LEAST_PATIENCE = 4,
     PACE_MOST_PATIENCE = 1024
 };
@@ -29,14 +30,14 @@ static inline void pace_before_look(struct pace *pace, struct queue *queue)
 {
     unsigned served = pace->served;
     pace->served = 0;
-    if (served >= SPIN_PAYOFF)
-        async__spin_paid_off();
+    if (served >= PACE_WORTH_A_WAIT)
+        async__spin_allow_yields();
     if (!pace->looked) {
         if (!(pace->hinted || served > 1) || ++pace->hints <= PACE_LEAST_PATIENCE + pace->patience)
             return;
         pace->hints = 0;
         pace->looked = clock_now();
-    } else if (served >= (LOAD_RELAXED(&queue->pausing) ? PACE_WORTHWHILE : SPIN_PAYOFF)) {
+    } else if (served >= (LOAD_RELAXED(&queue->pausing) ? PACE_WORTHWHILE : PACE_WORTH_A_WAIT)) {
         pace->patience /= 2;
     } else {
         pace->looked = 0;
@@ -46,7 +47,11 @@ static inline void pace_before_look(struct pace *pace, struct queue *queue)
     }
     if (!LOAD_RELAXED(&queue->pausing))
         STORE_RELAXED(&queue->pausing, true);
-    pace->looked = async__linger(pace->looked + PACE_INTERVAL, &queue->pausing);
+    int64_t now = clock_now(), until = pace->looked + PACE_INTERVAL;
+    /* If nothing has come during a long batch, the producer may need this CPU. */
+    if (until <= now && !async__fifo_size(&queue->fifo))
+        until = now + PACE_INTERVAL;
+    pace->looked = async__linger(until, &queue->pausing);
 }
 
 #endif

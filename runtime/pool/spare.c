@@ -29,7 +29,8 @@ static bool park(struct worker *spare)
     pthread_mutex_unlock(&executor->lock);
     if (!stays)
         return false;
-    if ((event_spin(event) | async__event_wait(event, clock_after(stay))) & LOAN_GRANTED)
+    if ((event_spin(event, SPIN_FOR_WORK) | async__event_wait(event, clock_after(stay))) &
+        LOAN_GRANTED)
         return true;
 
     pthread_mutex_lock(&executor->lock);

@@ -128,7 +128,7 @@ static bool park(struct worker *worker, unsigned flags)
     if (work_remains(pool, others_are_busy))
         pool_signal(pool);
     if (flags & POOL_NO_SEARCH)
-        event_spin(&worker->wake);
+        event_spin(&worker->wake, SPIN_FOR_WORK);
     if (!async__event_wait(&worker->wake, deadline)) {
         pthread_mutex_lock(&executor->lock);
         bool expired = worker->back_parked != NULL;
@@ -163,7 +163,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
     if (!feeds_itself && fifo_caught_up(&queue->fifo) &&
         !LOAD_RELAXED(&queue->ranked.heap_has_tasks) && !has_own_tasks(worker))
         pace_before_look(&worker->pace, queue);
-    for (struct spin spin = {0};;) {
+    for (struct spin spin = {.purpose = SPIN_FOR_WORK};;) {
         unsigned flags = atomic_load(&pool->flags);
         if (UNLIKELY(flags & POOL_MAY_SHRINK) && retire_if_surplus(worker))
             return NULL;
@@ -191,7 +191,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
             worker->handed = NULL;
             return task;
         }
-        spin = (struct spin){0};
+        spin = (struct spin){.purpose = SPIN_FOR_WORK};
     }
 }
 

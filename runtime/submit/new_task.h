@@ -25,29 +25,28 @@ static inline async_future *new_task(const struct job *job, struct node_layout l
  * `scope` is the current one, in which the task is listed already.
  */
 static ALWAYS_INLINE async_future *new_plain_task(struct async_function *function,
-                                                  async_executor *executor, const void *frame,
+                                                  async_executor *executor, void *frame,
                                                   unsigned traits, struct scope *scope,
                                                   struct family **parent)
 {
     if (UNLIKELY(__atomic_load_n(&function->bound.carries, __ATOMIC_RELAXED) != CARRIES_KNOWN ||
-                 executor->counted.made_in_code || instruments_enabled() ||
-                 function->result.carry == ASYNC_CARRY_FUTURE ||
+                 executor->counted.made_in_code || function->frame_align > alignof(async_future) ||
+                 instruments_enabled() || function->result.carry == ASYNC_CARRY_FUTURE ||
                  (scope && (!executor->plain_pool || scope == &async__failed_scope)) ||
                  !parent_for_new_call(parent)))
         return NULL;
-    if (!(traits & IS_DETACHED))
-        fifo_expect_push(&executor->queue.fifo);
-    uint64_t state = traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE;
-    traits = (scope ? HAS_SCOPE : traits) | (*parent ? HAS_PARENT : 0);
-    size_t size = frame ? function->frame_size : 0;
-    struct shape shape = {sizeof(async_future) + size_of_parts(traits), size, function->frame_align,
-                          0, function->result.type};
-    async_future *task = future_new(function, shape, state, traits);
+    const struct job job = {.function = function,
+                            .executor = executor,
+                            .frame = frame,
+                            .size = frame ? function->frame_size : 0,
+                            .align = alignof(async_future),
+                            .type = function->result.type,
+                            .traits = traits};
+    async_future *task = task_lay_out(&job, scope ? HAS_SCOPE : traits, (struct node_layout){0},
+                                      *parent, (struct extra_room){0});
     if (LIKELY(task)) {
-        task->executor = executor;
-        if (*parent)
-            *parent_slot(task) = *parent;
-        frame_copy(future_frame(task), frame, size);
+        if (!(traits & IS_DETACHED))
+            fifo_expect_push(&executor->queue.fifo, task);
         if (LIKELY(!scope || async__scope_join(scope, membership_of(task), task)))
             return task;
         future_free(task);

@@ -11,26 +11,10 @@ static bool is_trampoline(const struct async_function *function)
     return function_carries(function) & CARRIES_OTHER_WORK;
 }
 
-static void fill_frame(async_future *task, const struct job *job)
-{
-    void *frame = future_frame(task);
-    if (job->callback.function) {
-        *callback_before(frame) = job->callback;
-        if (job->size <= sizeof(uint64_t))
-            memset(frame, 0, job->size ? sizeof(uint64_t) : 0);
-        else
-            memset(frame, 0, job->size);
-    } else {
-        frame_copy(frame, job->frame, job->size);
-    }
-}
-
 static unsigned traits_of(const struct job *job, struct lineage lineage, unsigned carries)
 {
     const struct counted *executor = (const struct counted *)job->executor;
     unsigned traits = job->traits | job->fed * FED_PARAMETER;
-    if (lineage.parent)
-        traits |= HAS_PARENT;
     if (lineage.scope)
         traits |= HAS_SCOPE;
     if (traits & (HAS_SCOPE | HAS_POLICY))
@@ -49,8 +33,6 @@ static unsigned traits_of(const struct job *job, struct lineage lineage, unsigne
 /* Returns false if there is no memory. */
 static bool set_lineage(async_future *task, struct lineage lineage)
 {
-    if (lineage.parent)
-        *parent_slot(task) = lineage.parent;
     if (task->traits & IS_FORK)
         *forker_slot(task) = root_of_forks(lineage.forker);
     if (lineage.scope == &async__failed_scope)
@@ -80,22 +62,20 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
     bool has_policy = job->traits & HAS_POLICY;
     if ((function->result.carry == ASYNC_CARRY_FUTURE || has_policy) && !layout.kind)
         layout = (struct node_layout){sizeof(struct node), 0, &no_inputs};
-    /* A body that returns a future needs a link to follow it with. */
-    size_t links = layout.links ? layout.links : function->result.carry == ASYNC_CARRY_FUTURE;
-    size_t entry = function->result.carry == ASYNC_CARRY_FUTURE ? sizeof(struct adopter_entry) : 0;
     struct policy_plan plan =
         has_policy ? async__governor->plan(job, layout.links) : (struct policy_plan){0};
-    size_t head = (layout.kind ? layout.head : sizeof(async_future)) + plan.size;
-    unsigned traits = traits_of(job, lineage, carries) | (layout.kind ? IS_NODE : 0);
-    struct shape shape = {head + size_of_parts(traits), job->size, job->align,
-                          entry + links * sizeof(struct link) + copies.bytes, job->type};
-    uint64_t state = (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) |
-                     (layout.kind ? HAS_LINKS : 0) | (has_policy ? WAITING : 0);
+    struct extra_room room = {.policy = plan.size, .copies = copies.bytes};
+    if (function->result.carry == ASYNC_CARRY_FUTURE) {
+        /* It needs a link to follow the future with. */
+        layout.links += !layout.links;
+        room.adopter = sizeof(struct adopter_entry);
+    }
+    unsigned traits = traits_of(job, lineage, carries);
     struct captures *captures = NULL;
     bool decorated = (traits & (IS_INSTRUMENTED | IS_ATTEMPT)) == IS_INSTRUMENTED && !job->bare;
     async_future *task = *failure || (decorated && !async__captures_new(&captures))
                              ? NULL
-                             : future_new(function, shape, state, traits);
+                             : task_lay_out(job, traits, layout, lineage.parent, room);
     if (!task || !set_lineage(task, lineage)) {
         if (task)
             future_free(task);
@@ -108,22 +88,14 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
         return NULL;
     }
 
-    task->executor = job->executor;
     if (traits & HOLDS_EXECUTOR)
         counted_retain((struct counted *)job->executor);
-    fill_frame(task, job);
-    char *tail = (char *)future_frame(task) + align_up(job->size, sizeof(void *)) + entry;
-    if (entry)
-        ((struct adopter_entry *)(void *)tail)[-1].node = NULL;
-    if (layout.kind) {
-        struct node *node = (struct node *)task;
-        node->kind = layout.kind;
-        node->links = (void *)tail;
-        node->count = 0;
-    }
+    char *tail = task_tail(task, job);
+    if (room.adopter)
+        ((struct adopter_entry *)(void *)tail)->node = NULL;
     if (carries & CARRIES_COPIES)
         async__arguments_copy(function, future_frame(task), job->fed, &copies,
-                              tail + links * sizeof(struct link));
+                              tail + room.adopter + layout.links * sizeof(struct link));
     if (carries & CARRIES_SHARED)
         async__arguments_retain(function, future_frame(task), job->fed);
     if (traits & IS_INSTRUMENTED)

@@ -50,6 +50,63 @@ struct lineage {
     const struct call *forker;
 };
 
+/* Bytes for the parts whose size the traits do not give. */
+struct extra_room {
+    size_t policy, adopter, copies;
+};
+
+static ALWAYS_INLINE void task_fill_frame(void *frame, const struct job *job, unsigned traits)
+{
+    if (!(traits & HAS_CALLBACK)) {
+        frame_copy(frame, job->frame, job->size);
+        return;
+    }
+    *callback_before(frame) = job->callback;
+    if (job->size <= sizeof(uint64_t))
+        memset(frame, 0, job->size ? sizeof(uint64_t) : 0);
+    else
+        memset(frame, 0, job->size);
+}
+
+/* What follows the frame: the adopter's entry, the links and the copies, if it has them. */
+static inline char *task_tail(async_future *task, const struct job *job)
+{
+    return (char *)future_frame(task) + align_up(job->size, sizeof(void *));
+}
+
+/*
+ * Every task is laid out here, with its header, its parent and its frame filled in. The parts that
+ * the other traits call for are left to the caller. It is inline so that a caller which knows the
+ * traits pays only for those. Returns NULL if there is no memory.
+ */
+static ALWAYS_INLINE async_future *task_lay_out(const struct job *job, unsigned traits,
+                                                struct node_layout layout, struct family *parent,
+                                                struct extra_room room)
+{
+    traits |= (parent ? HAS_PARENT : 0) | (layout.kind ? IS_NODE : 0);
+    size_t head = (layout.kind ? layout.head : sizeof(async_future)) + room.policy;
+    struct shape shape = {head + size_of_parts(traits), job->size, job->align,
+                          room.adopter + layout.links * sizeof(struct link) + room.copies,
+                          job->type};
+    uint64_t state = (job->traits & IS_DETACHED ? REFERENCE : 2 * REFERENCE) |
+                     (layout.kind ? HAS_LINKS : 0) | (traits & HAS_POLICY ? WAITING : 0);
+    async_future *task = future_new(job->function, shape, state, traits);
+    if (UNLIKELY(!task))
+        return NULL;
+    task->executor = job->executor;
+    void *frame = future_frame(task);
+    if (layout.kind) {
+        struct node *node = (struct node *)task;
+        node->kind = layout.kind;
+        node->links = (void *)(task_tail(task, job) + room.adopter);
+        node->count = 0;
+    }
+    if (parent)
+        *parent_slot(task) = parent;
+    task_fill_frame(frame, job, traits);
+    return task;
+}
+
 /*
  * Makes a task with a reference for its executor and, unless the job is detached, one for its
  * caller. A task that has a scope or a policy is never detached itself. A member of a scope is left

@@ -226,7 +226,7 @@ static enum wait_end look_and_sleep(struct blocking *blocking, int64_t until)
             async__announce_wait(waiter);
         /* A call that has just been handed to a spare is often over in microseconds. */
         if (blocking->place == PLACE_IN_USE && before != PLACE_IN_USE)
-            event_spin(event);
+            event_spin(event, SPIN_FOR_PROGRESS);
         int64_t next = clock_earlier(blocking->next_look, blocking->relend_at);
         uint32_t bits = async__event_wait(event, clock_earlier(until, next));
         int64_t now = clock_now();

@@ -421,7 +421,7 @@ static bool await_borrowers(struct executor_thread *thread, bool may_go_on)
         if (!survey.any)
             return true;
         async__loan_set_use(thread, survey.all_stalled ? USE_STALLED : USE_RUNNING);
-        if (!event_spin(event) &&
+        if (!event_spin(event, SPIN_FOR_PROGRESS) &&
             !async__event_wait(event, may_go_on ? clock_after(survey.patience) : NEVER) &&
             head == fifo_head(fifo))
             return false;

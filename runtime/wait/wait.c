@@ -8,6 +8,11 @@
 
 #include <stdio.h>
 
+#define STAND_BACK (2 * MICROSECOND)
+enum {
+    BACKLOG = 32 /* calls */
+};
+
 int async__wait_blocking(const struct wait *wait, int64_t until)
 {
     /* The calls of this thread's open batch cannot start before it has closed that. */
@@ -54,6 +59,17 @@ static bool is_behind_this_thread(const async_future *future)
            async__queue_entries(&pool->queue) > 1 && !pool->kind->has_idle_thread(pool);
 }
 
+/*
+ * A thread that takes many futures in turn soon catches up with the workers. If it then polled each
+ * one, it would take each call's cache line from the worker that is running it. So it stands back
+ * for a moment while many calls are queued, and finds a batch of them settled afterwards.
+ */
+static bool leads_backlog(const async_future *future)
+{
+    struct fifo *fifo = future->executor ? &future->executor->queue.fifo : NULL;
+    return fifo && !fifo_is_latest(fifo, future) && async__fifo_size(fifo) >= BACKLOG;
+}
+
 int async__wait(async_future *future, int64_t limit, bool may_fail)
 {
     if (future_settled(future))
@@ -74,7 +90,12 @@ int async__wait(async_future *future, int64_t limit, bool may_fail)
         async__run_if_queued_here(future);
 
     bool spins = !has_due_links() && !is_behind_this_thread(future);
-    for (struct spin spin = {0}; !future_settled(future); hurry(future))
+    struct spin spin = {0};
+    if (spins && leads_backlog(future))
+        for (int64_t until = clock_after(STAND_BACK); clock_now() < until && async__spin(&spin);)
+            continue;
+
+    for (; !future_settled(future); hurry(future))
         if (!spins || !async__spin(&spin))
             return async__wait_blocking(
                 &(struct wait){future, clock_now(), deadline, may_fail && limit > 0}, deadline);

@@ -57,7 +57,8 @@ catches SETTLE_BEFORE_OUTCOME 'assertion' future
 catches CLOSED_TAKEN_FOR_SETTLED 'violated settled' future
 catches CLAIM_IS_NOT_ATOMIC 'assertion' future
 catches SLEEPER_LEAVES_EARLY sleeper_exists future
-catches NO_SECOND_COUNT '!(destroyed)' future STAGE=true
+catches HAND_OVER_WITHOUT_COUNT "$HANG" future STAGE=true
+catches SUCCESSOR_DETACHES 'node_link_ends==0' future STAGE=true
 
 holds pool CORE=2 MAX=2 PRODUCERS=2 CALLS=2
 holds pool CORE=3 MAX=3 PRODUCERS=1 CALLS=5

@@ -22,11 +22,11 @@ mtype = { none, success, failure, cancellation };
 bool settled, claimed, started, pinned, link_reference, waiting = STAGE, has_links = STAGE;
 byte references = 4;
 /* `links`. A success leaves the outcome at none. */
-bool links_locked, links_closed;
+bool links_locked, links_closed, links_chained;
 byte links;
 mtype outcome = none;
 
-bool sleeper_exists, woken, node_claimed, node_pinned;
+bool sleeper_exists, woken, node_claimed, node_pinned, stays_listed;
 /* The ledger. */
 bool destroyed, running, never_starts;
 byte runs, settlings, node_link_ends;
@@ -56,7 +56,7 @@ inline read_outcome()
 
 inline lock_links()
 {
-    WHEN(!links_locked, flag = !links_closed; links_locked = flag)
+    WHEN(!links_locked, flag = !links_closed; links_locked = flag; links_chained = false)
 }
 
 inline close_links(result)
@@ -164,33 +164,26 @@ inline settle(result)
     fi
 }
 
-inline settle_closed()
-{
-    TOUCH(flag = references < 2; settled = true; references--);
-    if :: flag -> destroy() :: else fi
-}
-
-/* A stage of a chain settles with a plain store, if nobody else can be looking. */
+/* A stage of a chain settles with plain stores, if nobody else can be looking. */
 inline hand_over()
 {
-    settlings++;
-    close_links(none);
-    TOUCH(flag = due == NODE && references == 2);
-    if :: flag -> node_claim() :: else fi;
+    TOUCH(flag = links_chained);
+    /* Only the link's reference keeps the successor alive. */
+    if :: flag -> assert(node_link_ends == 0); node_claim() :: else fi;
     if
     :: flag ->
-#ifdef FAULT_NO_SECOND_COUNT
-        TOUCH(due = 2);
-#else
-        TOUCH(due = references);
+#ifndef FAULT_HAND_OVER_WITHOUT_COUNT
+        TOUCH(flag = references == 2);
 #endif
         if
-        :: due == 2 -> TOUCH(settled = true; references = 1)
-        :: else -> settle_closed()
+        :: flag ->
+            TOUCH(settlings++; links = 0; links_closed = true);
+            TOUCH(settled = true; references = 1)
+        :: else -> link_detach(NODE); settle(none)
         fi;
         node_link_ends++;
         drop_reference()
-    :: else -> settle_closed(); fire_links()
+    :: else -> settle(none)
     fi
 }
 
@@ -258,8 +251,12 @@ release:
 active proctype stager()
 {
     bool flag;
-    /* link_follow */
-    TOUCH(flag = STAGE && !links && !links_locked && !links_closed; links = links | (flag -> NODE : 0));
+    /* follow_as_successor, or the first step of link_follow */
+    if :: STAGE -> stays_listed = true :: skip fi;
+    TOUCH(flag = STAGE && !links && !links_locked && !links_closed;
+          links = links | (flag -> NODE : 0);
+          stays_listed = stays_listed && flag;
+          links_chained = stays_listed);
     if :: !flag -> link_attach(NODE) :: else fi;
     if :: !flag -> fire_node() :: else fi;
     if
@@ -267,7 +264,10 @@ active proctype stager()
     :: node_claim(); /* the stage is cancelled: async__node_let_go */
         if
         :: flag ->
-            TOUCH(flag = !settled);
+#ifdef FAULT_SUCCESSOR_DETACHES
+            stays_listed = false;
+#endif
+            TOUCH(flag = !settled && !stays_listed);
             if :: flag -> link_detach(NODE); node_link_ends = node_link_ends + flag :: else fi;
             drop_reference()
         :: else

@@ -31,6 +31,10 @@ static void *use_everything_with_a_cancel_pending(void *sink)
     async_execute(loop, reach_a_cancellation_point, NULL);
     async_execute(create("now", ASYNC_TYPE_SYNC, 0), reach_a_cancellation_point, NULL);
     async_release(async_then(async_completed(int, 1), NULL, void, reach_one_in_a_stage, NULL));
+    ASYNC_FUTURE(int) promise = async_promise(int);
+    async_release(async_then(async_retain(promise), NULL, void, reach_one_in_a_stage, NULL));
+    REQUIRE(async_complete(promise, 1));
+    async_release(promise);
     REQUIRE(async_loop_run(loop) == 1 && async_executor_destroy(loop) == 0);
     ASYNC_FUTURE(int) caught = async_signal(SIGUSR1);
     REQUIRE(async_cancel(caught) && outcome(caught) == ASYNC_ECANCELLED);

@@ -11,6 +11,8 @@ $(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,$(addprefix tests/r
 $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
 $(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE))$(RUN),-DTESTS_ARE_SLOW)
 
+$(call objects,tests/runtime/spinning.c): private PART_FLAGS += -Iruntime
+
 $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
 	$(call stub_objects,tests/runtime/forks.h)
 # In a process of its own, where memory that other tests have freed cannot hide growth.
