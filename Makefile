@@ -8,12 +8,20 @@ SANITIZE ?=
 VERSION := $(shell sed -n 's/^.define ASYNC_VERSION "\(.*\)"/\1/p' include/asyncgen/base.h)
 ABI := $(shell sed -n 's/^.define ASYNC_STUB_ABI //p' include/asyncgen/stub.h)
 
+# $(call has_flag,LETTERS): true if make was given one of these one-letter options.
+has_flag = $(strip $(foreach flag,$1,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))
+# A rule prints one short line with $(call say,STEP,FILE). V=1 prints the commands instead.
+ifneq ($(V),1)
+.SILENT:
+say = $(if $(call has_flag,n q s t),,$(info $()  $1 $2))
+endif
+
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -DASYNC__CHECK_HEADERS
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
 # PART_FLAGS is for target-specific additions.
 ALL_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -Iinclude $(WARNINGS) $(SANITIZE_FLAGS) $(PART_FLAGS) \
 	$(CPPFLAGS) $(CFLAGS)
-LINK = $(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
+LINK = $(call say,LD,$@)$(CC) -pthread $(SANITIZE_FLAGS) $(CFLAGS) $(LDFLAGS)
 
 ASYNCGEN ?= $(BUILD)/bin/asyncgen
 STATIC_LIB := $(BUILD)/lib/libasyncgen.a
@@ -30,7 +38,7 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 
 $(BUILD)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
+	$(call say,CC,$<)$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 include runtime/runtime.mk runtime/durable/durable.mk
 include $(wildcard gen/gen.mk mk/*.mk)

@@ -4,7 +4,7 @@ TEST_PACKAGES += libcurl4-openssl-dev libevent-dev libsqlite3-dev libuv1-dev zli
 # Links to files that are linted in examples/mail.
 LINT_SKIP += examples/build-autotools/%
 
-DEMO_PATHS ?= include runtime gen
+DEMO_PATHS ?= runtime/pool
 
 .PHONY: demo crash-demo examples
 demo: $(BUILD)/examples/demo

@@ -33,4 +33,4 @@ $(GEN_EMBEDDED:.o=.c): $(BUILD)/obj/gen/%.c: gen/embed.sh
 	sh gen/embed.sh $* $(filter-out gen/embed.sh,$^) >$@
 
 $(GEN_EMBEDDED): %.o: %.c gen/base/embedded.h
-	$(CC) $(ALL_CFLAGS) -c $< -o $@
+	$(call say,CC,$<)$(CC) $(ALL_CFLAGS) -c $< -o $@

@@ -24,7 +24,7 @@ PACKAGES_deps-ci = $(BUILD_PACKAGES) $(TEST_PACKAGES) $(CI_PACKAGES)
 PACKAGES_deps-bench = $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 INSTALL_PACKAGES = sh mk/install-packages.sh $(sort $(foreach goal,$(DEPS_GOALS),$(PACKAGES_$(goal))))
 
-DRY_RUN := $(strip $(foreach flag,n q t,$(findstring $(flag),$(firstword -$(MAKEFLAGS)))))
+DRY_RUN := $(call has_flag,n q t)
 
 .PHONY: deps deps-ci deps-bench packages
 deps deps-ci deps-bench: packages

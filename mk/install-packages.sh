@@ -50,9 +50,10 @@ echo "Installing$missing"
 $sudo apt-get -qq update || echo "Going on with the package lists that are here." >&2
 status=0
 # shellcheck disable=SC2086 # one word a package
-$sudo env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
+output=$($sudo env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 \
     apt-get -qq -o DPkg::Lock::Timeout=300 -o DPkg::Path="$dpkg_path" \
-    install --yes --no-install-recommends $missing || status=$?
+    install --yes --no-install-recommends $missing </dev/null 2>&1) || status=$?
+[ $status = 0 ] || printf '%s\n' "$output" >&2
 
 # Also after a failure, since some of the packages may be in. This tells systemd too.
 for service in $services; do

@@ -10,7 +10,7 @@ $(RUNTIME_OBJECTS): PART_FLAGS = $(RUNTIME_FLAGS)
 SHARED_OBJECTS := $(RUNTIME_SOURCES:%.c=$(BUILD)/obj/shared/%.o)
 $(SHARED_OBJECTS): $(BUILD)/obj/shared/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(ALL_CFLAGS) $(RUNTIME_FLAGS) -DASYNC_SHARED_LIBRARY -MMD -MP -c $< -o $@
+	$(call say,CC,$< (shared))$(CC) $(ALL_CFLAGS) $(RUNTIME_FLAGS) -DASYNC_SHARED_LIBRARY -MMD -MP -c $< -o $@
 
 # What the runtime needs. Before glibc 2.34, dlopen is in a library of its own.
 RUNTIME_LIBS = $(INIH_LIBS) -ldl
@@ -23,7 +23,7 @@ runtime: $(STATIC_LIB) $(SHARED_LIB)
 $(STATIC_LIB): $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(call say,AR,$@)$(AR) rcs $@ $^
 
 # nodelete: workers and the exit handler outlive any dlclose.
 $(BUILD)/lib/$(SONAME): $(SHARED_OBJECTS)

@@ -9,4 +9,5 @@ RUN ?=
 include $(wildcard tests/*/*.mk)
 
 .PHONY: test $(TESTS)
-test: $(TESTS)
+test: all
+	@sh tests/support/summarize.sh $(BUILD)/test.log $(MAKE) --no-print-directory --keep-going $(TESTS)

@@ -45,7 +45,7 @@ durable: $(DURABLE_STATIC_LIB) $(DURABLE_SHARED_LIB) $(ASYNCGEN_JOBS)
 $(DURABLE_STATIC_LIB): $(DURABLE_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@
-	$(AR) rcs $@ $^
+	$(call say,AR,$@)$(AR) rcs $@ $^
 
 # A program's own run path does not serve the libraries that it loads, so this one has $ORIGIN.
 $(BUILD)/lib/$(DURABLE_SONAME): $(DURABLE_OBJECTS) $(SHARED_LIB)

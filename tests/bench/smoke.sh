@@ -117,5 +117,5 @@ check "PostgreSQL is judged against itself" 0 \
     "| fleet-16, postgresql | at least 12 x the speed of fleet-1 | 6.00 | 96.0 | 16.0 | met |" \
     "$mock" --only=fleet --rounds=1
 
-echo "$passed passed, $failed failed"
+echo "smoke.sh: $passed passed, $failed failed"
 [ "$failed" -eq 0 ]

@@ -2,7 +2,7 @@
 TEST_PACKAGES += autoconf automake cmake meson ninja-build
 
 BUILD_SYSTEMS := make cmake-make cmake-ninja meson autotools
-BUILD_SCRIPTS := install libraries durable deps layers unchanged
+BUILD_SCRIPTS := install libraries durable deps layers output unchanged
 build_script = @ASYNCGEN='$(abspath $(ASYNCGEN))' BUILD='$(BUILD)' VERSION=$(VERSION) sh tests/build/$1
 
 TESTS += test-build
@@ -11,6 +11,8 @@ test-build: $(addprefix test-build-,$(BUILD_SYSTEMS) $(BUILD_SCRIPTS))
 
 $(BUILD_SCRIPTS:%=test-build-%): test-build-%: all
 	$(call build_script,$*.sh)
+
+test-build-output: $(BUILD)/examples/demo
 
 $(BUILD_SYSTEMS:%=test-build-%): test-build-%: all
 	$(call build_script,systems.sh $*)

@@ -97,7 +97,15 @@ install_servers() {
 
 touches_no_server() {
     serving_machine 1000 postgresql pgbouncer prometheus
-    says 0 "Skipping: pg_createcluster 15 main" install_servers && ! grep reached calls
+    install_servers && [ ! -s missing ] && ! grep reached calls
+}
+
+shows_the_output_of_apt_only_if_it_fails() {
+    serving_machine 0 postgresql
+    [ "$(install_servers 2>&1)" = "Installing postgresql" ] || return
+    serving_machine 0 postgresql
+    export APT_STATUS=100
+    says 100 "Skipping: pg_createcluster 15 main" install_servers
 }
 
 disables() {
@@ -150,6 +158,7 @@ check "the durable library needs no generator" \
     goal_installs "libinih-dev libjson-c-dev libpq-dev" install-durable
 check "POSTGRESQL=no needs no libpq" goal_installs "libinih-dev libjson-c-dev m4" install no
 check "the tests need PostgreSQL" goal_installs "libinih-dev libjson-c-dev libpq-dev m4 postgresql" test
+check "what apt says is shown only if it fails" shows_the_output_of_apt_only_if_it_fails
 check "no server is started or stopped, and no cluster is made" touches_no_server
 check "new servers do not start at boot, even if apt fails" keeps_new_servers_from_booting
 check "services that were there stay enabled" leaves_the_users_services_enabled

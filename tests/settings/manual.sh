@@ -12,5 +12,5 @@ for key in $keys; do
         failed=$((failed + 1))
     fi
 done
-echo "$passed passed, $failed failed"
+echo "manual.sh: $passed passed, $failed failed"
 [ "$passed" -gt 0 ] && [ "$failed" = 0 ]

@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include <CUnit/Basic.h>
+#include <CUnit/TestRun.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -55,6 +55,16 @@ static void tear_down(void)
         after_each();
 }
 
+static void report(CU_pTest test, CU_pSuite suite, CU_pFailureRecord failure)
+{
+    if (failure || getenv("TEST_VERBOSE"))
+        printf("%s: %s, in %s\n", failure ? "FAILED" : "passed", test->pName, suite->pName);
+    for (; failure; failure = failure->pNext)
+        printf("    %s:%u: %s\n", failure->strFileName ? failure->strFileName : suite->pName,
+               failure->uiLineNumber, failure->strCondition);
+    (void)fflush(stdout);
+}
+
 static bool selected(const struct test *test, int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
@@ -77,9 +87,12 @@ int main(int argc, char **argv)
         if (!suite || !CU_add_test(suite, tests[i].name, tests[i].run))
             return EXIT_FAILURE;
     }
-    CU_basic_set_mode(getenv("TEST_VERBOSE") ? CU_BRM_VERBOSE : CU_BRM_NORMAL);
-    bool passed = CU_basic_run_tests() == CUE_SUCCESS && CU_get_number_of_failure_records() == 0 &&
+    CU_set_test_complete_handler(report);
+    bool passed = CU_run_all_tests() == CUE_SUCCESS && CU_get_number_of_failure_records() == 0 &&
                   CU_get_number_of_asserts() > 0;
+    unsigned failed = CU_get_number_of_tests_failed();
+    printf("%s: %u passed, %u failed\n", argv[0], CU_get_number_of_tests_run() - failed, failed);
+    (void)fflush(stdout);
     CU_cleanup_registry();
     running = "exit";
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -15,13 +15,13 @@ stubs = $(eval $(call stub_rules,$(strip $1),$(strip $2),$3,$4,$5,$(BUILD)/stubs
 define stub_rules
 $6.stamp: $1 $2 $$(ASYNCGEN) $$(wildcard include/asyncgen/*.h)
 	@mkdir -p $$(@D)
-	$$(ASYNCGEN) -o $$(@D) $(if $2,--settings $2) $4 $1 -- -D_GNU_SOURCE -Iinclude $(call stub_includes,$1) $5
+	$$(call say,GEN,$1)$$(ASYNCGEN) -o $$(@D) $(if $2,--settings $2) $4 $1 -- -D_GNU_SOURCE -Iinclude $(call stub_includes,$1) $5
 	@touch $$@
 $6.async.h $6.async.c: $6.stamp ;
 
 $(call stub_objects,$1): $6.async.c
 	@mkdir -p $$(@D)
-	$$(CC) $$(ALL_CFLAGS) -MMD -MP -c $$< -o $$@
+	$$(call say,CC,$$<)$$(CC) $$(ALL_CFLAGS) -MMD -MP -c $$< -o $$@
 
 $(call objects,$3): | $6.async.h
 $(call stub_objects,$1) $(call objects,$3): private PART_FLAGS += $(call stub_includes,$1) $5
