@@ -113,7 +113,8 @@ async_future *async__chain(async_future *input, struct async_function *function,
         return NULL;
     struct job job = {.function = function, .callback = {callback, context}, .type = result.code};
     /* Most results fit in a word, and a layout that is constant saves a third of the time. */
-    struct node *stage = result.size <= sizeof(uint64_t) && !parent
+    bool fits_word = result.size <= sizeof(uint64_t) && result.align <= alignof(uint64_t);
+    struct node *stage = fits_word && !parent
                              ? lay_out(job, sizeof(uint64_t), alignof(uint64_t), NULL)
                              : lay_out(job, result.size, result.align, parent);
     if (UNLIKELY(!stage)) {

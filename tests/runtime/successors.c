@@ -48,6 +48,27 @@ TEST(successors_carry_results_of_any_size_and_alignment_in_a_body_or_outside_one
     CHECK(is_sound);
 }
 
+/* A typedef can ask for more alignment than its size. */
+typedef int lone_int __attribute__((aligned(64)));
+
+static void add_offset(lone_int *result, const lone_int *value, void *unused)
+{
+    (void)unused;
+    /* Otherwise the compiler would take the alignment from the type. */
+    volatile uintptr_t address = (uintptr_t)result;
+    *result = *value + (int)(address % alignof(lone_int));
+}
+
+TEST(a_small_result_gets_all_the_alignment_that_its_type_asks_for)
+{
+    ASYNC_FUTURE(lone_int) tail = async_completed(lone_int, 0);
+    for (int i = 0; i < LENGTH; i++)
+        tail = async_then(tail, NULL, lone_int, add_offset, NULL);
+    lone_int offsets = -1;
+    CHECK_EQ(async_take(tail, &offsets), 0);
+    CHECK_EQ(offsets, 0);
+}
+
 static void count_and_fail_at(int *result, const int *value, void *place)
 {
     tick_once(NULL);
