@@ -116,19 +116,23 @@ bool async__spin(struct spin *spin)
     return false;
 }
 
-int64_t async__linger(int64_t until, const atomic_bool *while_set)
+int64_t async__spin_until(int64_t until, const atomic_bool *while_set)
 {
     int64_t now = clock_now();
-    while (now < until && (!while_set || LOAD_RELAXED(while_set))) {
-        sched_yield();
-        now = clock_now();
-    }
+    while (now < until && LOAD_RELAXED(while_set))
+        now = yield(now);
     return now;
+}
+
+void async__linger(int64_t until)
+{
+    while (clock_now() < until)
+        sched_yield();
 }
 
 void async__give_way(void)
 {
-    async__linger(clock_after(2 * MICROSECOND), NULL);
+    async__linger(clock_after(2 * MICROSECOND));
 }
 
 void async__back_off(struct spin *spin)

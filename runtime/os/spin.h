@@ -22,10 +22,12 @@ struct spin {
 /* Lets a moment pass between two polls, or returns false when it is time to sleep instead. */
 bool async__spin(struct spin *spin);
 /*
- * Lets time pass until a moment a few microseconds off, or until `while_set` (if any) is cleared.
- * Returns the time.
+ * Lets time pass until a moment a few microseconds off, or until `while_set` is cleared, and
+ * returns the time. Like async__spin, it stops yielding once that has cost a whole time slice.
  */
-int64_t async__linger(int64_t until, const atomic_bool *while_set);
+int64_t async__spin_until(int64_t until, const atomic_bool *while_set);
+/* Leaves the CPU to any other thread that wants it, until a moment a few microseconds off. */
+void async__linger(int64_t until);
 /* Call on finding that much work has built up: a long yield went to its producer, and was no loss.
  */
 void async__spin_allow_yields(void);

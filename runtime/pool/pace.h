@@ -51,7 +51,7 @@ static inline void pace_before_look(struct pace *pace, struct queue *queue)
     /* If nothing has come during a long batch, the producer may need this CPU. */
     if (until <= now && !async__fifo_size(&queue->fifo))
         until = now + PACE_INTERVAL;
-    pace->looked = async__linger(until, &queue->pausing);
+    pace->looked = async__spin_until(until, &queue->pausing);
 }
 
 #endif

@@ -92,7 +92,7 @@ static int spin_for_room(const struct admission *admission, int64_t limit)
     size_t capacity = LOAD_RELAXED(&queue->capacity);
     int64_t pause = capacity < LONGEST_PAUSE / PAUSE_PER_PLACE ? (int64_t)capacity * PAUSE_PER_PLACE
                                                                : LONGEST_PAUSE;
-    async__linger(clock_after(clock_earlier(limit, pause)), NULL);
+    async__linger(clock_after(clock_earlier(limit, pause)));
     int answer = ASYNC_EREJECTED;
     for (struct spin spin = {0}; answer == ASYNC_EREJECTED && async__spin(&spin);)
         answer = admission->attempt(admission, false);

@@ -12,6 +12,7 @@ $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tes
 $(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE))$(RUN),-DTESTS_ARE_SLOW)
 
 $(call objects,tests/runtime/spinning.c): private PART_FLAGS += -Iruntime
+$(SUITE_DIR)/suite: private SUITE_WRAPS := -Wl,--wrap=sched_yield
 
 $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
 	$(call stub_objects,tests/runtime/forks.h)
@@ -25,7 +26,7 @@ $(SUITE_DIR)/metrics: $(call objects,tests/runtime/programs/metrics.c) \
 
 $(addprefix $(SUITE_DIR)/,suite memory conflict metrics): $(SUITE_WORK) $(STATIC_LIB)
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(STATIC_LIB) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
+	$(LINK) $(SUITE_WRAPS) $(filter %.o,$^) $(STATIC_LIB) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
 .PHONY: test-runtime test-promtool
 # qemu never gives a thread's memory back and gets slower with each, so there every file has a process.

@@ -1,6 +1,7 @@
 /* A thread spins only while that has lately paid. These tests count polls, and measure no time. */
 #include "fixture.h"
 #include "os/spin.h"
+#include "wrap.h"
 
 enum {
     MANY = 100000
@@ -85,4 +86,36 @@ TEST(an_idle_thread_sleeps_at_once_many_times_between_tries_at_spinning)
     size_t refusals = 0;
     pthread_join(spawn(count_refusals, &refusals), NULL);
     CHECK(refusals >= 100);
+}
+
+static _Thread_local size_t *slices_lost; /* set on a thread that shares its CPU with a busy one */
+
+WRAP(int, sched_yield, void)
+{
+    if (!slices_lost)
+        return real_sched_yield();
+    ++*slices_lost;
+    sleep_micros(4000);
+    return 0;
+}
+
+enum {
+    PAUSES = 200
+};
+
+static void *pause_as_in_a_stream(void *count)
+{
+    atomic_bool pausing = true;
+    slices_lost = count;
+    for (int i = 0; i < PAUSES; i++)
+        async__spin_until(clock_after(50 * MICROSECOND), &pausing);
+    return NULL;
+}
+
+TEST(a_worker_beside_a_busy_thread_does_not_lose_a_time_slice_at_each_pause)
+{
+    size_t lost = 0;
+    pthread_join(spawn(pause_as_in_a_stream, &lost), NULL);
+    CHECK(lost > 0);
+    CHECK(lost < PAUSES / 4);
 }
