@@ -16,6 +16,7 @@
 #define JDK_25(class) "jdk25.args", JAVA_25 "@jdk.args Main peer=" class
 #define VIRTUAL "jdk25.args", JAVA_25 "@jdk25.args Main peer=VirtualPeer"
 #define PLAIN_CARDS "jdk.args", JAVA "-XX:-UseCondCardMark @jdk.args Main peer=ForkJoinPeer"
+#define PLAIN_CARDS_25 "jdk25.args", JAVA_25 "-XX:-UseCondCardMark @jdk.args Main peer=ForkJoinPeer"
 #define SPRING "spring.args", JAVA "@spring.args Main peer=SpringPeer"
 #define NATIVE(program) program, "./" program
 
@@ -59,6 +60,7 @@ const struct entrant entrants[] = {
     {"forkjoin",    "plain-cards",     PLAIN_CARDS,            "fire fanout",            true},
     {"completable", "",                JDK("CompletablePeer"), "roundtrip fanout chain", true},
     {"forkjoin25",  "",                JDK_25("ForkJoinPeer"), CALLS FORKS,              true},
+    {"forkjoin25",  "plain-cards",     PLAIN_CARDS_25,         "fire fanout",            true},
     {"completable25", "",           JDK_25("CompletablePeer"), "roundtrip fanout chain", true},
     {"virtual",     "",                VIRTUAL,                CALLS,                    true},
     {"tbb",         "enqueue",         NATIVE("tbb"),          CALLS RESTS,              true},
