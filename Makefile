@@ -41,7 +41,7 @@ $(BUILD)/obj/%.o: %.c
 	$(call say,CC,$<)$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
 include runtime/runtime.mk runtime/durable/durable.mk
-include $(wildcard gen/gen.mk mk/*.mk)
+include $(wildcard gen/gen.mk man/man.mk mk/*.mk)
 include tests/tests.mk
 include $(wildcard examples/examples.mk)
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

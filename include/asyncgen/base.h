@@ -8,7 +8,17 @@
 
 #include <asyncgen/hide_macros.h>
 
+/** ASYNC_VERSION - the version of asyncgen */
+
+/* ASYNC_VERSION is the version of these headers, as a string. */
 #define ASYNC_VERSION "0.1.0"
+
+/**
+ * internal
+ *
+ * The headers put these attributes on their own declarations. async_future is a future without its
+ * value type; programs hold an ASYNC_FUTURE instead.
+ */
 
 #ifdef __cplusplus
 #define ASYNC_API extern "C" __attribute__((__visibility__("default")))
@@ -19,46 +29,71 @@
 #define ASYNC_PRINTF(format_at, first_at) \
     __attribute__((__format__(__printf__, format_at, first_at)))
 
-/* A future without its value type. Programs hold ASYNC_FUTURE(T) instead. */
 typedef struct async_future async_future;
+
+/** async_executor - the handles of an executor and of a task */
+
+/*
+ * An async_executor is a named queue of calls, together with the threads that run them.
+ * async_executor_find looks one up, and async_executor_create makes one.
+ */
 typedef struct async_executor async_executor;
-/* An accepted call in the hands of a program's own executor or rejection callback. */
+/*
+ * An async_task is a call that has been handed to the program's own executor or rejection callback.
+ * See async_task_run.
+ */
 typedef struct async_task async_task;
 
-/* The runtime's codes. They lie far from errno values and from their negations. */
-enum {
-    ASYNC_EFAILED = -70001,    /* async_fail was given code 0 */
-    ASYNC_EREJECTED = -70002,  /* the executor had no room */
-    ASYNC_EDISCARDED = -70003, /* a discard policy dropped the call */
-    ASYNC_ECANCELLED = -70004,
-    ASYNC_ETIMEOUT = -70005,
-    ASYNC_EDEADLOCK = -70006, /* the wait could never end */
-    ASYNC_ESHUTDOWN = -70007, /* the executor or the runtime was shut down first */
-    ASYNC_ENOMEM = -70008,
-    ASYNC_ENOTHREAD = -70009,  /* the system would not start a thread */
-    ASYNC_EINVAL = -70010,     /* a bad argument, such as a future of the wrong type */
-    ASYNC_ETAKEN = -70011,     /* someone else took the owned result */
-    ASYNC_EABANDONED = -70012, /* a promise was released without being settled */
-    ASYNC_EFORKED = -70013,    /* the future was pending when this process was forked */
-    ASYNC_ESETTINGS = -70014,
-    /* The rest are for durable calls. */
-    ASYNC_ESTORE = -70015,   /* the store could not be used, so nothing was stored */
-    ASYNC_EINDOUBT = -70016, /* the commit may or may not have happened */
-    ASYNC_EEXPIRED = -70017, /* the call has been removed from the store */
-    ASYNC_EUNKNOWN = -70018, /* the call was never stored */
-    ASYNC_ECRASHED = -70019, /* its worker died as often as max-crashes allows */
-    ASYNC_EMISMATCH = -70020 /* a stored value does not fit the function */
-};
+/** async_strerror - describe an error code */
 
-/* Describes a runtime code or an errno value. The text is static. */
+/*
+ * async_strerror returns a description of one of the library's codes or of an errno value. The text
+ * is static, so do not change or free it.
+ */
 ASYNC_API const char *async_strerror(int code);
 
-/* A struct, so that a number with no unit does not compile. Measured on the monotonic clock. */
+/*
+ * A call may fail with an errno value, with a code of your own, or with one of the library's codes
+ * below. These are far from the errno values and from their negations. The last six are only for
+ * durable calls.
+ */
+enum {
+    ASYNC_EFAILED = -70001,    /* async_fail was given the code 0. */
+    ASYNC_EREJECTED = -70002,  /* The executor had no room for the call. */
+    ASYNC_EDISCARDED = -70003, /* The executor had no room, and a discard policy dropped it. */
+    ASYNC_ECANCELLED = -70004, /* The call was cancelled, or its executor was stopped. */
+    ASYNC_ETIMEOUT = -70005,   /* A time limit ran out. */
+    ASYNC_EDEADLOCK = -70006,  /* The wait could never have ended. */
+    ASYNC_ESHUTDOWN = -70007,  /* The executor or the runtime was shut down first. */
+    ASYNC_ENOMEM = -70008,     /* Memory ran out. */
+    ASYNC_ENOTHREAD = -70009,  /* The system would not start a thread. */
+    ASYNC_EINVAL = -70010,     /* An argument is invalid, such as a future of the wrong type. */
+    ASYNC_ETAKEN = -70011,     /* Someone else has taken the result that the future owned. */
+    ASYNC_EABANDONED = -70012, /* A promise was released without being settled. */
+    ASYNC_EFORKED = -70013,    /* The future was pending when this process was forked. */
+    ASYNC_ESETTINGS = -70014,  /* The settings or a configuration have an error. */
+    ASYNC_ESTORE = -70015,     /* The store could not be used, so nothing was stored. */
+    ASYNC_EINDOUBT = -70016,   /* It is not known whether the store committed the call. */
+    ASYNC_EEXPIRED = -70017,   /* The call has been removed from the store. */
+    ASYNC_EUNKNOWN = -70018,   /* The call was never stored. */
+    ASYNC_ECRASHED = -70019,   /* The process running the call died `max-crashes` times. */
+    ASYNC_EMISMATCH = -70020   /* A stored value does not fit the function's declaration. */
+};
+
+/** async_duration - make a length of time */
+
+/*
+ * An async_duration is a length of time, as measured by the monotonic clock. It is a struct so that
+ * passing a number with no unit does not compile.
+ */
 typedef struct async_duration {
-    int64_t ns;
+    int64_t ns; /* The length in nanoseconds. */
 } async_duration;
 
-/* `count` units of `unit_ns`. Below zero gives zero; too long to represent gives for ever. */
+/*
+ * async_duration_of returns `count` units of `unit_ns` nanoseconds each. A negative count gives
+ * zero, and a length that is too long to represent gives ASYNC_FOREVER.
+ */
 static inline async_duration async_duration_of(int64_t count, int64_t unit_ns)
 {
     async_duration duration = {0};
@@ -67,9 +102,18 @@ static inline async_duration async_duration_of(int64_t count, int64_t unit_ns)
     return duration;
 }
 
+/*
+ *     async_duration async_micros(int64_t count);
+ *     async_duration async_millis(int64_t count);
+ *     async_duration async_seconds(int64_t count);
+ *
+ * async_micros, async_millis and async_seconds do the same for microseconds, milliseconds and
+ * seconds.
+ */
 #define async_micros(count) async_duration_of(count, 1000)
 #define async_millis(count) async_duration_of(count, 1000000)
 #define async_seconds(count) async_duration_of(count, 1000000000)
+/* ASYNC_FOREVER is the longest duration. As a time limit, it means that there is no limit. */
 #define ASYNC_FOREVER async_duration_of(INT64_MAX, 1)
 
 #include <asyncgen/restore_macros.h>

@@ -1,4 +1,4 @@
-/* Scopes, which stop a whole tree of calls at once, and the ways in which a body hears of that. */
+/* Scopes, which stop a whole tree of calls at once, and how a body learns that it should stop. */
 #ifndef ASYNCGEN_CANCEL_H
 #define ASYNCGEN_CANCEL_H
 
@@ -6,54 +6,85 @@
 
 #include <asyncgen/hide_macros.h>
 
+/** async_scope_open - give a group of calls one deadline, and cancel them together */
+
+/* An async_scope is a group of calls, which are its members. */
 typedef struct async_scope async_scope;
 
 /*
- * Calls and stages that this thread makes from now on are members of the scope, and so are those
- * that they make. After `limit`, which may be ASYNC_FOREVER, the scope is cancelled. Scopes nest,
- * and the earlier deadline wins. It never returns NULL: with no memory, the calls and the close
- * fail instead.
+ * async_scope_open opens a scope on this thread. The calls and stages that the thread makes until
+ * it closes the scope are members. So are the calls that members make, even after the close.
+ * Durable calls are never members.
+ *
+ * The scope is cancelled after `limit`, which may be ASYNC_FOREVER. Scopes nest, and the earlier
+ * deadline wins. A scope that a body opens is also cancelled if that body's call is cancelled while
+ * it runs.
+ *
+ * It never returns NULL. If memory runs out, the calls in the scope and its close fail instead.
  */
 ASYNC_API ASYNC_MUST_USE async_scope *async_scope_open(async_duration limit);
 /*
- * Closes this thread's innermost scope, and does not wait. The future settles when every member has
- * ended. Cancelling it, the deadline, or a member's failure that nobody reads cancels the members,
- * and it then fails with that cause. For any other scope it fails with ASYNC_EINVAL and closes
- * nothing. A scope that a body leaves open is closed and released when the body returns.
+ * async_scope_close closes the innermost scope that this thread has open, and does not wait. It
+ * returns a future, which the caller must take or release. The future settles when every member has
+ * ended.
+ *
+ * Three things cancel the members. The future then fails with the code of the first to happen:
+ *
+ * - The future is passed to async_cancel, which gives ASYNC_ECANCELLED.
+ * - The deadline passes, which gives ASYNC_ETIMEOUT.
+ * - A member fails and nobody reads its failure, which gives that failure.
+ *
+ * If `scope` is not the innermost one, nothing is closed and the future fails with ASYNC_EINVAL. If
+ * a body returns with a scope open, the scope is closed and its future is released.
  */
 ASYNC_API ASYNC_MUST_USE ASYNC_FUTURE(void) async_scope_close(async_scope *scope);
-/* Calls that this thread makes between these two belong to no scope, and a scope that it opens
- * there is not cancelled with its body. */
+/*
+ * The calls that this thread makes between async_scope_suspend and async_scope_resume belong to no
+ * scope. Use them for work that must go on after a cancel, such as writing an audit record. A scope
+ * that is opened between them is not cancelled with the body that opens it. Pass the result of the
+ * first function to the second.
+ */
 ASYNC_API ASYNC_MUST_USE async_scope *async_scope_suspend(void);
 ASYNC_API void async_scope_resume(async_scope *suspended);
 
-/*
- * The rest are about whatever async_cancel_requested() is: the innermost call on this thread, and
- * the scope that the thread is in.
+/**
+ * async_sleep - stop blocking when the running call is cancelled
+ *
+ * A cancel does not interrupt a body, but only asks it to stop. These functions let a body that
+ * blocks learn of that request. They apply to the innermost call that is running on this thread,
+ * and to the scope that the thread is in, as async_cancel_requested does.
  */
 
-/* Returns 0 after `span`, or ASYNC_ECANCELLED as soon as it is asked to stop. */
+/*
+ * async_sleep sleeps for `span` and returns 0. If the call is asked to stop first, it returns
+ * ASYNC_ECANCELLED at once.
+ */
 ASYNC_API int async_sleep(async_duration span);
 /*
- * A descriptor that polls readable once it is asked to stop; or -1, with errno set. Do not read or
- * close it. It is valid until the body returns or the current scope is closed.
+ * async_cancel_fd returns a descriptor that becomes readable when the call is asked to stop, for
+ * use with poll(2). Do not read or close it. It is valid until the body returns or the current
+ * scope is closed. On an error, the function returns -1 and sets errno.
  */
 ASYNC_API int async_cancel_fd(void);
 /*
- * Has `callback` run once when it is asked to stop: on the thread that asks, or here if that has
- * happened already. It is removed when the body has returned or the current scope is closed, and
- * the call's future does not settle while it is running. Returns 0, ASYNC_ENOMEM, or ASYNC_EINVAL
- * for a NULL callback.
+ * async_on_cancel arranges for `callback` to run once when the call is asked to stop. The callback
+ * runs on the thread that cancels the call, or on this thread at once if that has happened already.
+ * It is removed after the body has returned, or when the current scope is closed. The call's future
+ * does not settle while the callback is running. The function returns 0, ASYNC_ENOMEM, or
+ * ASYNC_EINVAL if `callback` is NULL.
  */
 ASYNC_API int async_on_cancel(void (*callback)(void *context), void *context);
 /*
- * Removes that callback sooner, and waits if it is running. Call this before `context` goes away,
- * and before the body returns if `context` is one of its local variables.
+ * async_off_cancel removes the callback that was added with the same two arguments, and waits for
+ * it if it is running. Call it before you free `context`. If `context` points to a local variable
+ * of the body, call it before the body returns.
  */
 ASYNC_API void async_off_cancel(void (*callback)(void *context), void *context);
 /*
- * The time until the nearest deadline of its scopes, or of an async_timeout that would cancel it.
- * It is ASYNC_FOREVER if there is none, and zero once it has been asked to stop.
+ * async_time_left returns the time until the call's nearest deadline, for passing to a library that
+ * takes a timeout. That deadline may come from a scope, from the function's `timeout` setting, or
+ * from an async_timeout that would cancel the call. The result is ASYNC_FOREVER if there is no
+ * deadline, and zero once the call has been asked to stop.
  */
 ASYNC_API async_duration async_time_left(void);
 

@@ -1,6 +1,6 @@
 /*
- * The markers. They mean something only to asyncgen, which defines ASYNCGEN while it reads; to any
- * other compiler they are nothing.
+ * The markers. They mean something only to asyncgen, which defines ASYNCGEN while it reads a
+ * header. For any other compiler they expand to nothing.
  */
 #ifndef ASYNCGEN_MARKERS_H
 #define ASYNCGEN_MARKERS_H
@@ -21,45 +21,148 @@
 #define ASYNC__REGION(text)
 #endif
 
-/* Before a function: it runs on the executor "default", or on the named one. */
-#define ASYNC ASYNC__MARK("on:default")
-#define ASYNC_ON(name) ASYNC__MARK("on:" name)
-/* Around functions of one file: as ASYNC_ON(name) on each that has no marker of its own. */
-#define ASYNC_BEGIN(name) ASYNC__REGION("begin:" name)
-#define ASYNC_END ASYNC__REGION("end")
-/* Before a marked function: its stubs are name_async, name_direct and so on. */
-#define ASYNC_AS(name) ASYNC__MARK("as:" #name)
+/**
+ * ASYNC - mark a function to be run on an executor
+ *
+ * Write these markers in a header. asyncgen(1) reads it, and generates f_async and its companions
+ * for each marked function. The markers expand to nothing for the compiler.
+ *
+ *     ASYNC int count_words(const char *path);
+ *     ASYNC_ON("mail") void send_mail(const char *to);
+ */
 
 /*
- * Before a string, integer or pointer parameter: calls on one executor with equal keys run one at a
- * time, in order. Strings are compared by their text, and other pointers by their address.
+ * ASYNC, before a function's declaration, makes its calls run on the executor "default". ASYNC_ON
+ * makes them run on the executor `name`, which is a string literal. The settings file must declare
+ * that executor; see asyncgen(5).
+ *
+ * A call outlives the code that made it, so most pointer parameters and results need a marker such
+ * as ASYNC_COPY or ASYNC_OWN.
+ */
+#define ASYNC ASYNC__MARK("on:default")
+#define ASYNC_ON(name) ASYNC__MARK("on:" name)
+/*
+ * Each function that is declared between ASYNC_BEGIN and ASYNC_END runs on the executor `name`,
+ * unless its own marker names another. The two must be in the same file, and do not cover what that
+ * file includes. They take no semicolon, and do not nest.
+ */
+#define ASYNC_BEGIN(name) ASYNC__REGION("begin:" name)
+#define ASYNC_END ASYNC__REGION("end")
+/*
+ * ASYNC_AS, before a marked function, makes the generated names begin with the identifier `name` in
+ * place of the function's own name. Use it when one of those names is taken.
+ */
+#define ASYNC_AS(name) ASYNC__MARK("as:" #name)
+
+/**
+ * ASYNC_KEY - choose the order in which the calls of a marked function run
+ *
+ * A marked function may have each of these markers before one of its parameters.
+ *
+ *     ASYNC void bill(ASYNC_KEY const char *customer,
+ *                     ASYNC_PRIORITY int urgency);
+ */
+
+/*
+ * ASYNC_KEY marks a string, integer or pointer parameter as the key. Calls on one executor that
+ * have equal keys run one at a time, in the order in which they were made, whichever functions they
+ * call. A call keeps its key through its retries. Strings are compared by their text, and other
+ * pointers by their address.
  */
 #define ASYNC_KEY ASYNC__MARK("key")
-/* Before an integer parameter: of the calls that are queued, a higher one runs first. */
-#define ASYNC_PRIORITY ASYNC__MARK("priority")
 /*
- * Before a parameter of a durable function, or a member of a struct that one stores: the constant
- * that it gets when a stored call has no value of that name. Other functions ignore it.
+ * ASYNC_PRIORITY marks an integer parameter as the priority. Of the calls that are queued, those
+ * with a higher priority start first, and equal ones start in order. A call of a function that has
+ * no priority counts as 0. A key's order wins over priorities.
+ */
+#define ASYNC_PRIORITY ASYNC__MARK("priority")
+
+/** ASYNC_DEFAULT - give a value to a parameter that older stored calls lack */
+
+/*
+ *     #define ASYNC_DEFAULT(value)
+ *
+ * A stored call may have been made by an older release of the program. So when you add a parameter
+ * to a durable function, or a member to a struct that it stores, write ASYNC_DEFAULT before it. A
+ * stored call that has nothing of that name then gets `value`, which is a constant initializer.
+ * Without a default, such a call fails with ASYNC_EMISMATCH.
+ *
+ *     ASYNC_ON("jobs") void ship(long order, ASYNC_DEFAULT(1) int boxes);
+ *
+ * Callers still pass every argument. A function that is not durable ignores the marker.
  */
 #define ASYNC_DEFAULT(...) ASYNC__MARK("default:" #__VA_ARGS__)
 
-/* The rest stand before a parameter, before a function for its result, or on a type. */
+/**
+ * ASYNC_COPY - copy what an argument or a result points to
+ *
+ * These markers give a call its own copy of the data, so that the caller may reuse the original at
+ * once. Write one before a parameter, before the function for its result, or on a type.
+ *
+ *     ASYNC long sum(ASYNC_COPY(count) const int *values, size_t count);
+ *
+ * An argument is copied when the call is made, and the copy lasts until the body returns. A result
+ * is copied when the body returns, and the future owns the copy. Whoever takes it with async_take
+ * must free it: with `destroy` after ASYNC_CLONE, and otherwise with free(3). A null pointer stays
+ * null. To pass a pointer without copying, see ASYNC_OWN.
+ */
 
-/* Copy `count` const, pointer-free elements. `count` may name other parameters. */
+/*
+ * ASYNC_COPY copies `count` elements, which must be const and hold no pointers. `count` is an
+ * expression that may use the other parameters. If it is negative or overflows, the call fails with
+ * ASYNC_EINVAL.
+ */
 #define ASYNC_COPY(count) ASYNC__MARK("copy:" #count)
-/* As ASYNC_COPY, but `count` is in bytes, whatever the pointer points to. */
+/* ASYNC_BYTES is like ASYNC_COPY, but `count` is in bytes, whatever the pointer points to. */
 #define ASYNC_BYTES(count) ASYNC__MARK("bytes:" #count)
-/* It is NUL-terminated: copy it. It may also stand before a char * in a struct that is stored. */
+/*
+ * ASYNC_STRING copies a string that ends with a NUL. Most `const char *` parameters are copied in
+ * that way without a marker, and asyncgen(1) asks for one where it is in doubt. The marker may also
+ * stand before a string member of a struct that a durable function stores.
+ */
 #define ASYNC_STRING ASYNC__MARK("string")
-/* The caller keeps it alive until the call's own future settles. */
-#define ASYNC_BORROW ASYNC__MARK("borrow")
-/* It outlives every call and future. */
-#define ASYNC_STATIC ASYNC__MARK("static")
-/* Ownership moves. `destroy` runs on an argument that no body gets, or a result nobody takes. */
-#define ASYNC_OWN(destroy) ASYNC__MARK("own:" #destroy)
-/* A counted handle, held for the length of the call. */
-#define ASYNC_SHARED(retain, release) ASYNC__MARK("shared:" #retain "," #release)
-/* `copy` returns a deep copy, or NULL if memory runs out. `destroy` frees that copy. */
+/*
+ * ASYNC_CLONE is for a struct that holds pointers. The function `copy` returns a deep copy, and the
+ * function `destroy` frees that copy. If `copy` returns NULL, the call fails with ASYNC_ENOMEM.
+ */
 #define ASYNC_CLONE(copy, destroy) ASYNC__MARK("clone:" #copy "," #destroy)
+
+/**
+ * ASYNC_OWN - say who keeps an argument or a result alive
+ *
+ * These markers pass a pointer or a handle as it is, and say how long it stays valid. Write one
+ * before a parameter, before the function for its result, or on a type. To pass a copy instead, see
+ * ASYNC_COPY.
+ *
+ *     ASYNC ASYNC_OWN(free) char *read_all(ASYNC_OWN(fclose) FILE *file);
+ *
+ * `destroy`, `retain` and `release` name functions or macros that take the value, and the header
+ * must declare them. They are never given a null pointer.
+ */
+
+/*
+ * ASYNC_OWN moves ownership. The caller gives an argument up, and the body must free it. If the
+ * body never runs, as when the call is cancelled, `destroy` is called on the argument. A result
+ * belongs to the future until someone takes it with async_take. If nobody does, `destroy` is called
+ * on it.
+ */
+#define ASYNC_OWN(destroy) ASYNC__MARK("own:" #destroy)
+/*
+ * ASYNC_SHARED is for an object that has a reference count. `retain` is called on an argument when
+ * the call is made, and `release` when it has ended. The caller keeps its own reference. For a
+ * result, the body hands one reference to the future, and each caller of async_take gets a
+ * reference of its own.
+ */
+#define ASYNC_SHARED(retain, release) ASYNC__MARK("shared:" #retain "," #release)
+/*
+ * ASYNC_BORROW means that the caller keeps the object alive until the call's future has settled. If
+ * the caller hands its only reference to that future to a stage, async_timeout or async_any, it
+ * must keep the object alive until the new future has settled. Releasing a future does not end the
+ * loan, since the call goes on. On a result, the marker means that it points to something that the
+ * caller keeps alive.
+ */
+#define ASYNC_BORROW ASYNC__MARK("borrow")
+/* ASYNC_STATIC means that the object outlives every call and future, as a string literal does. */
+#define ASYNC_STATIC ASYNC__MARK("static")
 
 #endif

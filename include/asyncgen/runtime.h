@@ -1,4 +1,4 @@
-/* The runtime as a whole: starting, reloading, draining, and what a program can replace in it. */
+/* The runtime as a whole: starting, reloading, shutting down, and what a program can add to it. */
 #ifndef ASYNCGEN_RUNTIME_H
 #define ASYNCGEN_RUNTIME_H
 
@@ -6,112 +6,196 @@
 
 #include <asyncgen/hide_macros.h>
 
+/** async_init - start or shut down the runtime */
+
 /*
- * Starts the runtime, which otherwise starts on first use. If a layer of settings is bad, returns
- * ASYNC_ESETTINGS and starts nothing. If the runtime is running, returns what its start found.
+ * async_init starts the runtime. That also happens on first use, but only async_init returns the
+ * errors: otherwise, bad settings from the environment are reported on stderr and ignored. A
+ * program that makes no call of its own needs it to start its `cron` schedules.
+ *
+ * It returns 0, or ASYNC_ESETTINGS if the settings have an error, in which case it starts nothing.
+ * If the runtime is running already, it returns ASYNC_ESETTINGS if bad settings were ignored. It
+ * also checks each durable executor's store, which may block, and returns an error if one is
+ * unusable. After an error, async_last_error says why.
  */
 ASYNC_API int async_init(void);
 /*
- * Waits for every queued and running call, then ends the threads; a normal exit does the same.
- * Meanwhile bodies and stages may submit, and other threads' calls fail with ASYNC_ESHUTDOWN.
- * Repeated calls are cancelled. Delayed calls that are more than a second away, and calls pending
- * on a loop, fail. The next use starts the runtime again, with the settings read afresh in place
- * of any retuning. Returns 0; ASYNC_ETIMEOUT if it gave up on some calls, which stderr names and
- * which may still be running; or, from a body or a stage, ASYNC_EDEADLOCK without doing anything.
+ * async_shutdown waits for every queued and running call, and then ends the runtime's threads. A
+ * normal exit does the same. While it waits:
+ *
+ * - Bodies and stages may still make calls. Those of other threads fail with ASYNC_ESHUTDOWN.
+ * - Repeated calls are cancelled.
+ * - Delayed calls that are due more than a second later fail, and so do calls that are waiting for
+ *   an event loop.
+ * - Durable calls that have not started stay in their store.
+ *
+ * The next use starts the runtime again. It then reads the settings afresh, which undoes any
+ * async_executor_configure.
+ *
+ * It returns 0, or ASYNC_ETIMEOUT if it gave up on some calls, as it does after an executor's
+ * `await-termination`. Those calls are named on stderr, and may still be running. In a body or a
+ * stage, it does nothing and returns ASYNC_EDEADLOCK.
  */
 ASYNC_API int async_shutdown(void);
+
+/** async_request_shutdown - ask the program to end, as on SIGTERM */
+
 /*
- * Asks the program to end gracefully. It only makes async_shutdown_requested true, for the rest of
- * the life of the process. It is the one function here that a signal handler may call.
+ * async_request_shutdown sets a flag, which stays set for the life of the process. It stops nothing
+ * by itself. It is the only function of this library that a signal handler may call.
  */
 ASYNC_API void async_request_shutdown(void);
 /*
- * Whether a loop should end: async_request_shutdown has been called, async_shutdown or an exit is
- * waiting for calls, or the executor of the current call has been shut down or stopped.
+ * async_shutdown_requested tells a long-running loop when to end. It returns true if that flag is
+ * set, if async_shutdown or an exit is waiting for calls, or if the executor of the running call
+ * has been shut down or stopped.
  */
 ASYNC_API bool async_shutdown_requested(void);
 /*
- * Sleeps until that is so, and returns 0. Returns ASYNC_ETIMEOUT after `limit`, which may be
- * ASYNC_FOREVER, or ASYNC_ECANCELLED if the current call is asked to stop first.
+ * async_await_shutdown_request sleeps until async_shutdown_requested would return true, and then
+ * returns 0. It returns ASYNC_ETIMEOUT if `limit`, which may be ASYNC_FOREVER, passes first. It
+ * returns ASYNC_ECANCELLED if the running call is asked to stop first.
  */
 ASYNC_API int async_await_shutdown_request(async_duration limit);
 
-/*
- * Call these before and after daemon(3), or forks that do the same, to take every pending future
- * along: repeated and delayed calls, promises and their stages. The first waits for queued and
- * running calls and ends the threads. Until the second, calls fail with ASYNC_ESHUTDOWN, no other
- * thread may use the runtime, and a process that exits leaves its calls alone. Call the second on
- * the same thread, in the one process that goes on.
+/**
+ * async_daemon_prepare - keep pending calls when the process becomes a daemon
  *
- * The first returns 0. Otherwise it has changed nothing, and returns ASYNC_ETIMEOUT if calls were
- * still running after `limit`, ASYNC_EDEADLOCK in a body or a stage, or ASYNC_EINVAL if it has been
- * called already. The second returns 0, or ASYNC_EINVAL if the first has not succeeded.
+ * The child of a fork(2) normally starts with an empty runtime. To keep the repeated and delayed
+ * calls, the promises and their stages, call these two functions before and after daemon(3), or the
+ * forks that do the same job. After an error, async_last_error says why.
  */
-ASYNC_API ASYNC_MUST_USE int async_daemon_prepare(async_duration limit);
-ASYNC_API int async_daemon_resume(void);
 
 /*
- * Reads the run-time layers again and retunes every executor from the settings, losing no call.
- * `path`, if not NULL, stands in for ASYNC_SETTINGS from now until shutdown. On an error nothing
- * changes.
+ * async_daemon_prepare waits for the queued and running calls, and ends the runtime's threads.
+ * Until async_daemon_resume, new calls fail with ASYNC_ESHUTDOWN, and no other thread may use the
+ * runtime. A parent that exits in that time does not run or report the pending calls.
+ *
+ * It returns 0. Otherwise it has changed nothing, and returns ASYNC_ETIMEOUT if calls were still
+ * running after `limit`, ASYNC_EDEADLOCK in a body or a stage, or ASYNC_EINVAL if it has been
+ * called already.
+ */
+ASYNC_API ASYNC_MUST_USE int async_daemon_prepare(async_duration limit);
+/*
+ * async_daemon_resume starts the runtime again. Call it on the same thread, and only in the one
+ * process that goes on. It returns 0, or ASYNC_EINVAL if async_daemon_prepare has not succeeded.
+ */
+ASYNC_API int async_daemon_resume(void);
+
+/** async_reload - read the settings again */
+
+/*
+ * async_reload reads the file that `ASYNC_SETTINGS` names, and the environment's other settings,
+ * again; see asyncgen(5). It applies the result to every executor and function that the settings
+ * cover, and no call is lost. If `path` is not NULL, that file is read in place of
+ * `ASYNC_SETTINGS`, from now until async_shutdown.
+ *
+ * It returns 0. If the settings have an error, it changes nothing and returns ASYNC_ESETTINGS, and
+ * async_last_error says why. Do not call it from a signal handler.
  */
 ASYNC_API int async_reload(const char *path);
+
+/** async_last_error - get the message of this thread's last error */
+
 /*
- * Why this thread's last failed async_take, or call to configure the runtime or an executor,
- * failed. Never NULL. Valid until the next such failure on this thread.
+ * async_last_error returns the message of the last failure on this thread of async_take, or of a
+ * function that sets up or controls the runtime, an executor or a store. The page of each such
+ * function mentions it.
+ *
+ * The result is never NULL. It belongs to the library, and is valid until the next such failure on
+ * this thread.
  */
 ASYNC_API const char *async_last_error(void);
 
-/* Sends calls for "default" to `executor`. NULL restores the one from the settings. */
-ASYNC_API void async_set_default_executor(async_executor *executor);
+/** async_set_default_executor - replace the default executor */
+
 /*
- * Replaces the handler of failures that nobody read; NULL restores the one that writes to stderr.
- * It runs on whichever thread drops the failure, possibly on several at once, and between the
- * `enter` and `leave` of the failed call's decorators.
+ * async_set_default_executor sends the calls that are made for the executor "default" to `executor`
+ * from now on. NULL restores the one from the settings. An executor cannot be destroyed while it is
+ * the default.
+ */
+ASYNC_API void async_set_default_executor(async_executor *executor);
+
+/** async_set_uncaught_handler - handle the failures that nobody reads */
+
+/*
+ * A failure goes to the uncaught-error handler if its call has no future, or if the future is
+ * released without the failure being read. Cancelled and discarded calls are only counted. The
+ * default handler writes a line to stderr.
+ *
+ * async_set_uncaught_handler replaces the handler, and NULL restores the default. `handler` runs on
+ * whichever thread drops the failure, so it may run on several at once. It runs between the `enter`
+ * and `leave` functions of the failed call's decorators; see async_add_decorator. `error` is valid
+ * until it returns.
  */
 ASYNC_API void async_set_uncaught_handler(void (*handler)(const struct async_error *error,
                                                           void *context),
                                           void *context);
 
-/* Carries thread-bound state, such as a trace id, from whoever makes a call or a stage to its body.
+/** async_add_decorator - carry thread-local state from a caller to its calls */
+
+/*
+ * A body sees the thread-local variables of its worker, and not those of its caller. A struct
+ * async_decorator carries such state, for example a request id, from the thread that makes a call
+ * or a stage to the thread that runs it.
  */
 struct async_decorator {
-    void *(*capture)(void); /* on the submitter */
-    /* Before each run of the body, and before the uncaught-error handler. Returns what it
-     * displaced. */
+    /* This runs on the thread that makes the call, and returns the state to carry. */
+    void *(*capture)(void);
+    /*
+     * This runs before each run of the body, and before the uncaught-error handler. It installs the
+     * captured state, and returns the state that it replaced.
+     */
     void *(*enter)(void *captured);
-    void (*leave)(void *displaced);  /* after each of those */
-    void (*release)(void *captured); /* once a capture, whether or not the body ran; may be NULL */
-};
-enum {
-    ASYNC_MAX_DECORATORS = 16
+    /* This runs after each of those, and puts back what `enter` returned. */
+    void (*leave)(void *displaced);
+    /* This runs once for each capture, whether or not the body ran. It may be NULL. */
+    void (*release)(void *captured);
 };
 /*
- * Adds a decorator to the calls and stages that are made from now on. It must outlive them and
- * their futures. Adding it again does nothing. Returns 0, or ASYNC_EINVAL if it lacks a function
- * or ASYNC_MAX_DECORATORS have been added.
+ * async_add_decorator applies `decorator` to the calls and stages that are made from now on. The
+ * struct is not copied, so it must outlive them and their futures. Adding it a second time does
+ * nothing. The function returns 0, or ASYNC_EINVAL if `capture`, `enter` or `leave` is NULL or
+ * there are too many decorators; async_last_error says which.
  */
 ASYNC_API int async_add_decorator(const struct async_decorator *decorator);
+enum {
+    ASYNC_MAX_DECORATORS = 16 /* The most decorators that can be added at one time. */
+};
+/*
+ * async_remove_decorator stops applying it to new calls. Those that were made earlier still use it.
+ */
 ASYNC_API void async_remove_decorator(const struct async_decorator *decorator);
 /*
- * Sets the program's own decorator, which is entered before those that were added, in place of the
- * one that this set before. NULL removes it.
+ * async_set_decorator sets one more decorator, which is meant for the program itself and not for
+ * libraries. It is entered before those that were added. Each call replaces the one that was set
+ * before, and NULL removes it.
  */
 ASYNC_API void async_set_decorator(const struct async_decorator *decorator);
 
-/* Something that each thread needs one of, such as a database connection. */
+/** async_resource_get - give each thread its own connection or other resource */
+
+/*
+ * A struct async_resource describes something that each thread needs one of, such as a database
+ * connection.
+ */
 struct async_resource {
-    const char *name; /* for messages */
-    /* Returns NULL if it fails, and may call async_fail first to say why. */
+    /* The name to use in error messages. */
+    const char *name;
+    /* This returns a new value. If it cannot, it returns NULL, and may first call async_fail. */
     void *(*open)(void *context);
-    void (*close)(void *value, void *context); /* may be NULL */
+    /* This frees a value. It may be NULL. */
+    void (*close)(void *value, void *context);
+    /* The last argument of both functions. */
     void *context;
 };
 /*
- * Returns this thread's value, and opens it on first use. If that fails, it returns NULL and has
- * failed the current call; the next use tries again. The value is closed when the thread ends or at
- * a shutdown, whichever comes first, so a body must not keep it after returning. `resource` is
- * known by its address, and must last until then.
+ * async_resource_get returns this thread's value of `resource`, and calls `open` if the thread has
+ * none yet. If that fails, it fails the running call and returns NULL. The next use tries again.
+ *
+ * The value is closed when the thread ends or the runtime shuts down, whichever comes first, so a
+ * body must not keep it after returning. A resource is identified by the address of its struct,
+ * which must stay valid until then.
  */
 ASYNC_API void *async_resource_get(const struct async_resource *resource);
 

@@ -1,15 +1,4 @@
-/*
- * Callback stages. Each consumes its input futures and returns a new one, without waiting.
- *
- * `executor` says where the callback runs. NULL means inline: on the thread that settles the input,
- * or on the caller if it has settled already. Stages of one future fire in the order attached.
- * A callback reads its input through a pointer that is valid until it returns, writes its value to
- * `result` (which starts zeroed), and may call async_fail. For a void type the pointer is
- * `void *` or `const void *` and points to nothing useful. `context` is borrowed until the
- * returned future settles. A callback of the wrong type does not compile.
- *
- * Below, T and U are the inputs' value types and R is the result's.
- */
+/* Stages whose bodies are callbacks. */
 #ifndef ASYNCGEN_STAGE_H
 #define ASYNCGEN_STAGE_H
 
@@ -21,37 +10,111 @@
 #pragma GCC system_header
 #endif
 
-/* On success: void callback(R *result, T const *value, void *context) */
+/**
+ * async_then - run a callback when a future has settled
+ *
+ * Each of these macros makes a stage: a call of `callback` that starts when its input, `future`,
+ * has settled. The macro takes over the caller's reference to the input, and does not wait for it.
+ * It returns a future for the stage, which the caller must take, release or pass on.
+ *
+ * T and U stand for the value types of the inputs. R is the value type of the new future, and you
+ * pass it as an argument. A callback of the wrong type does not compile.
+ *
+ *     static void halve(double *result, const int *value, void *context)
+ *     {
+ *         *result = *value / 2.0;
+ *     }
+ *
+ *     ASYNC_FUTURE(double) half =
+ *         async_then(count_async(), NULL, double, halve, NULL);
+ *
+ * The callback runs on `executor`. If that is NULL, it runs on the thread that settles the input,
+ * or on the caller if the input has settled already. The stages of one future start in the order in
+ * which they were attached. If the executor's queue is full, its rejection policy may block the
+ * caller or fail the stage.
+ *
+ * The callback reads the input's value through a pointer that is valid until it returns. It writes
+ * its own value to `*result`, which starts as zero, or fails the stage with async_fail. Where a
+ * type is void, its pointer must not be used. Keep `context` alive until the new future has
+ * settled. To make a stage of a marked function, use f_then.
+ */
+
+/*
+ *     ASYNC_FUTURE(R) async_then(ASYNC_FUTURE(T) future, async_executor *executor, R,
+ *         void (*callback)(R *result, T const *value, void *context), void *context);
+ *
+ * async_then runs the callback if the input succeeds. If the input fails, the new future has the
+ * same failure.
+ */
 #define async_then(future, executor, R, callback, context) \
     ASYNC__THEN(ASYNC__FRESH, future, executor, R, callback, context)
-/* On success: ASYNC_FUTURE(R) callback(T const *value, void *context), whose outcome is adopted */
+/*
+ *     ASYNC_FUTURE(R) async_compose(ASYNC_FUTURE(T) future, async_executor *executor, R,
+ *         ASYNC_FUTURE(R) (*callback)(T const *value, void *context), void *context);
+ *
+ * async_compose is like async_then, but the callback returns a future, such as that of another
+ * call. The stage takes over that future, and gets its outcome.
+ */
 #define async_compose(future, executor, R, callback, context) \
     ASYNC__COMPOSE(ASYNC__FRESH, future, executor, R, callback, context)
 /*
- * Always: void callback(R *result, T const *value, const struct async_error *error, void *context)
- * One of `value` and `error` is NULL.
- */
-#define async_handle(future, executor, R, callback, context) \
-    ASYNC__HANDLE_STAGE(ASYNC__FRESH, future, executor, R, callback, context)
-/* On failure: void callback(T *result, const struct async_error *error, void *context) */
-#define async_recover(future, executor, callback, context) \
-    ASYNC__RECOVER(ASYNC__FRESH, future, executor, callback, context)
-/* On failure: ASYNC_FUTURE(T) callback(const struct async_error *error, void *context) */
-#define async_recover_with(future, executor, callback, context) \
-    ASYNC__RECOVER_WITH(ASYNC__FRESH, future, executor, callback, context)
-/*
- * Always: void callback(T const *value, const struct async_error *error, void *context)
- * It runs exactly once, after the input has ended, even if it was cancelled or its executor refused
- * it. The input's outcome passes on, unless it succeeded and the callback fails.
- */
-#define async_observe(future, executor, callback, context) \
-    ASYNC__OBSERVE(ASYNC__FRESH, future, executor, callback, context)
-/*
- * When both have succeeded: void callback(R *result, T const *a, U const *b, void *context)
- * It waits for both in any case. If both fail, the failure of `a` passes on.
+ *     ASYNC_FUTURE(R) async_both(ASYNC_FUTURE(T) a, ASYNC_FUTURE(U) b, async_executor *executor, R,
+ *         void (*callback)(R *result, T const *a, U const *b, void *context), void *context);
+ *
+ * async_both has two inputs, and runs the callback if both succeed. It waits for both even if one
+ * fails. If both fail, the new future has the failure of `a`.
  */
 #define async_both(a, b, executor, R, callback, context) \
     ASYNC__BOTH(ASYNC__FRESH, ASYNC__FRESH, a, b, executor, R, callback, context)
+/*
+ *     ASYNC_FUTURE(R) async_handle(ASYNC_FUTURE(T) future, async_executor *executor, R,
+ *         void (*callback)(R *result, T const *value, const struct async_error *error,
+ *             void *context), void *context);
+ *
+ * async_handle runs the callback whether the input succeeds or fails. After a success `error` is
+ * NULL, and after a failure `value` is NULL.
+ */
+#define async_handle(future, executor, R, callback, context) \
+    ASYNC__HANDLE_STAGE(ASYNC__FRESH, future, executor, R, callback, context)
+/*
+ *     ASYNC_FUTURE(T) async_recover(ASYNC_FUTURE(T) future, async_executor *executor,
+ *         void (*callback)(T *result, const struct async_error *error, void *context),
+ *         void *context);
+ *
+ * async_recover runs the callback if the input fails, so that it can supply a value instead. If the
+ * input succeeds, the new future has the same value.
+ */
+#define async_recover(future, executor, callback, context) \
+    ASYNC__RECOVER(ASYNC__FRESH, future, executor, callback, context)
+/*
+ *     ASYNC_FUTURE(T) async_recover_with(ASYNC_FUTURE(T) future, async_executor *executor,
+ *         ASYNC_FUTURE(T) (*callback)(const struct async_error *error, void *context),
+ *         void *context);
+ *
+ * async_recover_with is like async_recover, but the callback returns a future, as for
+ * async_compose.
+ */
+#define async_recover_with(future, executor, callback, context) \
+    ASYNC__RECOVER_WITH(ASYNC__FRESH, future, executor, callback, context)
+/*
+ *     ASYNC_FUTURE(T) async_observe(ASYNC_FUTURE(T) future, async_executor *executor,
+ *         void (*callback)(T const *value, const struct async_error *error, void *context),
+ *         void *context);
+ *
+ * async_observe is the place to clean up, for example to free a context. Its callback runs exactly
+ * once, after the input has ended, with `value` and `error` as for async_handle. Unlike the other
+ * callbacks, it runs even if the stage is cancelled or its executor refuses it. The new future has
+ * the input's outcome, unless the input succeeded and the callback fails.
+ */
+#define async_observe(future, executor, callback, context) \
+    ASYNC__OBSERVE(ASYNC__FRESH, future, executor, callback, context)
+
+/**
+ * internal
+ *
+ * async_then and the other macros on its page check their arguments' types and then call this
+ * function.
+ */
 
 enum async_stage_kind {
     ASYNC_STAGE_THEN,

@@ -1,8 +1,10 @@
-/*
- * What generated code calls. Programs do not use this header.
+/**
+ * internal
  *
- * A stub fills a frame on its stack and passes it with the function's description. The runtime
- * copies the frame into a task, and carries each argument as the description says.
+ * The code that asyncgen(1) generates uses these names. Each generated function, or stub, puts its
+ * arguments in a struct on its stack, called a frame, and passes that to the runtime with a
+ * description of the marked function. The runtime copies the frame into a task, and copies or takes
+ * over each argument as the description says.
  */
 #ifndef ASYNCGEN_STUB_H
 #define ASYNCGEN_STUB_H

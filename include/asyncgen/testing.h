@@ -6,15 +6,21 @@
 
 #include <asyncgen/hide_macros.h>
 
+/** async_replace - replace the body of a marked function in a test */
+
 /*
- * async_replace(f, double): from now on, each submitted call of the marked function `f` runs
- * `double` in place of its body, even if it was already queued. NULL restores the body. f_direct
- * and plain calls that bypass the proxy still run the body, so a double may call f_direct.
+ *     F *async_replace(f, F *replacement);
  *
- * `f` is the name that its stubs begin with, and its .async.h must be included. `double` must have
- * f's type, and it owns or borrows its arguments as the body does. Returns the previous double, or
- * NULL. It never blocks or fails, and any thread may use it. It does not wait for a run that has
- * begun.
+ * From now on, each submitted call of the marked function `f` runs `replacement` in place of its
+ * body, even if the call is already queued. NULL restores the body. f_direct, and plain calls that
+ * are not asynchronous, still run the real body, so the replacement may call f_direct.
+ *
+ * `f` is the name that the function's generated names begin with, and its generated .async.h file
+ * must be included. F is the type of `f`, and a replacement of any other type does not compile. The
+ * replacement owns or borrows its arguments just as the body does.
+ *
+ * async_replace returns the previous replacement, or NULL. It never blocks or fails, and does not
+ * wait for a run that has begun.
  */
 #ifdef __cplusplus
 #define async_replace(f, ...) f##__replace(__VA_ARGS__)
@@ -30,32 +36,45 @@
     })
 #endif
 
-/*
- * The test clock. Delays, schedules, retries, rates, timeouts, the deadlines of scopes and
- * async_sleep all go by it. The limit of a blocking wait, such as async_get_for, does not. Only one
- * thread at a time may call the four functions that change it.
+/**
+ * async_clock_freeze - stop the clock in a test, and move it by hand
+ *
+ * A test can stop the runtime's clock, and then run hours of timers in a moment. Delays, schedules,
+ * retries, rate limits, timeouts, the deadlines of scopes and async_sleep all use this clock. The
+ * limit of a blocking wait, such as async_get_timed, does not, and neither does a durable
+ * executor's store. The system's clocks are never changed.
+ *
+ * Only one thread at a time may call the four functions that change the clock.
  */
 
 /*
- * Stops the clock, and sets its date to that many seconds since 1970; or with ASYNC_TODAY, leaves
- * the date as it is. Cron schedules start afresh from that date.
+ * async_clock_freeze stops the clock, and sets its date to `date` seconds since 1970. With
+ * ASYNC_TODAY, it leaves the date as it is. Cron schedules start afresh from that date.
  */
 ASYNC_API void async_clock_freeze(int64_t date);
 #define ASYNC_TODAY INT64_C(-1)
 /*
- * Moves a frozen clock on, and runs what falls due, in order. Before each step, and at the end, it
- * waits until every call has ended or is blocked. Returns 0, ASYNC_EINVAL if the clock is not
- * frozen or the span is negative, or ASYNC_EDEADLOCK in a body or a stage.
+ * async_clock_advance moves a frozen clock forward by `span`, and runs the timers that fall due, in
+ * order. Before each timer, and at the end, it waits until every call has ended or is blocked. It
+ * returns 0, ASYNC_EINVAL if the clock is not frozen or `span` is negative or too long, or
+ * ASYNC_EDEADLOCK in a body or a stage. After an error, async_last_error says why.
  */
 ASYNC_API int async_clock_advance(async_duration span);
 /*
- * Changes only the date, forwards or backwards, as setting the system's clock or a suspend does.
- * Waits and returns as async_clock_advance.
+ * async_clock_step changes only the date, as setting the system's clock does. So it affects cron
+ * schedules, but not delays or timeouts. To go backwards, pass a duration whose `ns` is negative.
+ * Otherwise it waits and returns as async_clock_advance does.
  */
 ASYNC_API int async_clock_step(async_duration span);
-/* Lets the clock run on from where it is, with the system's date. A drain does this too. */
+/*
+ * async_clock_resume lets the clock run on from where it is, and gives it the system's date again.
+ * async_shutdown and an exit do that too.
+ */
 ASYNC_API void async_clock_resume(void);
-/* The clock's date, as the time since 1970. It is the system's unless the clock is frozen. */
+/*
+ * async_clock_date returns the clock's date, as the time since 1970. Unless the clock is frozen,
+ * that is the system's date.
+ */
 ASYNC_API async_duration async_clock_date(void);
 
 #include <asyncgen/restore_macros.h>

@@ -37,9 +37,27 @@
 typedef struct async_tag async__tag;
 typedef struct async_error async__error;
 
-/* A future of T: a distinct pointer type for each T, which needs no declaration. */
+/** ASYNC_FUTURE - the type of a future */
+
+/*
+ * ASYNC_FUTURE(T) is the type of a future whose value has the type T, which may be void. A future
+ * is a handle to the outcome of a call. It is pending until it settles, which means that it
+ * succeeds with a value or fails with an error. Each T gives a different pointer type, which you
+ * need not declare.
+ *
+ * Whoever receives a future holds one reference to it, and must give that up exactly once: with
+ * async_take, with async_release, or by passing the future to something that takes it over, such as
+ * async_then or async_all. To use a future twice, call async_retain.
+ *
+ * The library never returns NULL for a future. If a call is refused or memory runs out, it returns
+ * a future that has failed.
+ *
+ * Some compilers only warn when a future is assigned to a variable of another future type. Reading
+ * the value from that variable returns ASYNC_EINVAL, unless the two value types are of the same
+ * size and kind.
+ */
 #define ASYNC_FUTURE(T) __typeof__(__typeof__(T)(**)(async__tag *))
-/* The T of a future. The argument is not evaluated. */
+/* ASYNC_VALUE_TYPE gives the value type of the expression `future`, which it does not evaluate. */
 #define ASYNC_VALUE_TYPE(future) __typeof__((*(future))((async__tag *)0))
 
 typedef ASYNC_FUTURE(int) async__stand_in;
