@@ -62,7 +62,8 @@ uninstalls_only_its_own() {
 ASYNCGEN=$prefix/bin/asyncgen
 check "install" project_make install PREFIX="$prefix"
 check "install again" project_make install PREFIX="$prefix"
-check "the man pages" ls "$prefix/share/man/man1/asyncgen.1" "$prefix/share/man/man5/asyncgen.5"
+check "the man pages" ls "$prefix/share/man/man1/asyncgen.1" "$prefix/share/man/man5/asyncgen.5" \
+    "$prefix/share/man/man3/async_take.3" "$prefix/share/man/man3/ASYNC_BORROW.3"
 check "pkg-config names the generator" says 0 "$ASYNCGEN" pkg-config --variable=asyncgen asyncgen
 check "pkg-config gives the version" says 0 "$VERSION" pkg-config --modversion asyncgen
 check "pkg-config pins plug-ins" says 0 "-Wl,-z,nodelete" pkg-config --libs asyncgen
