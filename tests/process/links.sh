@@ -1,6 +1,6 @@
 #!/bin/sh
 # links.sh LINK...: checks when the drain comes, for each way to link the runtime and each way to exit.
-# This is the table in docs/process.md. PROGRAMS has the builds of links/ending.c.
+# docs/process.md describes these cases. PROGRAMS has the builds of links/ending.c.
 . tests/support/script.sh
 LINKS=$PROGRAMS/links
 readelf -l "$LINKS/loader" | grep -q ld-musl && libc=musl || libc=glibc
