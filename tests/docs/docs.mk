@@ -1,5 +1,6 @@
 # The manual's programs, built and run as its pages say. page.sh gives the convention.
-DOC_PAGES ?= $(filter-out $(if $(call with_postgresql,yes),,docs/fleet.md),$(wildcard README.md docs/*.md))
+POSTGRESQL_PAGES := docs/fleet.md docs/store-tables.md
+DOC_PAGES ?= $(filter-out $(if $(call with_postgresql,yes),,$(POSTGRESQL_PAGES)),$(wildcard README.md docs/*.md))
 TEST_PACKAGES += jq $(call with_postgresql,postgresql)
 TESTS += test-docs
 

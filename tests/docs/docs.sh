@@ -1,5 +1,6 @@
 #!/bin/sh
-# docs.sh PAGE...: follows each page against an installed copy, and shows that wrong pages fail.
+# docs.sh PAGE...: follows each page against an installed copy, checks the links of all pages,
+# and shows that wrong pages fail.
 . tests/support/installed.sh
 
 # A page that runs `createdb` gets a private PostgreSQL server, which libpq's variables lead to.
@@ -30,6 +31,17 @@ rejects() {
     printf '%s\n' "$@" >page.md && says 1 "$message" follow page.md
 }
 
+links_work() {
+    awk -f "$ROOT/tests/docs/links.awk" "$@"
+}
+
+# rejects_link MESSAGE LINE...
+rejects_link() {
+    message=$1
+    shift
+    printf '%s\n' "$@" >page.md && says 1 "$message" links_work page.md
+}
+
 # Adds a fault to the tutorial with a sed script.
 rejects_tutorial_with() {
     sed "$1" "$ROOT/docs/tutorial.md" >page.md && says 1 "not what the page shows" follow page.md
@@ -45,6 +57,11 @@ done
 console='```console'
 end='```'
 differs="page.md:2: error: the output"
+check "links" links_work "$ROOT"/*.md "$ROOT"/docs/*.md "$ROOT"/examples/*.md "$ROOT"/examples/*/*.md \
+    "$ROOT"/tests/*/*.md
+check "a link to no file" rejects_link "page.md:1: error: the link to b.md" '[a](page.md) [b](b.md)'
+check "a link to no heading" rejects_link "#b leads to no heading" '# A' '[a](#a) [b](page.md#b)'
+check "a comment is no heading" rejects_link "#a leads to no heading" $end '# a' $end '[a](#a)'
 check "wrong output" rejects "$differs" $console '$ echo 1.0' 1 $end
 check "a line too many" rejects "$differs" $console '$ seq 2' 1 $end
 check "a line too few" rejects "$differs" $console '$ seq 1' 1 2 $end
