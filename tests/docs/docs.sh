@@ -1,6 +1,6 @@
 #!/bin/sh
-# docs.sh PAGE...: follows each page against an installed copy, checks the links of all pages,
-# and shows that wrong pages fail.
+# docs.sh PAGE...: follows each page against an installed copy, checks the links and names in
+# all pages, and shows that wrong pages fail.
 . tests/support/installed.sh
 
 # A page that runs `createdb` gets a private PostgreSQL server, which libpq's variables lead to.
@@ -26,20 +26,23 @@ accepts() {
 
 # rejects MESSAGE LINE...
 rejects() {
-    message=$1
-    shift
-    printf '%s\n' "$@" >page.md && says 1 "$message" follow page.md
+    refuses follow "$@"
 }
 
 links_work() {
     awk -f "$ROOT/tests/docs/links.awk" "$@"
 }
 
-# rejects_link MESSAGE LINE...
-rejects_link() {
-    message=$1
-    shift
-    printf '%s\n' "$@" >page.md && says 1 "$message" links_work page.md
+names_exist() {
+    find "$ROOT/include" "$ROOT/runtime" "$ROOT/gen" -type f -exec cat {} + >sources &&
+        awk -f "$ROOT/tests/docs/names.awk" sources "$ROOT/runtime/settings/keys.c" "$@"
+}
+
+# refuses CHECK MESSAGE LINE...
+refuses() {
+    page_check=$1 message=$2
+    shift 2
+    printf '%s\n' "$@" >page.md && says 1 "$message" "$page_check" page.md
 }
 
 # Adds a fault to the tutorial with a sed script.
@@ -59,9 +62,16 @@ end='```'
 differs="page.md:2: error: the output"
 check "links" links_work "$ROOT"/*.md "$ROOT"/docs/*.md "$ROOT"/examples/*.md "$ROOT"/examples/*/*.md \
     "$ROOT"/tests/*/*.md
-check "a link to no file" rejects_link "page.md:1: error: the link to b.md" '[a](page.md) [b](b.md)'
-check "a link to no heading" rejects_link "#b leads to no heading" '# A' '[a](#a) [b](page.md#b)'
-check "a comment is no heading" rejects_link "#a leads to no heading" $end '# a' $end '[a](#a)'
+check "a link to no file" refuses links_work "page.md:1: error: the link to b.md" '[a](page.md) [b](b.md)'
+check "a link to no heading" refuses links_work "#b leads to no heading" '# A' '[a](#a) [b](page.md#b)'
+check "a comment is no heading" refuses links_work "#a leads to no heading" $end '# a' $end '[a](#a)'
+# The changelog may name what has been removed.
+check "names" names_exist "$ROOT"/README.md "$ROOT"/DEVELOPERS.md "$ROOT"/docs/*.md "$ROOT"/examples/*.md \
+    "$ROOT"/examples/*/*.md
+check "an unknown function" refuses names_exist "page.md:2: error: there is no async_get_for" \
+    async_get 'async_get_for(f)'
+check "an unknown macro" refuses names_exist "there is no ASYNC_ETIMEDOUT" 'ASYNC_ETIMEDOUT'
+check "an unknown key" refuses names_exist "there is no ASYNC_MAIL_THREADS" 'ASYNC_MAIL_THREADS=2'
 check "wrong output" rejects "$differs" $console '$ echo 1.0' 1 $end
 check "a line too many" rejects "$differs" $console '$ seq 2' 1 $end
 check "a line too few" rejects "$differs" $console '$ seq 1' 1 2 $end
