@@ -81,6 +81,13 @@ ASYNC_API int async_write_metrics(FILE *out);
  * long, which calls are queued, delayed or held back, and which scopes have not ended.
  */
 ASYNC_API int async_dump(FILE *out);
+/*
+ * async_write_origin writes where the running call was submitted, by which call, and so on back. In
+ * a handler that async_set_uncaught_handler has set, it describes the call that failed. It writes
+ * nothing outside a call, or unless the environment variable `ASYNC_ORIGINS` was 1 when the runtime
+ * started. With that variable set, async_dump shows the origins of calls too.
+ */
+ASYNC_API int async_write_origin(FILE *out);
 
 #include <asyncgen/restore_macros.h>
 

@@ -182,7 +182,8 @@ static OUT_OF_LINE async_future *any_stage(enum async_stage_kind kind, async_fut
                       .align = adopts ? alignof(async_future *) : result.align,
                       .callback = callback,
                       .type = result.code,
-                      .traits = kind == ASYNC_STAGE_OBSERVE ? ALWAYS_RUNS : 0};
+                      .traits = kind == ASYNC_STAGE_OBSERVE ? ALWAYS_RUNS : 0,
+                      .caller = CALLER};
     async_future *stage =
         async__stage(&job, stages[kind].trigger, inputs, codes, kind == ASYNC_STAGE_BOTH ? 2 : 1);
     /* Its executor may be shutting down, in which case an inline stage can still be made. */
@@ -218,8 +219,8 @@ void async_own_result(void (*destroy)(void *pointer))
 }
 
 /* Its executor is NULL, and `*failure` is set, if the call cannot be made. */
-static struct job job_of(struct async_function *function, async_executor *executor,
-                         struct callback callback, struct failure **failure)
+static ALWAYS_INLINE struct job job_of(struct async_function *function, async_executor *executor,
+                                       struct callback callback, struct failure **failure)
 {
     *failure = callback.function ? NULL
                                  : async__failure(ASYNC_EINVAL, function->name,
@@ -231,7 +232,8 @@ static struct job job_of(struct async_function *function, async_executor *execut
                         .executor = *failure ? NULL : executor,
                         .align = 1,
                         .type = ASYNC__VOID_CODE,
-                        .callback = callback};
+                        .callback = callback,
+                        .caller = CALLER};
 }
 
 void async_execute(async_executor *executor, void (*callback)(void *context), void *context)

@@ -125,7 +125,7 @@ size_t async__fail_overdue_adopters(int64_t start)
             !async_executor_config(call->executor).wait_for_tasks_to_complete_on_shutdown)
             async_future_cancel(call);
         if (async__abandon_adopter(call, explain)) {
-            async__tally_add(&tally, call->function);
+            async__tally_add(&tally, call->function, origin_of(call));
             failed++;
         }
         future_drop_reference(call);

@@ -198,9 +198,9 @@ static bool read_switch(struct reading *reading, const char *name)
 
 static void read_switches(struct reading *reading)
 {
-    reading->switches = (struct switches){read_switch(reading, "ASYNC_FORCE_SYNC"),
-                                          read_switch(reading, "ASYNC_TIMING"),
-                                          variable("ASYNC_TRACE"), DEFAULT_TRACE_LIMIT};
+    reading->switches = (struct switches){
+        read_switch(reading, "ASYNC_FORCE_SYNC"), read_switch(reading, "ASYNC_TIMING"),
+        read_switch(reading, "ASYNC_ORIGINS"), variable("ASYNC_TRACE"), DEFAULT_TRACE_LIMIT};
     const char *limit = variable("ASYNC_TRACE_LIMIT");
     char *end = NULL;
     long long calls = limit ? strtoll(limit, &end, 10) : DEFAULT_TRACE_LIMIT;

@@ -8,7 +8,7 @@
 
 /* The variables that are not keys of an executor. */
 struct switches {
-    bool force_sync, timing;
+    bool force_sync, timing, origins;
     const char *trace; /* or NULL */
     size_t trace_limit;
 };

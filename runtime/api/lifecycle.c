@@ -61,6 +61,7 @@ static void apply_switches(const struct switches *switches)
     timing_from_environment = switches->timing;
     async__instrumentation_enable(INSTRUMENT_TRACE,
                                   async__trace_begin(switches->trace, switches->trace_limit));
+    async__instrumentation_enable(INSTRUMENT_ORIGINS, switches->origins && async__origins_open());
 }
 
 /* Each reload and each late module brings the same warnings again, so only new ones are shown. */

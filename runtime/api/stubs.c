@@ -12,7 +12,8 @@
 #include "wait/wait.h"
 
 /* Its executor is NULL, and `*failure` is set, if the call cannot be made. */
-static struct job job_of(struct async_function *function, void *frame, struct failure **failure)
+static ALWAYS_INLINE struct job job_of(struct async_function *function, void *frame,
+                                       struct failure **failure)
 {
     *failure = NULL;
     async_executor *executor = executor_for(function, failure);
@@ -24,7 +25,8 @@ static struct job job_of(struct async_function *function, void *frame, struct fa
                         .frame = frame,
                         .size = frame ? function->frame_size : 0,
                         .align = function->frame_align,
-                        .type = function->result.type};
+                        .type = function->result.type,
+                        .caller = CALLER};
 }
 
 static bool is_for_store_or_batch(const struct job *job)
@@ -55,8 +57,9 @@ static ALWAYS_INLINE async_future *submit_to(struct scope *scope, struct async_f
     return task;
 }
 
-static OUT_OF_LINE async_future *submit_in_scope(struct async_function *function, void *frame,
-                                                 unsigned traits)
+/* Its prefix keeps it out of the origins of calls. */
+static OUT_OF_LINE async_future *async__submit_in_scope(struct async_function *function,
+                                                        void *frame, unsigned traits)
 {
     return submit_to(scope_for_new_calls(), function, frame, traits);
 }
@@ -64,7 +67,7 @@ static OUT_OF_LINE async_future *submit_in_scope(struct async_function *function
 static ALWAYS_INLINE async_future *submit(struct async_function *function, void *frame,
                                           unsigned traits)
 {
-    return UNLIKELY(current_stop_context()->scope) ? submit_in_scope(function, frame, traits)
+    return UNLIKELY(current_stop_context()->scope) ? async__submit_in_scope(function, frame, traits)
                                                    : submit_to(NULL, function, frame, traits);
 }
 

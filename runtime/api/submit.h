@@ -6,6 +6,12 @@
 #include "submit/admit.h"
 #include "submit/new_task.h"
 
+/*
+ * For a job's `caller`. Use it in the function whose variable the job is, or in one that is always
+ * inlined there.
+ */
+#define CALLER __builtin_return_address(0)
+
 /* `parent` is the task's. It stays alive, because it belongs to a body on this thread. */
 static ALWAYS_INLINE void submit_task(async_executor *executor, async_future *task,
                                       struct family *parent)
@@ -52,6 +58,7 @@ static inline async_future *submit_job(const struct job *job, struct failure *fa
     }
     if (!detached)
         return async__job_abandon(job, failure);
+    failure_note_origin(failure, origin_for(job));
     async__arguments_release(job->function, job->frame, 0, ASYNC_CARRY_OWN);
     async__scope_watch_failure(scope_for_new_calls(), failure);
     async__failure_release(failure);

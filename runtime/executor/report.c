@@ -47,6 +47,7 @@ struct async_stats async_executor_stats(async_executor *executor)
 struct activity {
     char thread[THREAD_NAME_SIZE];
     const struct async_function *function;
+    origin_id origin;
     int64_t since;
     bool exact;
 };
@@ -61,6 +62,7 @@ static int dump_threads(async_executor *executor, FILE *out)
         struct activity *activity = &activities[count++];
         memcpy(activity->thread, thread->name, sizeof thread->name);
         activity->function = LOAD_RELAXED(&thread->running);
+        activity->origin = LOAD_RELAXED(&thread->origin);
         activity->since = LOAD_RELAXED(&thread->since);
         activity->exact = !LOAD_RELAXED(&thread->unclocked);
     }
@@ -72,38 +74,76 @@ static int dump_threads(async_executor *executor, FILE *out)
     while (count--) {
         const struct activity *activity = &activities[count];
         int64_t milliseconds = now > activity->since ? (now - activity->since) / MILLISECOND : 0;
-        if (activity->function)
+        if (activity->function) {
             (void)fprintf(out, "  %s: running %s for %s%" PRId64 " ms\n", activity->thread,
                           activity->function->name, activity->exact ? "" : "at most ",
                           milliseconds);
-        else
+            async__origin_write(activity->origin, 4, out);
+        } else {
             (void)fprintf(out, "  %s: idle\n", activity->thread);
+        }
     }
     free(activities);
     return 0;
 }
 
-void async__tally_add(struct tally *tally, const struct async_function *function)
+static void count_origin(struct tally *tally, uint32_t row, origin_id origin)
 {
-    size_t i = 0;
-    while (i < TALLIED_FUNCTIONS && tally->functions[i] && tally->functions[i] != function)
-        i++;
-    if (i < TALLIED_FUNCTIONS)
-        tally->functions[i] = function;
-    tally->calls[i]++;
+    size_t others = 0;
+    for (size_t i = 0; i < TALLIED_ORIGINS && others < ORIGINS_OF_FUNCTION; i++) {
+        struct tallied_origin *entry = &tally->origins[i];
+        if (!entry->origin)
+            *entry = (struct tallied_origin){origin, row, 0};
+        if (entry->origin == origin && entry->row == row) {
+            entry->calls++;
+            return;
+        }
+        others += entry->row == row;
+    }
+}
+
+void async__tally_add(struct tally *tally, const struct async_function *function, origin_id origin)
+{
+    uint32_t row = 0;
+    while (row < TALLIED_FUNCTIONS && tally->functions[row] && tally->functions[row] != function)
+        row++;
+    if (row < TALLIED_FUNCTIONS)
+        tally->functions[row] = function;
+    tally->calls[row]++;
+    if (origin && row < TALLIED_FUNCTIONS)
+        count_origin(tally, row, origin);
+}
+
+static void write_origins(const struct tally *tally, size_t row, FILE *out)
+{
+    size_t shown = 0;
+    for (size_t i = 0; i < TALLIED_ORIGINS && tally->origins[i].origin; i++) {
+        const struct tallied_origin *entry = &tally->origins[i];
+        if (entry->row != row)
+            continue;
+        bool is_all = entry->calls == tally->calls[row];
+        if (!is_all)
+            (void)fprintf(out, "    %zu of them:\n", entry->calls);
+        async__origin_write(entry->origin, is_all ? 4 : 6, out);
+        shown += entry->calls;
+    }
+    if (shown && shown < tally->calls[row])
+        (void)fprintf(out, "    %zu of them came from elsewhere\n", tally->calls[row] - shown);
 }
 
 void async__tally_write(const struct tally *tally, const char *label, FILE *out)
 {
-    for (size_t i = 0; i <= TALLIED_FUNCTIONS && tally->calls[i]; i++)
+    for (size_t i = 0; i <= TALLIED_FUNCTIONS && tally->calls[i]; i++) {
         (void)fprintf(out, "  %s: %zu x %s\n", label, tally->calls[i],
                       i < TALLIED_FUNCTIONS ? tally->functions[i]->name : "other functions");
+        write_origins(tally, i, out);
+    }
 }
 
 static void count_task(async_future *task, void *tally)
 {
     if (!(LOAD_RELAXED(&task->state) & CLAIMED))
-        async__tally_add(tally, task->function);
+        async__tally_add(tally, task->function, origin_of(task));
 }
 
 void async__report_queued(async_executor *executor, FILE *out)

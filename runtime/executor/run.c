@@ -162,6 +162,18 @@ static bool drop_if_scope_is_cancelled(async_future *task)
     return true;
 }
 
+static void run_instrumented(const struct call *call)
+{
+    struct instrumentation *instrumentation = instrumentation_of(call->future);
+    bool is_shown = instrumentation->origin && async__self.thread && !call->outer;
+    if (is_shown)
+        STORE_RELAXED(&async__self.thread->origin, (origin_id)instrumentation->origin);
+    async__instrumentation_run(instrumentation, call);
+    /* If the body has forked, the child's thread belongs to no executor. */
+    if (is_shown && async__self.thread)
+        STORE_RELAXED(&async__self.thread->origin, 0);
+}
+
 void async__task_run(async_future *task)
 {
     if (drop_if_scope_is_cancelled(task))
@@ -173,7 +185,7 @@ void async__task_run(async_future *task)
     struct call call;
     bool deferring = call_begin(&call, task);
     if (task->traits & IS_INSTRUMENTED)
-        async__instrumentation_run(instrumentation_of(task), &call);
+        run_instrumented(&call);
     else
         call_body(&call);
     call_end(&call, deferring);

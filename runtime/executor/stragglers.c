@@ -13,6 +13,7 @@ struct straggler {
     const struct async_function *function;
     int64_t since; /* or GIVEN_UP */
     struct straggler *next;
+    origin_id origin;
     uint8_t source; /* of its block */
 };
 
@@ -61,6 +62,7 @@ void async__stragglers_add(async_future *task)
     *straggler = (struct straggler){.sleeper.link.input = task,
                                     .executor = task->executor,
                                     .function = task->function,
+                                    .origin = origin_of(task),
                                     .since = clock_now(),
                                     .source = block.source};
     if (!async__link_attach(&straggler->sleeper.link)) {
@@ -106,7 +108,7 @@ void async__stragglers_give_up(int64_t cutoff, struct tally *tally)
     pthread_mutex_lock(&lock);
     for (struct straggler *straggler = first; straggler; straggler = straggler->next) {
         if (straggler->since != GIVEN_UP && is_overdue(straggler, cutoff)) {
-            async__tally_add(tally, straggler->function);
+            async__tally_add(tally, straggler->function, straggler->origin);
             straggler->since = GIVEN_UP;
         }
     }

@@ -26,6 +26,7 @@ struct executor_thread {
     _Atomic int64_t since;      /* by the rough clock */
     _Atomic unsigned unclocked; /* calls begun after that, the running one included */
     _Atomic int id;             /* the system's */
+    _Atomic origin_id origin;   /* of the call that `running` names */
     const char *stack_floor;    /* below this it runs no further call on top of a join */
 
     atomic_bool hooks_changed;    /* since it last looked at its executor's configuration */

@@ -134,8 +134,8 @@ static bool has_any(struct pool *pool, bool others_are_busy)
 
 static void run(struct worker *worker, async_future *task)
 {
-    bool needs_tasks =
-        instruments_enabled() & INSTRUMENT_DECORATOR || atomic_load(&async__fork_doubles);
+    bool needs_tasks = instruments_enabled() & (INSTRUMENT_DECORATOR | INSTRUMENT_ORIGINS) ||
+                       atomic_load(&async__fork_doubles);
     async__deque_allow_records(worker->side,
                                async__barrier_state() != BARRIER_UNAVAILABLE && !needs_tasks);
     async__deque_run_outermost(worker->side, task);

@@ -12,7 +12,8 @@
 enum instrument {
     INSTRUMENT_DECORATOR = 1 << 0,
     INSTRUMENT_TIMING = 1 << 1,
-    INSTRUMENT_TRACE = 1 << 2
+    INSTRUMENT_TRACE = 1 << 2,
+    INSTRUMENT_ORIGINS = 1 << 3
 };
 
 /* Which of them are on, in one word, so that an ordinary call tests them all at once. */

@@ -21,6 +21,7 @@ static struct handler {
     void (*function)(const struct async_error *error, void *context);
     void *context;
 } handler;
+static THREAD_LOCAL origin_id reported_origin;
 
 const char *async_strerror(int code)
 {
@@ -90,7 +91,13 @@ static void call_handler(void *subject)
     report->handler.function(report->error, report->handler.context);
 }
 
-static void report(const struct async_error *error, const struct captures *captures)
+origin_id async__reported_origin(void)
+{
+    return reported_origin;
+}
+
+static void report(const struct async_error *error, const struct captures *captures,
+                   origin_id origin)
 {
     UNCANCELLABLE;
     pthread_mutex_lock(&handler_lock);
@@ -99,10 +106,14 @@ static void report(const struct async_error *error, const struct captures *captu
 
     /* A failure that the handler itself drops must not call it again without end. */
     if (!chosen.function || async__self.reporting) {
+        flockfile(stderr);
         (void)fprintf(stderr, "asyncgen: uncaught error in %s: %s (%d)\n", error->function,
                       error->message, error->code);
+        async__origin_write(origin, 2, stderr);
+        funlockfile(stderr);
         return;
     }
+    reported_origin = origin;
     async__self.reporting = true;
     async__captures_run(captures, call_handler, &(struct report){chosen, error});
     async__self.reporting = false;
@@ -119,7 +130,7 @@ static struct failure *allocate(struct async_error error, size_t *text_size, boo
     }
     struct failure *failure = block.memory;
     if (failure)
-        *failure = (struct failure){error, NULL, NULL, 1, read, block.source};
+        *failure = (struct failure){error, NULL, NULL, 1, read, block.source, 0};
     return failure;
 }
 
@@ -137,7 +148,7 @@ struct failure *async__failure_v(int code, const char *function, const char *for
     size_t size = length < 0 ? 0 : (size_t)length + 1;
     struct failure *failure = allocate(error, &size, false);
     if (!failure) {
-        report(&error, NULL);
+        report(&error, NULL, 0);
         failure = async__failure_retain(&async__failure_of_last_resort);
     } else if (length >= 0) {
         char *text = (char *)(failure + 1);
@@ -202,7 +213,7 @@ void async__failure_release(struct failure *failure)
     }
     struct captures *captures = atomic_load(&failure->captures);
     if (unread)
-        report(&failure->error, captures);
+        report(&failure->error, captures, atomic_load(&failure->origin));
     async__captures_release(captures);
     block_give((struct block){failure, failure->source});
 }

@@ -6,6 +6,7 @@
 #define ASYNCGEN_FUTURE_FAILURE_H
 
 #include "future/decorators.h"
+#include "record/origin.h"
 
 #include <asyncgen/future.h>
 
@@ -26,7 +27,8 @@ struct failure {
     _Atomic(struct captures *) captures;   /* for the handler; with a reference, or NULL */
     _Atomic size_t references;
     atomic_bool read;
-    uint8_t source; /* of its block */
+    uint8_t source;           /* of its block */
+    _Atomic origin_id origin; /* of the first call that ended with it */
 };
 
 /*
@@ -49,6 +51,8 @@ void async__failure_drop_owner(struct failure *failure);
  * of an earlier call. Either may be NULL. Consumes the reference to the captures.
  */
 void async__failure_take_captures(struct failure *failure, struct captures *captures);
+/* Inside the uncaught-error handler: the origin of the failure that it was given. */
+origin_id async__reported_origin(void);
 /* Fails the innermost call with it, or else releases it. Consumes the reference. */
 void async__failure_raise(struct failure *failure);
 /* The shared failure that stands in when there is no memory for another. */
@@ -59,6 +63,14 @@ static inline const struct async_error *failure_read(struct failure *failure)
     /* The release of the reader's reference publishes this. */
     STORE_RELAXED(&failure->read, true);
     return &failure->error;
+}
+
+/* It keeps the first origin that it is given. `failure` may be NULL. */
+static inline void failure_note_origin(struct failure *failure, origin_id origin)
+{
+    origin_id none = 0;
+    if (origin && failure && failure != &async__failure_of_last_resort)
+        atomic_compare_exchange_strong(&failure->origin, &none, origin);
 }
 
 /* Releases a failure that is not to be reported. */

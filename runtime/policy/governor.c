@@ -8,6 +8,7 @@
 #include "policy/retry.h"
 #include "policy/rules.h"
 #include "policy/time_limit.h"
+#include "record/trace.h"
 
 #define BIT(part) (1U << (part))
 
@@ -66,11 +67,6 @@ static void note_start(async_future *task)
     async__end_handover(task->executor);
     if (whole)
         atomic_fetch_or(&(*whole)->state, STARTED);
-    if (task->traits & IS_INSTRUMENTED) {
-        instrumentation_of(task)->was_held = governed->was_held;
-        instrumentation_of(task)->attempt =
-            governed->attempt < UINT16_MAX ? (uint16_t)governed->attempt : UINT16_MAX;
-    }
     struct departure departure = {0};
     for (enum policy_part part = PART_SHARED_RATE; part >= PART_RATE; part--)
         if (has_part(governed, part))
@@ -106,6 +102,12 @@ static void run_body(struct call *call)
         failure_discard(call->failure);
     if (timeout)
         call->failure = timeout;
+}
+
+static void describe(async_future *task, struct trace_call *traced)
+{
+    traced->was_held = governed_of(task)->was_held;
+    traced->attempt = governed_of(task)->attempt;
 }
 
 /* For a task whose body returned a future, and so has no value of its own. */
@@ -194,6 +196,7 @@ const struct governor async__policy_governor = {.plan = plan,
                                                 .init = init,
                                                 .submit = async__advance,
                                                 .run_body = run_body,
+                                                .describe = describe,
                                                 .adopted = async__check_adopter,
                                                 .returned = async__check_returned_future,
                                                 .conclude = conclude,

@@ -21,7 +21,7 @@ static void count_call(async_future *task, enum policy_part reason, void *contex
     if (place)
         *place = future_retain(task);
     if (!census->calls)
-        async__tally_add(&census->tallies[reason], task->function);
+        async__tally_add(&census->tallies[reason], task->function, origin_of(task));
 }
 
 static void take_census(struct census census)

@@ -150,6 +150,11 @@ static void write_call(FILE *out, const struct trace_call *call, size_t number)
     (void)fprintf(out, ",\"args\":{\"error\":%d", call->code);
     if (call->attempt)
         (void)fprintf(out, ",\"attempt\":%u", call->attempt);
+    if (call->origin) {
+        (void)fputs(",\"origin\":\"", out);
+        async__origin_write_with(call->origin, 0, out, write_text);
+        (void)fputc('"', out);
+    }
     (void)fputs(call->was_held ? ",\"held\":true}}" : "}}", out);
     open_event(out, "f", "flow", "", call->function, call->thread, call->start);
     (void)fprintf(out, ",\"id\":%zu,\"bp\":\"e\"}", number);

@@ -2,6 +2,8 @@
 #ifndef ASYNCGEN_RECORD_TRACE_H
 #define ASYNCGEN_RECORD_TRACE_H
 
+#include "record/origin.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -12,6 +14,7 @@ struct trace_call {
     int submitter, thread; /* from async__trace_thread */
     int code;
     unsigned attempt; /* 0 unless it may be retried */
+    origin_id origin;
     bool was_held;
 };
 

@@ -38,8 +38,8 @@ struct choice {
 
 static bool is_reserved(struct span name)
 {
-    static const char *const reserved[] = {"SETTINGS", "FORCE_SYNC", "TRACE", "TRACE_LIMIT",
-                                           "TIMING"};
+    static const char *const reserved[] = {"SETTINGS",    "FORCE_SYNC", "TRACE",
+                                           "TRACE_LIMIT", "TIMING",     "ORIGINS"};
     for (size_t i = 0; i < sizeof reserved / sizeof *reserved; i++)
         if (async__same_letters(name, reserved[i]))
             return true;

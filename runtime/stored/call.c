@@ -82,11 +82,16 @@ static async_future *store(const struct job *job, int64_t delay, async_batch *ba
     const struct attachment *attachment = atomic_load(&job->executor->attachment);
     struct async_outgoing draft = {.function = job->function, .delay = {delay > 0 ? delay : 0}};
     async__new_call_id(draft.id);
-    if (attachment && !is_detached && (draft.remote = async__remote_new(job->function, attachment)))
+    origin_id origin = job->caller ? origin_for(job) : current_origin();
+    if (attachment && !is_detached &&
+        (draft.remote = async__remote_new(job->function, attachment))) {
         memcpy(draft.remote->id, draft.id, sizeof draft.id);
+        draft.remote->origin = origin;
+    }
     struct failure *failure = attachment && (is_detached || draft.remote)
                                   ? send(attachment, draft, job->frame, batch)
                                   : why_not_begun(job, attachment);
+    failure_note_origin(failure, origin);
     if (failure && batch)
         async__batch_spoil(batch, failure);
     if (!is_detached && !draft.remote)

@@ -115,6 +115,7 @@ void async__remote_note_stored(async_remote *remote)
 void async__remote_refuse(async_remote *remote, struct failure *failure)
 {
     async_future *future = &remote->node.future;
+    failure_note_origin(failure, remote->origin);
     if (future_claim(future, failure->error.code == ASYNC_EINDOUBT ? STARTED : 0)) {
         async__settle(future, outcome_failed(failure));
     } else {
@@ -189,6 +190,7 @@ static bool claim(async_future *future)
 /* Neither the stages nor the uncaught-error handler may hold up the provider's thread. */
 static void settle_apart(async_future *future, struct failure *failure)
 {
+    failure_note_origin(failure, origin_of(future));
     bool may_be_reported = failure && !LOAD_RELAXED(&failure->read);
     if (may_be_reported)
         async__failure_retain(failure);

@@ -26,8 +26,7 @@ async_future *async__attempt_new(async_future *whole, const struct job *job,
         return NULL;
     atomic_init(&attempt->state, WAITING | HAS_LINKS | 2 * REFERENCE);
     if (whole->traits & IS_INSTRUMENTED)
-        instrumentation_of(attempt)->captures =
-            async__captures_retain(instrumentation_of(whole)->captures);
+        async__instrumentation_inherit(instrumentation_of(attempt), instrumentation_of(whole));
     return attempt;
 }
 

@@ -9,6 +9,7 @@
 #include "os/table.h"
 
 struct job;
+struct trace_call;
 
 /* Why a task has come to its policies, or is going on from one of them. */
 enum arrival {
@@ -31,6 +32,8 @@ struct governor {
     void (*submit)(async_future *task, enum arrival arrival);
     /* Calls the body of the innermost call. */
     void (*run_body)(struct call *call);
+    /* Its body has just returned. Fills in what the trace says about its policies. */
+    void (*describe)(async_future *task, struct trace_call *traced);
     /* Its body has returned a future. The caller has a reference, but it may have settled. */
     void (*adopted)(async_future *task);
     /* A call with no policy has returned this future, while async__holders_may_adopt is set. */

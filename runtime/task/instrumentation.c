@@ -8,12 +8,21 @@ void async_set_timing(bool enabled)
     async__instrumentation_enable(INSTRUMENT_TIMING, enabled);
 }
 
-void async__instrumentation_init(struct instrumentation *instrumentation, struct captures *captures)
+void async__instrumentation_init(struct instrumentation *instrumentation, struct captures *captures,
+                                 origin_id origin)
 {
     *instrumentation = (struct instrumentation){
         .captures = captures,
+        .origin = origin % INTERN_BYTES,
         .wanted = (uint8_t)(instruments_enabled() & (INSTRUMENT_TIMING | INSTRUMENT_TRACE))};
     async__instrumentation_stamp(instrumentation);
+}
+
+void async__instrumentation_inherit(struct instrumentation *instrumentation,
+                                    const struct instrumentation *whole)
+{
+    instrumentation->captures = async__captures_retain(whole->captures);
+    instrumentation->origin = whole->origin;
 }
 
 void async__instrumentation_stamp(struct instrumentation *instrumentation)
@@ -33,7 +42,10 @@ static void run_body(void *subject)
 {
     struct run *run = subject;
     run->start = run->timed ? clock_now() : 0;
+    const struct landmark here = {__builtin_return_address(0), &here}, *outer = async__body_caller;
+    async__body_caller = &here;
     call_body(async__self.call);
+    async__body_caller = outer;
     run->end = run->timed ? clock_now() : 0;
 }
 
@@ -45,15 +57,17 @@ void async__instrumentation_run(struct instrumentation *instrumentation, const s
 
     if (instrumentation->wanted & INSTRUMENT_TIMING && function->module)
         async__timing_add(function, instrumentation->submitted, run.start, run.end);
-    if (instrumentation->wanted & INSTRUMENT_TRACE)
-        async__trace_add(
-            &(struct trace_call){.function = function->name,
-                                 .submitted = instrumentation->submitted,
-                                 .start = run.start,
-                                 .end = run.end,
-                                 .submitter = instrumentation->submitter,
-                                 .thread = async__trace_thread(async_thread_name),
-                                 .attempt = instrumentation->attempt,
-                                 .was_held = instrumentation->was_held,
-                                 .code = call->failure ? call->failure->error.code : 0});
+    if (instrumentation->wanted & INSTRUMENT_TRACE) {
+        struct trace_call traced = {.function = function->name,
+                                    .submitted = instrumentation->submitted,
+                                    .start = run.start,
+                                    .end = run.end,
+                                    .submitter = instrumentation->submitter,
+                                    .thread = async__trace_thread(async_thread_name),
+                                    .origin = instrumentation->origin,
+                                    .code = call->failure ? call->failure->error.code : 0};
+        if (call->future->traits & HAS_POLICY)
+            async__governor->describe(call->future, &traced);
+        async__trace_add(&traced);
+    }
 }

@@ -35,9 +35,8 @@ struct instrumentation {
     struct captures *captures; /* with a reference, or NULL */
     int64_t submitted;
     int submitter; /* a thread, as the trace knows it */
-    uint8_t wanted;
-    bool was_held;    /* by a policy */
-    uint16_t attempt; /* 0 unless it may be retried */
+    uint32_t origin : INTERN_ID_BITS;
+    uint32_t wanted : 8; /* INSTRUMENT_TIMING and INSTRUMENT_TRACE */
 };
 
 /* See adopters.h. */

@@ -6,6 +6,7 @@
 #ifndef ASYNCGEN_TASK_REMOTE_H
 #define ASYNCGEN_TASK_REMOTE_H
 
+#include "record/origin.h"
 #include "task/arguments.h"
 
 #include <asyncgen/provider.h>
@@ -27,6 +28,7 @@ struct async_remote {
     } phase;
     atomic_bool is_needed; /* by a blocked worker */
     bool was_found;        /* by its id, so it does not count among the call's callers */
+    origin_id origin;
     char id[ASYNC_ID_SIZE];
 };
 

@@ -99,7 +99,8 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
     if (carries & CARRIES_SHARED)
         async__arguments_retain(function, future_frame(task), job->fed);
     if (traits & IS_INSTRUMENTED)
-        async__instrumentation_init(instrumentation_of(task), captures);
+        async__instrumentation_init(instrumentation_of(task), captures,
+                                    traits & IS_ATTEMPT ? 0 : origin_for(job));
     if (has_policy)
         async__governor->init(task, job, plan);
     return task;
@@ -107,6 +108,7 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
 
 async_future *async__job_abandon(const struct job *job, struct failure *failure)
 {
+    failure_note_origin(failure, origin_for(job));
     async__arguments_release(job->function, job->frame, job->fed, ASYNC_CARRY_OWN);
     async__scope_watch_failure(scope_for_new_calls(), failure);
     return async__future_failed(failure);

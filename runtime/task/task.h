@@ -9,6 +9,7 @@
 #include "task/family.h"
 #include "task/governor.h"
 #include "task/instrumentation.h"
+#include "task/job.h"
 #include "task/scope.h"
 
 /*
@@ -20,21 +21,6 @@
 #else
 #define CALLS_BY_CAST
 #endif
-
-/* What a task will do. */
-struct job {
-    struct async_function *function;
-    async_executor *executor; /* NULL for an inline stage */
-    void *frame;              /* to copy, for a marked function */
-    size_t size, align;       /* of the frame */
-    struct callback callback; /* if it is not a marked function */
-    unsigned type;            /* the code of its future's value */
-    unsigned fed;
-    unsigned traits;       /* IS_DETACHED, IS_LOCAL, HAS_POLICY, IS_ATTEMPT, IS_FORK, ALWAYS_RUNS */
-    bool bare;             /* it is not decorated, so no user code runs in making it */
-    async_future *retried; /* the call of which it is an attempt, if that may be retried */
-    struct async_run *run; /* if it is an attempt of a stored call */
-};
 
 /* How to make a task a node: the size of the node's struct, and how many links it needs. */
 struct node_layout {

@@ -88,9 +88,9 @@ static const struct timer_kind call_timer = {.expire = async__delayed_expire,
                                              .revoke = async__delayed_revoke};
 
 /* The timer's call, if it has one on that executor. NULL stands for any executor. */
-static const async_future *call_of(const struct timer *timer, const async_executor *executor)
+static async_future *call_of(const struct timer *timer, const async_executor *executor)
 {
-    const async_future *task =
+    async_future *task =
         timer->kind->revoke == async__delayed_revoke ? &delayed_of(timer)->node.future : NULL;
     return task && (!executor || task->executor == executor) ? task : NULL;
 }
@@ -197,9 +197,9 @@ struct census {
 static void count_timer(const struct timer *timer, void *context)
 {
     struct census *census = context;
-    const async_future *task = call_of(timer, census->executor);
+    async_future *task = call_of(timer, census->executor);
     if (task)
-        async__tally_add(&census->tally, task->function);
+        async__tally_add(&census->tally, task->function, origin_of(task));
 }
 
 void async__report_delayed(const async_executor *executor, FILE *out)

@@ -205,7 +205,8 @@ async_future *async__repeat_by_settings(struct async_function *function, async_e
                       .size = function->frame_size,
                       .align = function->frame_align,
                       .type = function->result.type,
-                      .bare = true};
+                      .bare = true,
+                      .by_cron = true};
     struct failure *none;
     async_future *repeated = frame ? start(&job, (async_schedule){0}, cron, &none) : NULL;
     free(frame);

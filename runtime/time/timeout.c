@@ -46,6 +46,7 @@ static void finish(struct timeout *timeout)
     else if (!timeout->has_fallback)
         failure = async__failure(ASYNC_ETIMEOUT, name, "%s timed out after %lld ms", name,
                                  (long long)(timeout->limit / MILLISECOND));
+    failure_note_origin(failure, origin_of(input));
     async__failure_take_captures(failure, async__captures_retain(timeout->captures));
     async__abandon(&node->future, outcome_failed(failure), CANCEL_ALL);
 }

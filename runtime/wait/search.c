@@ -7,6 +7,7 @@
 #include "wait/search.h"
 
 #include "future/node.h"
+#include "task/origins.h"
 #include "task/remote.h"
 #include "task/scope.h"
 #include "wait/view.h"
@@ -250,14 +251,14 @@ static enum verdict follow_ordered(struct search *search, async_future *task, st
     return FREE;
 }
 
-static void add_suspect(struct needs *needs, const async_future *task, bool running)
+static void add_suspect(struct needs *needs, async_future *task, bool running)
 {
     for (size_t i = 0; i < needs->suspect_count; i++)
         if (needs->suspects[i].executor == task->executor && needs->suspects[i].running == running)
             return;
     if (needs->suspect_count < MAX_SUSPECTS)
-        needs->suspects[needs->suspect_count++] =
-            (struct suspect){executor_retain(task->executor), task->function, running};
+        needs->suspects[needs->suspect_count++] = (struct suspect){
+            executor_retain(task->executor), task->function, origin_of(task), running};
 }
 
 static enum verdict visit_task(struct search *search, async_future *task, uint64_t state,

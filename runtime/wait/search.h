@@ -31,6 +31,7 @@ enum {
 struct suspect {
     async_executor *executor; /* with a reference */
     const struct async_function *function;
+    origin_id origin;
     bool running; /* the call is running there; otherwise it is queued */
 };
 

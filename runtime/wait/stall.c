@@ -29,7 +29,7 @@ enum cause {
 struct stall {
     async_executor *executor;
     enum cause cause;
-    const struct async_function *function; /* the awaited call's, or NULL */
+    const struct suspect *awaited; /* or NULL */
     struct tally running;
     const struct async_function *locked; /* one whose thread is blocked on a lock, or NULL */
 };
@@ -73,10 +73,10 @@ static void examine_threads(struct stall *stall)
         const struct async_function *function = LOAD_RELAXED(&thread->running);
         if (!function)
             continue;
-        async__tally_add(&stall->running, function);
+        async__tally_add(&stall->running, function, LOAD_RELAXED(&thread->origin));
         pthread_mutex_lock(&thread->slot.lock);
         if (!thread->slot.waiter && count < EXAMINED_THREADS &&
-            (stall->cause != FOR_RUNNING_CALL || function == stall->function)) {
+            (stall->cause != FOR_RUNNING_CALL || function == stall->awaited->function)) {
             busy[count].id = LOAD_RELAXED(&thread->id);
             busy[count++].function = function;
         }
@@ -106,8 +106,15 @@ static void write_wait(const struct waiter *waiter, const struct stall *stall)
     else if (stall->cause == FOR_EXECUTOR)
         (void)fprintf(stderr, "for the calls of executor \"%s\" to end", executor);
     else
-        (void)fprintf(stderr, "for %s, which is %s executor \"%s\"", stall->function->name,
+        (void)fprintf(stderr, "for %s, which is %s executor \"%s\"", stall->awaited->function->name,
                       stall->cause == FOR_QUEUED_CALL ? "queued in" : "running on", executor);
+}
+
+static void write_origin(const char *label, origin_id origin)
+{
+    if (origin)
+        (void)fprintf(stderr, "  %s:\n", label);
+    async__origin_write(origin, 4, stderr);
 }
 
 static const char *likely_cure(const struct waiter *waiter, const struct stall *stall)
@@ -139,6 +146,8 @@ static void report(const struct waiter *waiter, const struct stall *stall, int64
     write_wait(waiter, stall);
     (void)fprintf(stderr, ". No call has started or ended there for %" PRId64 " s.\n",
                   standstill / SECOND);
+    write_origin("the waiting call", current_origin());
+    write_origin("the awaited call", stall->awaited ? stall->awaited->origin : 0);
     async__tally_write(&stall->running, "running", stderr);
     async__report_queued(stall->executor, stderr);
     if (stall->locked)
@@ -149,14 +158,14 @@ static void report(const struct waiter *waiter, const struct stall *stall, int64
 }
 
 static OUT_OF_LINE void check(const struct waiter *waiter, async_executor *executor,
-                              enum cause cause, const struct async_function *function)
+                              enum cause cause, const struct suspect *awaited)
 {
     pthread_mutex_lock(&executor->lock);
     int64_t standstill = unreported_standstill(executor, clock_now());
     pthread_mutex_unlock(&executor->lock);
     if (!standstill)
         return;
-    struct stall stall = {.executor = executor, .cause = cause, .function = function};
+    struct stall stall = {.executor = executor, .cause = cause, .awaited = awaited};
     examine_threads(&stall);
     /* A call that is computing, sleeping or doing I/O is only slow, and holds nothing else up. */
     if (cause >= FOR_RUNNING_CALL && !stall.locked)
@@ -196,8 +205,7 @@ void async__check_for_stall(const struct waiter *waiter, const struct needs *nee
         check(waiter, waiter->room, FOR_ROOM, NULL);
     for (size_t i = 0; i < needs->suspect_count; i++)
         check(waiter, needs->suspects[i].executor,
-              needs->suspects[i].running ? FOR_RUNNING_CALL : FOR_QUEUED_CALL,
-              needs->suspects[i].function);
+              needs->suspects[i].running ? FOR_RUNNING_CALL : FOR_QUEUED_CALL, &needs->suspects[i]);
     async_executor *own = needs->promise ? async__executor_of_thread() : NULL;
     if (own && async__queue_ready(&own->queue))
         check(waiter, own, FOR_PROMISE, NULL);

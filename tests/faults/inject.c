@@ -113,7 +113,7 @@ WRAP(char *, strdup, const char *text)
 
 WRAP(void *, mmap, void *at, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    if (armed && flags & MAP_PRIVATE)
+    if (armed && flags & MAP_PRIVATE && fd < 0)
         shared->mapped = true;
     return FAILS(MEMORY) ? MAP_FAILED : real_mmap(at, size, protection, flags, fd, offset);
 }

@@ -127,6 +127,14 @@ COLD_SCENARIO(observing)
     (void)fclose(out);
 }
 
+/* Origins need memory for their table, and map files to find the names of functions. */
+COLD_SCENARIO(origins)
+{
+    setenv("ASYNC_ORIGINS", "1", 1);
+    GIVES(twice_then(twice_async(1)), 4);
+    unsetenv("ASYNC_ORIGINS");
+}
+
 /* More executors than the registry's first table of names has buckets. */
 SCENARIO(many_executors)
 {
