@@ -95,6 +95,19 @@ cmake_checks_a_source_with_its_own_flags() {
         says 1 "'later' is marked, but mail.async.h was generated without it" cmake --build "my build"
 }
 
+# finds REQUEST: whether find_package accepts the staged copy for that version or range.
+finds() {
+    mkdir -p versions && printf '%s\n' "cmake_minimum_required(VERSION 3.20)" "project(p C)" \
+        "find_package(asyncgen $1 REQUIRED)" >versions/CMakeLists.txt &&
+        cmake -G Ninja -S versions -B versions/build -DCMAKE_PREFIX_PATH="$WORK/stage/opt/asyncgen"
+}
+
+cmake_meets_requests_for_earlier_releases() {
+    finds 0.0.1 && finds 0.1 && finds "$VERSION EXACT" && finds "0.0.1...$VERSION" &&
+        says 1 "version: $VERSION" finds "0.0.1...<$VERSION" &&
+        says 1 "version: $VERSION" finds 0.0.1...0.0.2 && says 1 "version: $VERSION" finds 0.999
+}
+
 make_project() {
     use_prefix "$WORK/prefix"
     enter_sources && sed 's|^SOURCE := .*|SOURCE := .|; s|$(SOURCE)/||g' "$ROOT/examples/build-make/Makefile" >Makefile
@@ -116,6 +129,7 @@ check "cmake: a source with flags of its own" cmake_checks_a_source_with_its_own
 check "cmake: targets and configurations" cmake_gives_each_target_and_configuration_its_flags
 check "make: proxies and stubs in one program" make_mixes_both_kinds_of_header
 check "cmake: each kind of library, in folders with spaces" cmake_builds_each_kind_of_library
+check "cmake: earlier versions and ranges" cmake_meets_requests_for_earlier_releases
 check "cmake: a later version is not found" \
     says 1 "version: $VERSION" cmake_project "find_package(asyncgen 99 REQUIRED)"
 check "cmake: a misspelt keyword" says 1 "usage: asyncgen_generate" cmake_project \
