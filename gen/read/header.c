@@ -88,6 +88,28 @@ static struct header *read_unit(const struct unit *unit, const char *path)
     return header;
 }
 
+/* Parses the header with nothing after it, and reports its errors. True if there were none. */
+static bool compiles_alone(const char *path, struct flags flags)
+{
+    struct unit unit;
+    if (!unit_open(&unit, path, NULL, flags, UNIT_WITH_BODIES))
+        return false;
+    bool is_clean = unit_report_errors(&unit);
+    unit_close(&unit);
+    return is_clean;
+}
+
+/*
+ * If the header ends in the middle of a declaration, clang blames the lines that we put after it,
+ * which the user cannot see. The header's own errors are then reported instead.
+ */
+static bool compiles(const struct unit *unit, const char *path, struct flags flags)
+{
+    if (unit_has_error_in(unit, INCLUDING_SOURCE_NAME) && !compiles_alone(path, flags))
+        return false;
+    return unit_report_errors(unit);
+}
+
 struct header *read_header(const char *path, struct flags flags)
 {
     struct unit unit;
@@ -95,7 +117,7 @@ struct header *read_header(const char *path, struct flags flags)
         !unit_open(&unit, INCLUDING_SOURCE_NAME, including_source(path), flags, UNIT_WITH_BODIES))
         return NULL;
     /* After an error, an unknown type silently becomes int. */
-    struct header *header = unit_report_errors(&unit) ? read_unit(&unit, path) : NULL;
+    struct header *header = compiles(&unit, path, flags) ? read_unit(&unit, path) : NULL;
     unit_close(&unit);
     return header;
 }

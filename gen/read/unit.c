@@ -171,6 +171,20 @@ bool unit_parses(const char *path, const char *text, struct flags flags)
     return clean;
 }
 
+bool unit_has_error_in(const struct unit *unit, const char *path)
+{
+    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
+        if (!is_error(diagnostic))
+            continue;
+        const char *file = place_of(clang_getDiagnosticLocation(diagnostic)).file;
+        if (file && strcmp(file, path) == 0)
+            return true;
+    }
+    return false;
+}
+
 const char *unit_text_at(const struct unit *unit, CXSourceLocation location)
 {
     CXFile file;

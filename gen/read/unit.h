@@ -27,6 +27,8 @@ bool unit_open(struct unit *unit, const char *path, const char *text, struct fla
 void unit_close(struct unit *unit);
 /* Whether `text` parses with no error. It reports nothing. */
 bool unit_parses(const char *path, const char *text, struct flags flags);
+/* Whether any error is in the file with this name. */
+bool unit_has_error_in(const struct unit *unit, const char *path);
 /* Reports the errors, but not warnings that clang has made errors. True if there were none. */
 bool unit_report_errors(const struct unit *unit);
 /* The file's text from a location on, or from the use of the macro that it is in; else "". */

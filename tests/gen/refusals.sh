@@ -40,6 +40,17 @@ for header in "$HERE"/refused/*.h; do
     check "${header##*/}" refused_as_noted "$header"
 done
 
+# blames_the_header ENDING: every message about a header that ends so names a line of that header.
+blames_the_header() {
+    printf '#pragma once\n#include <asyncgen/async.h>\n%s\n' "$1" >cut.h
+    asyncgen list cut.h 2>errors
+    [ $? = 1 ] && grep '^cut.h:3:[0-9]*: error' errors && ! grep -v '^cut.h:3:' errors
+}
+for ending in 'ASYNC void f(int x)' 'ASYNC void f(int x,' 'struct s { int x;' 'struct s { int x; }' \
+    'enum e { A,' 'static inline void g(void) {' 'int a[] = {1,' ']'; do
+    check "a header that ends with $ending" blames_the_header "$ending"
+done
+
 # repeat COUNT FORMAT: awk's printf of FORMAT with i and i - 1, for i from 1.
 repeat() {
     awk -v count="$1" -v format="$2" 'BEGIN { for (i = 1; i <= count; i++) printf format, i, i - 1 }'
