@@ -24,7 +24,7 @@ struct draft {
     unsigned section_source, section_line; /* of its latest [heading] */
     bool was_durable;                      /* some layer gave it that type */
     enum layer durable_layer;              /* the first that did */
-    bool broken;                           /* a line was refused, so the rules would mislead */
+    bool broken;                           /* a line was refused, so skip the rules between keys */
 };
 
 struct drafts {

@@ -12,11 +12,6 @@ bool async__draft_is_durable(const struct draft *draft)
     return draft->values.config.type == ASYNC_TYPE_DURABLE;
 }
 
-bool async__draft_left_durable(const struct draft *draft)
-{
-    return draft->was_durable && !async__draft_is_durable(draft);
-}
-
 static bool was_for_durable(const struct draft *draft, enum field field)
 {
     const struct given *given = &draft->given[field];
@@ -35,9 +30,10 @@ static bool was_for_durable(const struct draft *draft, enum field field)
 
 void async__draft_drop_durable_keys(struct draft *draft)
 {
+    if (!draft->was_durable || async__draft_is_durable(draft))
+        return;
     for (enum field field = FIELD_TYPE; field < FIELD_COUNT; field++)
-        if (async__draft_left_durable(draft) && draft->given[field].key &&
-            was_for_durable(draft, field))
+        if (draft->given[field].key && was_for_durable(draft, field))
             draft->given[field].key = NULL;
 }
 
@@ -77,7 +73,7 @@ static bool line_has_password(struct span line)
 void async__drafts_check_passwords(struct drafts *drafts, const struct settings_source *source,
                                    struct report *warnings)
 {
-    /* A text with no store may have been written for a release that accepted it. */
+    /* Release 0.1.0 had no stores and accepted any comment, so its files only get a warning. */
     struct report *report = speaks_of_a_store(drafts) ? drafts->report : warnings;
     struct span rest = {source->text, source->length};
     struct place place = {source->name, 0, LAYER_BUILT_IN};

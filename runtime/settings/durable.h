@@ -5,12 +5,9 @@
 #include "draft.h"
 
 bool async__draft_is_durable(const struct draft *draft);
-/* Whether a layer made it durable and a later one gave it another type. */
-bool async__draft_left_durable(const struct draft *draft);
-/* Forgets the keys that were meant for a type that the executor no longer has. */
+/* If a later layer gave a durable executor another type, forgets the keys meant for the old one. */
 void async__draft_drop_durable_keys(struct draft *draft);
-/* Gives a durable executor its store and its default policy. Returns false if there is no memory.
- */
+/* Gives a durable executor its store and its default policy. False if there is no memory. */
 bool async__draft_finish_durable(const struct executor_values *values,
                                  struct settings_executor *executor);
 /*

@@ -1,9 +1,9 @@
 /*
  * What the layers say of each function, and which function a name stands for.
  *
- * Two functions may differ only in letter case, so whom "[function Send]" is about depends on
- * whether the same text has a "[function send]" further down. Each text is therefore read into
- * mentions, one for each spelling, and those are given to functions once the text has ended.
+ * "[function Send]" may stand for the function `send`, but not if the same text also has a
+ * "[function send]", which could be further down. So each text is first read into mentions, one for
+ * each spelling. When the text has ended, each mention is bound to the function that it stands for.
  */
 #ifndef ASYNCGEN_SETTINGS_FUNCTIONS_H
 #define ASYNCGEN_SETTINGS_FUNCTIONS_H

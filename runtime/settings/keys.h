@@ -15,7 +15,7 @@ struct executor_values {
     unsigned max_crashes;
 };
 
-/* The members that keys set. Each follows those that it depends on. */
+/* The members that keys set. They are applied in this order, so each may depend on earlier ones. */
 enum field {
     FIELD_TYPE,
     FIELD_STORE,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* The number of bytes read, at most `size`; or -1 with errno set. */
@@ -39,7 +40,7 @@ int async__settings_read(const char *path, struct settings_source *source,
     ssize_t length = read_file(path, text, SETTINGS_MAX_FILE + 1);
     if (length < 0 || length > SETTINGS_MAX_FILE) {
         if (length < 0)
-            async__report(&report, place, "cannot read the settings: %m");
+            async__report(&report, place, "cannot read the settings: %s", strerror(errno));
         else
             async__report(&report, place, "the settings are larger than 1 MB");
         free(text);

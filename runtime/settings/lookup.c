@@ -3,12 +3,11 @@
 #include "section.h"
 #include "spelling.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const int64_t usual_max_delay = INT64_C(300000000000); /* five minutes */
 
-static struct settings_executor *find_executor(const struct settings *settings, const char *name)
+struct settings_executor *async__executor_named(const struct settings *settings, const char *name)
 {
     for (size_t i = 0; name && i < settings->count; i++)
         if (async__same_letters(async__span(name), settings->executors[i].name))
@@ -16,7 +15,7 @@ static struct settings_executor *find_executor(const struct settings *settings, 
     return NULL;
 }
 
-static struct settings_function *find_exactly(const struct settings *settings, const char *name)
+struct settings_function *async__function_named(const struct settings *settings, const char *name)
 {
     for (size_t i = 0; i < settings->function_count; i++)
         if (strcmp(name, settings->functions[i].name) == 0)
@@ -27,7 +26,7 @@ static struct settings_function *find_exactly(const struct settings *settings, c
 const struct policy_section *async__function_section(const struct settings *settings,
                                                      const char *name)
 {
-    const struct settings_function *found = name ? find_exactly(settings, name) : NULL;
+    const struct settings_function *found = name ? async__function_named(settings, name) : NULL;
     for (size_t i = 0; name && !found && i < settings->function_count; i++)
         if (!settings->functions[i].needs_exact_case &&
             async__same_letters(async__span(name), settings->functions[i].name))
@@ -38,7 +37,7 @@ const struct policy_section *async__function_section(const struct settings *sett
 const struct policy_section *async__executor_section(const struct settings *settings,
                                                      const char *name)
 {
-    const struct settings_executor *found = find_executor(settings, name);
+    const struct settings_executor *found = async__executor_named(settings, name);
     return found ? &found->policy : &async__default_section;
 }
 
@@ -51,7 +50,7 @@ struct settings_policy async__settings_policy(const struct settings *settings, c
     async__section_take(&section, async__function_section(settings, function), POLICY_OF_FUNCTION);
 
     struct settings_policy policy = section.values;
-    const struct settings_executor *found = find_executor(settings, executor);
+    const struct settings_executor *found = async__executor_named(settings, executor);
     policy.is_unique &= found && found->config.type == ASYNC_TYPE_DURABLE;
     if (policy.has_cron)
         memcpy(policy.cron_text, section.written.cron, sizeof policy.cron_text);
@@ -63,69 +62,4 @@ struct settings_policy async__settings_policy(const struct settings *settings, c
     if (async__section_gives(home, POLICY_RATE_BURST))
         policy.shared_rate.burst = home->values.rate.burst;
     return policy;
-}
-
-static bool make_room(struct settings *settings, const struct settings *more)
-{
-    struct settings_executor *executors =
-        realloc(settings->executors, (settings->count + more->count) * sizeof *executors);
-    if (!executors)
-        return false;
-    settings->executors = executors;
-    if (!more->function_count)
-        return true;
-    struct settings_function *functions = realloc(
-        settings->functions, (settings->function_count + more->function_count) * sizeof *functions);
-    if (functions)
-        settings->functions = functions;
-    return functions != NULL;
-}
-
-static void drop_executors_from(struct settings *settings, size_t first)
-{
-    while (settings->count > first)
-        free(settings->executors[--settings->count].store.address);
-}
-
-/* There is room for them. If there is no memory for an address, it adds none. */
-static bool add_executors(struct settings *settings, const struct settings *more)
-{
-    size_t count_before = settings->count;
-    for (size_t i = 0; i < more->count; i++) {
-        if (find_executor(settings, more->executors[i].name))
-            continue;
-        struct settings_executor *added = &settings->executors[settings->count++];
-        *added = more->executors[i];
-        if (!added->store.address)
-            continue;
-        added->store.address = async__span_copy(async__span(added->store.address));
-        if (!added->store.address) {
-            drop_executors_from(settings, count_before);
-            return false;
-        }
-    }
-    return true;
-}
-
-int async__settings_supplement(struct settings *settings, const struct settings *more)
-{
-    if (!make_room(settings, more) || !add_executors(settings, more))
-        return ASYNC_ENOMEM;
-    for (size_t i = 0; i < more->function_count; i++) {
-        struct settings_function *known = find_exactly(settings, more->functions[i].name);
-        if (known)
-            async__section_take(&known->policy, &more->functions[i].policy, ~known->policy.given);
-        else
-            settings->functions[settings->function_count++] = more->functions[i];
-    }
-    return 0;
-}
-
-void async__settings_free(struct settings *settings)
-{
-    drop_executors_from(settings, 0);
-    free(settings->executors);
-    free(settings->functions);
-    free(settings->warnings);
-    *settings = (struct settings){0};
 }

@@ -2,7 +2,7 @@
 #ifndef ASYNCGEN_SETTINGS_POLICY_H
 #define ASYNCGEN_SETTINGS_POLICY_H
 
-#include "settings/cron.h"
+#include "cron.h"
 
 enum {
     POLICY_MAX_CODES = 32,
@@ -43,7 +43,7 @@ struct policy_section {
     unsigned given;                /* a bit for each enum policy_field */
     struct settings_policy values; /* only the given members mean anything */
     bool optional;                 /* it is no mistake if nothing marks the function */
-    /* These values are printed as they were written, because their meaning has many spellings. */
+    /* The text of these values, for printing. It could not be worked out from the values. */
     struct {
         char retry_on[POLICY_MAX_TEXT + 1], no_retry_on[POLICY_MAX_TEXT + 1];
         char rate[POLICY_MAX_TEXT + 1], cron[POLICY_MAX_TEXT + 1];

@@ -9,8 +9,7 @@
 struct policy_origin {
     struct place place;
     unsigned source;
-    bool
-        differs_in_case; /* it was given to a name that is the function's only if case is ignored */
+    bool differs_in_case; /* the section spells the function's name in another letter case */
 };
 
 struct policy_draft {

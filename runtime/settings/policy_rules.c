@@ -39,8 +39,9 @@ static const struct draft *executor_of(const struct review *review, const char *
 }
 
 /*
- * A running program keeps its built-in settings, whatever is wrong with one policy. The generator
- * cannot be sure of a name that differs in case, since another header may mark exactly that name.
+ * Whether a broken rule is an error, and not a warning. It is only a warning if the policy is built
+ * in and the program is already running. The same goes for the generator if the section's name
+ * differs in letter case, because another header may mark a function with exactly that name.
  */
 static bool can_refuse(const struct review *review, struct policy_origin origin)
 {
@@ -153,7 +154,7 @@ static bool looks_like_a_typo(const struct review *review, struct nearest neares
            !draft_of(review, nearest.word);
 }
 
-/* As step1 and step2 are. Such a name is more likely to be another header's than a typo. */
+/* Whether only the last letter differs, as in step1 and step2. That is seldom a typo. */
 static bool are_siblings(const char *a, const char *b)
 {
     size_t length = strlen(a);

@@ -16,7 +16,6 @@ enum {
 
 /* Lists of words end with NULL. */
 static const char *const off_words[] = {"none", "off", "0", NULL};
-static const char *const endless_words[] = {"forever", "unbounded", "unlimited", NULL};
 static const char *const every_words[] = {"any", "all", NULL};
 
 /* One value being read. */
@@ -47,7 +46,7 @@ static bool is_off(const struct reading *in)
     return is_one_of(in, off_words);
 }
 
-/* "none" stands for `least`. */
+/* "none" and "off" stand for `least`. */
 static bool read_count(const struct reading *in, unsigned least, unsigned most, unsigned *count)
 {
     int64_t number = least;
@@ -84,7 +83,7 @@ static bool read_duration(const struct reading *in, int64_t *ns)
 static bool read_time_limit(const struct reading *in, int64_t *ns)
 {
     *ns = 0;
-    bool is_valid = is_one_of(in, endless_words) || read_duration(in, ns);
+    bool is_valid = async__is_endless(in->text) || read_duration(in, ns);
     if (!*ns)
         *ns = INT64_MAX;
     return is_valid;
@@ -162,7 +161,7 @@ static bool read_codes(const struct reading *in, struct code_list *list)
 
 static bool read_rate(const struct reading *in, int64_t *interval)
 {
-    if (is_off(in) || is_one_of(in, endless_words))
+    if (is_off(in) || async__is_endless(in->text))
         return true;
     switch (async__parse_rate(in->text, interval)) {
     case QUANTITY_OK:
@@ -219,7 +218,7 @@ static bool read_field(const struct reading *in, struct policy_section *section)
     switch (in->field) {
     case POLICY_MAX_RETRIES:
         values->max_retries = MAX_COUNT;
-        return is_one_of(in, endless_words) || read_count(in, 0, MAX_COUNT, &values->max_retries);
+        return async__is_endless(in->text) || read_count(in, 0, MAX_COUNT, &values->max_retries);
     case POLICY_RETRY_DELAY:
         return read_duration(in, &values->retry_delay);
     case POLICY_RETRY_MULTIPLIER:
@@ -241,7 +240,7 @@ static bool read_field(const struct reading *in, struct policy_section *section)
     case POLICY_RATE_BURST:
         return read_count(in, 1, MAX_BURST, &values->rate.burst);
     case POLICY_CONCURRENCY_LIMIT:
-        return is_one_of(in, endless_words) ||
+        return async__is_endless(in->text) ||
                read_count(in, 0, MAX_COUNT, &values->concurrency_limit);
     case POLICY_CRON:
         return read_cron(in, values) && keep_text(in->text, section->written.cron);

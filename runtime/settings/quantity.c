@@ -81,8 +81,16 @@ enum quantity_status async__parse_integer(struct span text, int64_t *value)
     return QUANTITY_OK;
 }
 
+/* The size of the unit with that name, or 0. */
+static int64_t scale_of(struct span name, const struct unit *unit)
+{
+    while (unit->name && !async__same_letters(name, unit->name))
+        unit++;
+    return unit->scale;
+}
+
 /* Moves one number and its unit out of `text`, and adds them to `total`. */
-static enum quantity_status add_term(struct span *text, const struct unit *unit, int64_t *total)
+static enum quantity_status add_term(struct span *text, const struct unit *units, int64_t *total)
 {
     struct span whole = take(text, is_digit), fraction = {text->at, 0};
     if (take_char(text, '.'))
@@ -92,15 +100,14 @@ static enum quantity_status add_term(struct span *text, const struct unit *unit,
     take(text, async__is_blank);
     struct span name = take(text, is_letter);
     take(text, async__is_blank);
-    while (unit->name && !async__same_letters(name, unit->name))
-        unit++;
-    if (!unit->name)
+    int64_t scale = scale_of(name, units);
+    if (!scale)
         return name.length || text->length ? QUANTITY_MALFORMED : QUANTITY_NO_UNIT;
 
     int64_t value, part = 0;
     for (size_t i = fraction.length; i--;)
-        part = (part + (fraction.at[i] - '0') * unit->scale) / 10;
-    if (!value_of(whole, &value) || __builtin_mul_overflow(value, unit->scale, &value) ||
+        part = (part + (fraction.at[i] - '0') * scale) / 10;
+    if (!value_of(whole, &value) || __builtin_mul_overflow(value, scale, &value) ||
         __builtin_add_overflow(value, part, &value) || __builtin_add_overflow(*total, value, total))
         return QUANTITY_TOO_LARGE;
     return QUANTITY_OK;
@@ -132,14 +139,6 @@ enum quantity_status async__parse_decimal(struct span text, int64_t *millionths)
     *millionths = 0;
     enum quantity_status status = add_term(&text, decimal_units, millionths);
     return text.length ? QUANTITY_MALFORMED : status;
-}
-
-/* The size of the unit with that name, or 0. */
-static int64_t scale_of(struct span name, const struct unit *unit)
-{
-    while (unit->name && !async__same_letters(name, unit->name))
-        unit++;
-    return unit->scale;
 }
 
 static enum quantity_status parse_period(struct span text, int64_t *ns)

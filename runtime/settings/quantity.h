@@ -32,7 +32,7 @@ enum quantity_status async__parse_decimal(struct span text, int64_t *millionths)
 /* "50/s" or "5/10s", as the time between two events, rounded up. A count of 0 is out of range. */
 enum quantity_status async__parse_rate(struct span text, int64_t *interval_ns);
 
-/* Exact, so that they read back. */
+/* These do not round, so parsing the text gives the same value again. */
 struct quantity_text async__duration_text(int64_t ns);
 struct quantity_text async__size_text(int64_t bytes);
 struct quantity_text async__decimal_text(int64_t millionths);

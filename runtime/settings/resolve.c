@@ -1,15 +1,15 @@
-/* Layers in, settings out. */
+/* Reading the layers in order, and turning the drafts into settings. */
 #include "durable.h"
+#include "finish.h"
 #include "layers.h"
 #include "policy_rules.h"
-#include "rules.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const struct place nowhere = {.name = "settings"};
 
-/* One generator run a header brings the same text many times. */
+/* Every generated file carries the settings, so a program usually has the same text many times. */
 static bool repeats_a_peer(const struct settings_source *peers, size_t index)
 {
     const struct settings_source *source = &peers[index];
@@ -104,7 +104,7 @@ int async__settings_resolve_for(enum settings_stage stage, const struct settings
         /* A warning about the text itself is for whoever is generating code from it. */
         bool generates = stage == SETTINGS_FOR_HEADERS && layers->function_count;
         read_layers(layers, &drafts, generates ? &warnings : NULL);
-        /* After a refused line the rules would mislead, since that line may have been the cure. */
+        /* A refused line may be the one that satisfies a rule, so check them only if none was. */
         if (!report.status)
             async__policies_check(&drafts, stage, &warnings);
         if (!keep_warnings(&warnings, settings) ||

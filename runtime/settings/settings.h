@@ -1,6 +1,6 @@
 /*
- * Settings: text in, values or located errors out. The runtime and the generator share this leaf.
- * It keeps no state and depends only on libc, inih and the public config.h.
+ * Turns the text of settings into values, or into errors that name their place. The runtime and the
+ * generator both link this folder. It keeps no state between calls.
  */
 #ifndef ASYNCGEN_SETTINGS_H
 #define ASYNCGEN_SETTINGS_H
@@ -19,7 +19,7 @@ struct settings_source {
 
 /* Later members override earlier ones, key by key. */
 struct settings_layers {
-    /* Peers, one for each generated file. They may repeat each other; disagreeing is an error. */
+    /* One for each generated file. They may repeat a key, but only with the same value. */
     const struct settings_source *built_in;
     size_t built_in_count;
     const struct settings_source *file; /* or NULL */
@@ -49,7 +49,7 @@ struct settings_executor {
 
 struct settings_function {
     char name[POLICY_MAX_NAME + 1];
-    bool needs_exact_case; /* a known function has these letters, so the name was matched already */
+    bool needs_exact_case; /* it was matched to a known function, so lookups must not fold case */
     struct policy_section policy;
 };
 
@@ -70,7 +70,7 @@ struct settings_errors {
     char text[4096];
 };
 
-/* Who is asking, and so how much the list of marked functions can be trusted to be whole. */
+/* Who is reading the settings. This says whether the list of marked functions is complete. */
 enum settings_stage {
     SETTINGS_FOR_RUN,     /* a running program, which may load more functions later */
     SETTINGS_FOR_HEADERS, /* the generator, which may have been given only some of the headers */

@@ -60,7 +60,7 @@ static bool store(const struct reading *in, const void *value)
 
 static int index_of(struct span text, const char *const *words)
 {
-    /* Folding would take "-1" for "1". */
+    /* The comparison ignores hyphens, so "-1" would match "1". */
     if (text.length && text.at[0] != '-')
         for (int i = 0; words[i]; i++)
             if (async__same_word(text, words[i]))
@@ -73,6 +73,11 @@ bool async__parse_boolean(struct span text, bool *value)
     int index = index_of(text, flag_words[SYNTAX_BOOLEAN]);
     *value = index % 2 == 1;
     return index >= 0;
+}
+
+bool async__is_endless(struct span text)
+{
+    return index_of(text, endless_words) >= 0;
 }
 
 static void append_word(char *list, size_t size, const char *word)
@@ -110,7 +115,7 @@ static bool read_integer(const struct reading *in, int64_t least, int64_t most, 
 static bool read_duration(const struct reading *in)
 {
     async_duration duration = ASYNC_FOREVER;
-    if (index_of(in->text, endless_words) >= 0)
+    if (async__is_endless(in->text))
         return store(in, &duration);
     switch (async__parse_duration(in->text, &duration.ns)) {
     case QUANTITY_OK:
@@ -159,17 +164,15 @@ static bool read_policies(const struct reading *in)
     enum async_policy chain[ASYNC_MAX_POLICIES] = {ASYNC_POLICY_END};
     struct span rest = in->text;
     for (size_t i = 0; i < ASYNC_MAX_POLICIES; i++) {
-        const char *comma = memchr(rest.at, ',', rest.length);
-        size_t length = comma ? (size_t)(comma - rest.at) : rest.length;
         struct reading one = *in;
-        one.text = async__span_trim((struct span){rest.at, length});
+        bool has_more = async__span_split(&rest, ',', &one.text);
+        one.text = async__span_trim(one.text);
         int index = choose(&one, policy_words);
         if (index < 0)
             return false;
         chain[i] = (enum async_policy)(ASYNC_POLICY_BLOCK + index);
-        if (!comma)
+        if (!has_more)
             return store(in, chain);
-        rest = async__span_from(rest, length + 1);
     }
     return refuse(in, "chains more than 4 policies");
 }
@@ -234,7 +237,7 @@ bool async__value_parse(const struct key *key, struct span text, struct executor
         return read_integer(in, key->field == FIELD_MAX, ASYNC_MAX_THREADS, &number) &&
                store(in, &(unsigned){(unsigned)number});
     case SYNTAX_CAPACITY:
-        if (index_of(text, endless_words) >= 0)
+        if (async__is_endless(text))
             return store(in, &(size_t){ASYNC_UNBOUNDED});
         return read_integer(in, 0, SETTINGS_MAX_QUEUE, &number) &&
                store(in, &(size_t){(size_t)number});
@@ -251,7 +254,7 @@ bool async__value_parse(const struct key *key, struct span text, struct executor
         return read_size(in, SETTINGS_MIN_STACK, SETTINGS_MAX_STACK,
                          "is out of range; give 64KB to 1GB");
     case SYNTAX_MEMORY:
-        if (index_of(text, endless_words) >= 0)
+        if (async__is_endless(text))
             return store(in, &(size_t){ASYNC_UNBOUNDED});
         return read_size(
             in, SETTINGS_MIN_MEMORY, PTRDIFF_MAX,
@@ -298,7 +301,7 @@ static struct value_text memory_text(size_t bytes)
     return plain(bytes == ASYNC_UNBOUNDED ? "unbounded" : async__size_text((int64_t)bytes).text);
 }
 
-/* Only as much as suits a message. */
+/* The start of an address, short enough for a message and with no password. */
 static struct value_text address_text(struct span address)
 {
     struct value_text out;

@@ -32,6 +32,8 @@ bool async__value_check_harmless(const char *key, struct span text, struct place
                                  struct report *report);
 /* False if the text is not one of the words for true and false. */
 bool async__parse_boolean(struct span text, bool *value);
+/* Whether the text is one of the words for "no limit", such as "forever". */
+bool async__is_endless(struct span text);
 const char *async__policy_name(enum async_policy policy);
 
 #endif
