@@ -44,11 +44,13 @@ install_man_pages = $(foreach page,$1,install -D -m 644 $(page) \
 .PHONY: install install-runtime install-durable uninstall dist
 install-runtime: runtime
 	install -d $(call staged,$(INCLUDEDIR)/asyncgen) $(call staged,$(LIBDIR)/pkgconfig) \
-		$(call staged,$(LIBDIR)/cmake/asyncgen) $(call staged,$(DATADIR)/doc/asyncgen)
+		$(call staged,$(LIBDIR)/cmake/asyncgen) $(call staged,$(DATADIR)/asyncgen) \
+		$(call staged,$(DATADIR)/doc/asyncgen)
 	install -m 644 $(PUBLIC_HEADERS) $(call staged,$(INCLUDEDIR)/asyncgen)
 	install -m 644 $(STATIC_LIB) $(call staged,$(LIBDIR))
 	install -m 755 $(BUILD)/lib/$(SONAME) $(call staged,$(LIBDIR))
 	ln -sf $(SONAME) $(call staged,$(LIBDIR)/libasyncgen.so)
+	install -m 644 packaging/asyncgen-gdb.py $(call staged,$(DATADIR)/asyncgen)
 	install -m 644 LICENSE $(call staged,$(DATADIR)/doc/asyncgen)
 	install -m 644 packaging/asyncgen-generate.cmake $(call staged,$(LIBDIR)/cmake/asyncgen)
 	@$(call install_filled,asyncgen-config.cmake,$(LIBDIR)/cmake/asyncgen,plain_path)
@@ -66,13 +68,13 @@ install-durable: install-runtime durable
 	@$(call install_filled,asyncgen-durable.pc,$(LIBDIR)/pkgconfig,pc_path)
 
 install: install-durable generator
-	install -d $(call staged,$(DATADIR)/asyncgen)
 	install -m 755 $(ASYNCGEN) $(call staged,$(BINDIR)/asyncgen)
 	install -m 644 packaging/asyncgen.mk $(call staged,$(DATADIR)/asyncgen)
 	$(call install_man_pages,$(filter-out $(DURABLE_MAN_PAGES),$(MAN_PAGES)))
 
 uninstall:
 	rm -f $(call staged,$(BINDIR)/asyncgen) $(call staged,$(DATADIR)/asyncgen/asyncgen.mk) \
+		$(call staged,$(DATADIR)/asyncgen/asyncgen-gdb.py) \
 		$(call staged,$(BINDIR)/asyncgen-jobs) $(call staged,$(DATADIR)/doc/asyncgen/LICENSE) \
 		$(foreach file,$(notdir $(PUBLIC_HEADERS)),$(call staged,$(INCLUDEDIR)/asyncgen/$(file))) \
 		$(foreach file,libasyncgen.a libasyncgen.so $(SONAME) pkgconfig/asyncgen.pc \

@@ -40,6 +40,11 @@ void fail_nightly(void)
     report_failure();
 }
 
+void fail_slowly(void)
+{
+    report_failure();
+}
+
 void relay(action *act)
 {
     act();
@@ -69,6 +74,17 @@ void relay_in_line(action *act)
     act();
 }
 
+void relay_here(action *act)
+{
+    act();
+}
+
+void crowd(action *act, int number)
+{
+    (void)number;
+    act();
+}
+
 void greet(const char *name, int times)
 {
     (void)name, (void)times;
@@ -80,6 +96,16 @@ void apply(int key, int priority)
 }
 
 void limited(int number)
+{
+    (void)number;
+}
+
+void paced(int number)
+{
+    (void)number;
+}
+
+void rationed(int number)
 {
     (void)number;
 }

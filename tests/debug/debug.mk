@@ -1,4 +1,4 @@
-# What helps a user to debug: the origins of calls, the gdb script, and the race detectors.
+# What helps a user to debug: the origins of calls, and the gdb script.
 include tests/support/support.mk
 
 DEBUG_DIR := $(BUILD)/tests/debug
@@ -6,9 +6,10 @@ DEBUG_SOURCES := $(addprefix tests/debug/,calls.c origins.c)
 DEBUG_CALLS := $(call objects,tests/debug/calls.c tests/support/latch.c) $(call stub_objects,tests/debug/calls.h)
 DEBUG_SCRIPT = PROGRAMS=$(abspath $(DEBUG_DIR)) RUN='$(RUN)' SANITIZE=$(SANITIZE) sh
 
-$(call stubs,tests/debug/calls.h,tests/debug/calls.ini,$(DEBUG_SOURCES))
+$(call stubs,tests/debug/calls.h,tests/debug/calls.ini,$(DEBUG_SOURCES) tests/debug/frozen.c)
 # The stubs keep their tail calls. In these, one would take away the line that a test looks for.
-$(call objects,$(DEBUG_SOURCES) tests/debug/stored.c): private PART_FLAGS += -g -fno-optimize-sibling-calls
+$(call objects,$(DEBUG_SOURCES) tests/debug/stored.c tests/debug/frozen.c): private PART_FLAGS += \
+	-g -fno-optimize-sibling-calls
 
 KEPT_STUBS := $(call stub_headers,tests/durable/provider/kept.h)
 $(call objects,tests/debug/stored.c): private PART_FLAGS += $(call stub_includes,tests/durable/provider/kept.h)
@@ -19,9 +20,11 @@ $(DEBUG_DIR)/origins-shared: $(call objects,tests/debug/origins.c) $(DEBUG_CALLS
 $(DEBUG_DIR)/origins-fully-static: $(call objects,tests/debug/origins.c) $(DEBUG_CALLS) $(STATIC_LIB)
 $(DEBUG_DIR)/stored: $(call stub_objects,tests/durable/provider/kept.h) $(call objects,tests/debug/stored.c \
 	tests/support/latch.c $(addprefix tests/durable/provider/,kept.c memory.c memory_worker.c)) $(STATIC_LIB)
+$(DEBUG_DIR)/frozen: $(call objects,tests/debug/frozen.c) $(DEBUG_CALLS) $(STATIC_LIB)
+$(DEBUG_DIR)/frozen-shared: $(call objects,tests/debug/frozen.c) $(DEBUG_CALLS) $(SHARED_LIB)
 $(DEBUG_DIR)/%-shared: private DEBUG_LINK = -Wl,-rpath,$(abspath $(BUILD)/lib)
 $(DEBUG_DIR)/%-fully-static: private DEBUG_LINK = -static $(STATIC_LINK_FLAGS)
-$(addprefix $(DEBUG_DIR)/,origins origins-shared origins-fully-static stored):
+$(addprefix $(DEBUG_DIR)/,origins origins-shared origins-fully-static stored frozen frozen-shared):
 	@mkdir -p $(@D)
 	$(LINK) $(DEBUG_LINK) $^ $(RUNTIME_LIBS) -o $@
 
@@ -40,6 +43,10 @@ ORIGINS_BUILDS ?= $(if $(RUN)$(SANITIZE),,shared fully-static unoptimized no-tab
 test-origins: $(addprefix $(DEBUG_DIR)/,origins stored $(ORIGINS_BUILDS:%=origins-%))
 	BUILDS='$(ORIGINS_BUILDS)' $(DEBUG_SCRIPT) tests/debug/origins.sh
 
-TESTS += test-origins
+test-gdb: $(addprefix $(DEBUG_DIR)/,frozen frozen-shared origins)
+	$(DEBUG_SCRIPT) tests/debug/gdb.sh
+
+# The script reads the library's debug information.
+TESTS += test-origins $(if $(filter-out -g0,$(filter -g%,$(CFLAGS))),test-gdb)
 SANITIZED_TESTS += test-origins
-TEST_PACKAGES += jq
+TEST_PACKAGES += jq gdb
