@@ -43,10 +43,10 @@ ORIGINS_BUILDS ?= $(if $(RUN)$(SANITIZE),,shared fully-static unoptimized no-tab
 test-origins: $(addprefix $(DEBUG_DIR)/,origins stored $(ORIGINS_BUILDS:%=origins-%))
 	BUILDS='$(ORIGINS_BUILDS)' $(DEBUG_SCRIPT) tests/debug/origins.sh
 
-test-gdb: $(addprefix $(DEBUG_DIR)/,frozen frozen-shared origins)
+# The script reads the library's debug information, so CFLAGS must have -g.
+test-gdb: $(addprefix $(DEBUG_DIR)/,frozen frozen-shared origins stored)
 	$(DEBUG_SCRIPT) tests/debug/gdb.sh
 
-# The script reads the library's debug information.
-TESTS += test-origins $(if $(filter-out -g0,$(filter -g%,$(CFLAGS))),test-gdb)
+TESTS += test-origins test-gdb
 SANITIZED_TESTS += test-origins
 TEST_PACKAGES += jq gdb

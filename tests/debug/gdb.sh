@@ -87,6 +87,16 @@ for scene in resubmits alternates by_cron by_stolen_fork; do
     check "the chain of $scene" agrees "$scene"
 done
 
+# A worker may have run it already.
+# shellcheck disable=SC2016
+stored_call() {
+    debug "$PROGRAMS/stored" -ex 'break async_stub_submit if $_streq(function->name, "triple")' -ex run \
+        -ex finish -ex 'asyncgen future $' | tee told &&
+        grep -q '^0x[0-9a-f]* triple$' told && grep -q '^  triple was submitted at$' told &&
+        grep -Eq '^  (in its store, with the id [0-9a-f]{32}|succeeded with 1)$' told
+}
+check "a durable call" stored_call
+
 no_debug_information() {
     objcopy --strip-debug "$program" plain &&
         tells 'there is no debug information for libasyncgen' 'asyncgen executors' plain frozen.core
