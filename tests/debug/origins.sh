@@ -66,8 +66,8 @@ refused greet refused
 never_made async_execute invalid
 timed_out fail slow
 END
-# qemu cannot start a thread in the child of a process that has some.
-[ -n "$RUN" ] || check "the child of a fork" comes_from in_child fail child
+# Neither qemu nor ThreadSanitizer can start a thread in the child of a process that has some.
+[ -n "$RUN" ] || [ "$SANITIZE" = thread ] || check "the child of a fork" comes_from in_child fail child
 check "f_every" each_comes_from by_every fail every
 check "async_repeat" each_comes_from by_repeat async_repeat rep
 check "cron" shows by_cron "$error" '  fail_nightly was scheduled by its cron setting'
