@@ -333,10 +333,12 @@ static void in_child(void)
     REQUIRE(async_take(relay_async(do_nothing), NULL) == 0);
     pid_t child = fork();
     int status = 1;
-    if (child)
-        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
-    else
+    if (!child) {
         fail(); /* @child */
+        /* At exit, LeakSanitizer would complain about the parent's threads. */
+        _Exit(async_shutdown());
+    }
+    REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
 static void dump(void)
