@@ -104,7 +104,6 @@ bool compilation_flags(struct compilations *compilations, const char *source, st
             for (size_t i = 0; i < flags->count; i++)
                 rebase_path(flags->items[i], command);
     }
-    for (size_t i = 0; i < compilations->flags.count; i++)
-        list_add(flags, compilations->flags.items[i]);
+    list_add_all(flags, compilations->flags);
     return true;
 }

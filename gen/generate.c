@@ -1,3 +1,4 @@
+/* The main command, which writes the generated files. */
 #include "commands.h"
 
 #include "compilations.h"
@@ -42,8 +43,7 @@ static const char *include_name(const char *path, struct list flags)
     for (size_t i = 0; home && i < flags.count; i++) {
         const struct flag *flag = flags.items[i];
         const char *folder = flag_is_include_folder(flag) ? real_folder(flag->value) : NULL;
-        if (folder && strncmp(home, folder, strlen(folder)) == 0 &&
-            (!shortest || home + strlen(folder) > shortest))
+        if (folder && starts_with(home, folder) && (!shortest || home + strlen(folder) > shortest))
             shortest = home + strlen(folder);
     }
     return format("%s%s", shortest ? shortest : "", name);
@@ -101,15 +101,11 @@ static struct text dependencies(const struct list *headers, const struct options
         list_add(&targets, format("%s", options->stamp));
     for (size_t i = 0; !options->stamp && i < outputs->count; i++)
         list_add(&targets, format("%s", ((const struct output *)outputs->items[i])->path));
-    for (size_t i = 0; i < headers->count; i++) {
-        const struct header *header = headers->items[i];
-        for (size_t at = 0; at < header->includes.count; at++)
-            list_add(&inputs, header->includes.items[at]);
-    }
+    for (size_t i = 0; i < headers->count; i++)
+        list_add_all(&inputs, ((const struct header *)headers->items[i])->includes);
     if (options->settings)
         list_add(&inputs, format("%s", options->settings));
-    for (size_t i = 0; i < flag_files->count; i++)
-        list_add(&inputs, flag_files->items[i]);
+    list_add_all(&inputs, *flag_files);
     return depfile_text(&targets, &inputs);
 }
 

@@ -3,6 +3,7 @@
 #include "os/cpus.h"
 #include "read/filter.h"
 #include "read/header.h"
+#include "read/probe.h"
 #include "validate/validate.h"
 
 #include <stdlib.h>
@@ -10,14 +11,14 @@
 
 static bool refuse(const struct settings_errors *errors)
 {
-    report_lines(errors->text);
+    report_error_lines(errors->text);
     return false;
 }
 
-/* Copies memory from malloc to where the rest of ours is. */
+/* A copy in memory from allocate(), or NULL if there are no items. */
 static void *copy_array(const void *items, size_t count, size_t size)
 {
-    return count ? copy_text(items, count * size) : NULL;
+    return count ? copy_object(items, count * size) : NULL;
 }
 
 static bool resolve(enum settings_stage stage, struct settings_layers layers,

@@ -12,7 +12,7 @@ struct loaded_settings {
 
 /* `path` and `environment` may be NULL. False, having reported why, on failure. */
 bool load_settings(const char *path, char *const *environment, struct loaded_settings *settings);
-/* Reports the policies that do not suit these functions, and gives the others to them. */
+/* Reads the settings again, now that the functions are known, and reports unsuitable policies. */
 void check_policies(struct loaded_settings *settings, enum settings_stage stage,
                     const struct marked_function *functions, size_t count);
 /*

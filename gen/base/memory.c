@@ -55,6 +55,11 @@ void memory_release_between(struct block *first, struct block *last)
     }
 }
 
+void *copy_object(const void *object, size_t size)
+{
+    return memcpy(allocate(size), object, size);
+}
+
 char *copy_text(const char *text, size_t length)
 {
     return memcpy(allocate(length + 1), text, length);
@@ -123,4 +128,10 @@ void list_add(struct list *list, void *item)
         list->items = items;
     }
     list->items[list->count++] = item;
+}
+
+void list_add_all(struct list *list, struct list more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        list_add(list, more.items[i]);
 }

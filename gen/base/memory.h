@@ -15,11 +15,12 @@
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *allocate(size_t size);
 void memory_release(void);
-/* A moment in the order of allocation. */
+/* Marks the present point in the order of allocation, for memory_release_between. */
 struct block *memory_mark(void);
 /* Frees what was allocated between two marks, and the marks. */
 void memory_release_between(struct block *first, struct block *last);
 
+__attribute__((returns_nonnull)) void *copy_object(const void *object, size_t size);
 __attribute__((returns_nonnull)) char *copy_text(const char *text, size_t length);
 __attribute__((returns_nonnull)) char *format(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
@@ -44,5 +45,6 @@ struct list {
 };
 
 void list_add(struct list *list, void *item);
+void list_add_all(struct list *list, struct list more);
 
 #endif

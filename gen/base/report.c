@@ -56,7 +56,7 @@ void report_warning_lines(const char *lines)
         (void)fprintf(stderr, "%s\n", lines);
 }
 
-void report_lines(const char *lines)
+void report_error_lines(const char *lines)
 {
     error_count += !muted;
     report_warning_lines(lines);

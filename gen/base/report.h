@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* With no line it is a whole file; with no file, the program itself. */
+/* If `line` is 0, it is the whole file. If `file` is NULL, the message begins with "asyncgen". */
 struct place {
     const char *file;
     unsigned line, column;
@@ -21,8 +21,8 @@ void report_note(struct place place, const char *pattern, ...) PRINTF_LIKE(2, 3)
 /* A note at the place of the last error or warning. */
 void report_cure(const char *pattern, ...) PRINTF_LIKE(1, 2);
 
-/* Errors that have their places already. */
-void report_lines(const char *lines);
+/* Prints lines that already have the form "place: error: cause". They count as one error. */
+void report_error_lines(const char *lines);
 /* The same for warnings. */
 void report_warning_lines(const char *lines);
 

@@ -11,14 +11,14 @@ struct judge {
     struct table namesakes; /* symbols that a source defines without seeing a marker */
 };
 
-/* Adds it, unless one with its subject is at its place already. */
+/* Adds the finding, unless there already is one about the same subject at the same place. */
 static void add(struct judge *judge, const char *subject, struct finding finding)
 {
     struct place place = finding.place;
     const char *key = format("%u %u %s %s", place.line, place.column, subject, place.file);
     if (table_get(&judge->seen, key))
         return;
-    struct finding *kept = memcpy(allocate(sizeof finding), &finding, sizeof finding);
+    struct finding *kept = copy_object(&finding, sizeof finding);
     table_put(&judge->seen, key, kept);
     list_add(&judge->findings, kept);
 }
@@ -156,8 +156,9 @@ static void judge_use(struct judge *judge, const struct sighting *sighting,
 }
 
 /*
- * A source may declare or define a marked function without its header. It may as well belong to
- * another program, so it needs the same type, and the name must not have two definitions.
+ * A source may declare or define a marked function without including its header. But it could also
+ * be an unrelated function of the same name, in another program. So it counts as the marked one
+ * only if it has the same type, and the name does not have two definitions.
  */
 static const struct marked *marked_elsewhere(const struct judge *judge, const struct use *use)
 {

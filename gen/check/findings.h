@@ -13,8 +13,8 @@ struct finding {
 };
 
 /*
- * A list of struct finding, each once, by file and line. Unless `is_whole`, some source could not
- * be read, so nothing is concluded from what no source says.
+ * A list of struct finding, with no repeats, sorted by file and line. If `is_whole` is false, some
+ * source could not be read, so the findings that depend on seeing every source are left out.
  */
 struct list find_pitfalls(const struct program *program, bool is_whole);
 

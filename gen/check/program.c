@@ -116,7 +116,7 @@ static struct binding *binding_of(const struct view *view, const struct function
     return binding;
 }
 
-/* A caller need not include the stubs, so look for them where it would find them. */
+/* A caller need not include NAME.async.h, so see what it would get if it did. */
 static void find_stubs(const struct program *program, struct reading *reading, const char *path,
                        struct flags flags)
 {

@@ -4,7 +4,7 @@
 
 #include "read/uses.h"
 
-/* From the least that is known of a marked function to the most. */
+/* What has been generated for a marked function. If sources differ, the highest value counts. */
 enum generation {
     GENERATION_NONE,
     GENERATION_STALE, /* its header has stubs, but none for it */
@@ -12,7 +12,7 @@ enum generation {
     GENERATION_FULL
 };
 
-/* In the places below, one file always has one `file` pointer. */
+/* In the places below, two `file` pointers are equal if they name the same file. */
 struct marked {
     const char *name, *stub_name, *signature;
     const char *executor;

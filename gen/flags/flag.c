@@ -11,7 +11,7 @@ struct spelling {
 
 /*
  * The flags whose value may be the next argument. It may also be joined on: directly after one
- * dash, and by '=' after two. A name comes before those that it begins with.
+ * dash, and by '=' after two. A name must come before any shorter name that it begins with.
  */
 static const struct spelling with_value[] = {
     {"-D", "-D"},
@@ -118,7 +118,7 @@ static void add_parts(struct list *words, const char *start, const char *parts)
     }
 }
 
-/* Wrapped words go last, which is where the compiler puts them. */
+/* Takes flags out of -Wp, -Xpreprocessor and -Xclang. They go last, as they do in the compiler. */
 static struct list unwrap(struct list words)
 {
     struct list plain = {0}, wrapped = {0};
@@ -137,8 +137,7 @@ static struct list unwrap(struct list words)
             list_add(&plain, word);
         }
     }
-    for (size_t i = 0; i < wrapped.count; i++)
-        list_add(&plain, wrapped.items[i]);
+    list_add_all(&plain, wrapped);
     return plain;
 }
 

@@ -17,7 +17,7 @@ enum flag_role flag_role(const struct flag *flag);
 struct list flag_companions(const struct flag *flag);
 /* The flags to try in place of one that libclang refuses. Often there are none. */
 struct list flag_substitutes(const struct flag *flag);
-/* Whether headers are likely to read differently without it. */
+/* Whether headers are likely to read differently without it, so ignoring it needs a warning. */
 bool flag_is_weighty(const struct flag *flag);
 
 #endif

@@ -152,7 +152,7 @@ static bool brackets_match(const char *count)
     return depth == 0;
 }
 
-/* What rules a count out wherever it stands, even inside a term; NULL if nothing does. */
+/* Why the text cannot be a count, going by its characters alone; NULL if it may be one. */
 static const char *objection(const char *count)
 {
     static const char *const banned[] = {"++", "--", "/*", "//", "<%", "%>", "<:", ":>", "%:"};

@@ -27,12 +27,14 @@ struct member {
 struct layout {
     size_t number;     /* from 1, in the header's list */
     const char *title; /* for messages */
-    /* Its name in a signature; or else NULL, and it is the type of that member of `outer`. */
+    /* Its name in a signature. If NULL, it is the type of the member `within` of `outer`. */
     const char *type;
     const struct layout *outer;
     const struct member *within;
     struct list members; /* of struct member */
-    /* The bytes outside the counted members, if it had one pointer more. 0 unless it is a record.
+    /*
+     * How many bytes would be outside the counted members if it gained a pointer. Generated code
+     * asserts that there are fewer. It is 0 unless the type is a struct or a union.
      */
     size_t room_for_pointer;
 };

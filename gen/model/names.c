@@ -2,6 +2,12 @@
 
 #include <string.h>
 
+const char *const local_names[LOCAL_KINDS] = {
+    [LOCAL_CALL] = "call",         [LOCAL_FRAME] = "frame",   [LOCAL_RESULT] = "result",
+    [LOCAL_INPUT] = "input",       [LOCAL_INPUT2] = "input2", [LOCAL_DELAY] = "delay",
+    [LOCAL_SCHEDULE] = "schedule",
+};
+
 static bool is_keyword(const char *name)
 {
     /* Those of C++ and of later C that C11 allows as names. */
@@ -15,13 +21,8 @@ static bool is_keyword(const char *name)
 
 static void name_locals(struct header *header)
 {
-    static const char *const wanted[LOCAL_KINDS] = {
-        [LOCAL_CALL] = "call",         [LOCAL_FRAME] = "frame",   [LOCAL_RESULT] = "result",
-        [LOCAL_INPUT] = "input",       [LOCAL_INPUT2] = "input2", [LOCAL_DELAY] = "delay",
-        [LOCAL_SCHEDULE] = "schedule",
-    };
     for (size_t i = 0; i < LOCAL_KINDS; i++) {
-        const char *name = wanted[i];
+        const char *name = local_names[i];
         /* Tags count too, because a macro's parameter would replace one. */
         while (table_get(&header->names, name) ||
                table_get(&header->names, format("struct %s", name)))
@@ -121,7 +122,10 @@ static void name_parameters(const struct header *header, struct function *functi
         struct slot *slot = &function->parameters[i];
         struct type *type = &slot->type;
         type->spelling.after = rename_bounds(function, slot, type->spelling.after);
-        /* Only the proxy is declared so, and it has every parameter. */
+        /*
+         * Only the proxy uses the declared form, and it gets every parameter. So pass the result as
+         * the user, which leaves `sizes_another` unset.
+         */
         type->declared.after = rename_bounds(function, &function->result, type->declared.after);
     }
 }

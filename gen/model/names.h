@@ -4,6 +4,9 @@
 
 #include "model/model.h"
 
+/* What each local is called unless the header uses that name. Templates read it by this name. */
+extern const char *const local_names[LOCAL_KINDS];
+
 /*
  * Chooses `locals` and each slot's `variable` so that none hides or repeats another name, and
  * respells array bounds to match.

@@ -23,7 +23,7 @@ enum shape_kind {
     SHAPE_POINTER,
     SHAPE_CALLBACK,
     SHAPE_HANDLE,   /* a number whose type has a destroy or release function */
-    SHAPE_FLEXIBLE, /* an array of no stated length, or of none */
+    SHAPE_FLEXIBLE, /* an array whose length is not stated, or is 0 */
     SHAPE_OPAQUE,   /* a struct or an enum that is not defined */
     SHAPE_ATOMIC,
     SHAPE_VECTOR,
@@ -37,16 +37,16 @@ struct field {
     struct shape *shape;
     struct marker fallback; /* its ASYNC_DEFAULT, or MARKER_NONE */
     bool is_bit_field, is_const;
-    bool is_also_macro; /* its name is */
+    bool is_also_macro; /* the header has a macro of the same name */
 };
 
 struct shape {
     enum shape_kind kind;
     const char *type; /* as C spells it, unqualified */
-    bool is_nameless; /* so `type` is the __typeof__ of something that has this type */
-    bool is_typedef;  /* so the header may change what sort of number it is */
+    bool is_nameless; /* it has no name, so `type` is the __typeof__ of an expression */
+    bool is_typedef;  /* a number with a typedef, which a later header could change */
     bool holds_string;
-    unsigned depth; /* of the structs and arrays in it, itself too */
+    unsigned depth; /* how deeply structs and arrays nest in it, counting itself */
 
     struct shape *element; /* ARRAY and COMPLEX */
     size_t length;         /* likewise */

@@ -74,7 +74,7 @@ static bool is_typeof_operand(const struct level *parent, CXCursor child)
     }
 }
 
-/* This sees what the shape of the tree does not, such as decltype, but not inside a macro. */
+/* Reads the source text, so it finds decltype, which the tree hides. It cannot see into a macro. */
 static bool follows_type_keyword(const struct unit *unit, CXCursor child)
 {
     static const char *const keywords[] = {"typeof", "__typeof", "__typeof__", "typeof_unqual",

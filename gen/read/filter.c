@@ -18,12 +18,6 @@ struct trial {
     bool *is_used; /* for each of those */
 };
 
-static void add_all(struct list *list, struct list more)
-{
-    for (size_t i = 0; i < more.count; i++)
-        list_add(list, more.items[i]);
-}
-
 static struct flags spelt_out(struct list flags)
 {
     struct list words = {0};
@@ -44,7 +38,7 @@ static struct flags spelt_out(struct list flags)
 static bool parses(const struct trial *trial)
 {
     struct list flags = {0};
-    add_all(&flags, trial->environment);
+    list_add_all(&flags, trial->environment);
     for (size_t i = 0; i < trial->flags.count; i++)
         if (trial->is_used[i])
             list_add(&flags, trial->flags.items[i]);
@@ -104,7 +98,7 @@ static struct list taken_flags(struct trial *trial, struct list flags)
             continue;
         }
         struct list substitutes = flag_substitutes(flag);
-        add_all(&kept, substitutes);
+        list_add_all(&kept, substitutes);
         has_substitutes |= substitutes.count > 0;
         if (!substitutes.count && flag_is_weighty(flag))
             warn_ignored(flag, "libclang cannot parse with it",
@@ -117,8 +111,8 @@ static const char *trial_key(const struct trial *trial, struct list flags)
 {
     struct text key = {0};
     struct list all = {0};
-    add_all(&all, trial->environment);
-    add_all(&all, flags);
+    list_add_all(&all, trial->environment);
+    list_add_all(&all, flags);
     struct flags words = spelt_out(all);
     text_format(&key, "%s\n%s", trial->path, trial->sample);
     for (size_t i = 0; i < words.count; i++)
@@ -167,15 +161,15 @@ struct flags filter_flags(struct list given, const char *source)
             list_add(&of_source, flag);
         else if (role == FLAG_TRIED)
             list_add(&tried, flag);
-        add_all(&tried, flag_companions(flag));
+        list_add_all(&tried, flag_companions(flag));
     }
     if (!source)
         list_add(&trial.environment, flag_new("-x", "c"));
 
     /* The user's -D and -U come last, and so override the macros that other flags imply. */
-    add_all(&all, trial.environment);
+    list_add_all(&all, trial.environment);
     if (tried.count)
-        add_all(&all, usable_flags(&trial, tried));
-    add_all(&all, of_source);
+        list_add_all(&all, usable_flags(&trial, tried));
+    list_add_all(&all, of_source);
     return spelt_out(all);
 }

@@ -8,12 +8,6 @@
 /* NULL, having reported why, if it cannot be read or does not compile. */
 struct header *read_header(const char *path, struct flags flags);
 
-/*
- * Compiles the counts, the defaults and the functions that the markers of a validated header name,
- * as generated code will use them, and reports those that do not compile.
- */
-void probe_markers(const struct header *header, struct flags flags);
-
 /* A source file that includes the header as generated code does. */
 const char *including_source(const char *path);
 #define INCLUDING_SOURCE_NAME "asyncgen-input.c"

@@ -14,7 +14,7 @@ struct layout_reader {
     struct table names;   /* the spellings that do */
 };
 
-/* Adds what the slot needs and the list lacks. The slot has its marker, and `type` is its type. */
+/* Adds the layouts that the slot needs. Its marker must be set, and `type` is its type. */
 void read_layouts(struct layout_reader *reader, const struct slot *slot, CXType type);
 
 #endif

@@ -2,10 +2,11 @@
  * Markers hold their arguments as text, so the header's own parse says nothing about them. Here
  * each becomes one line of C after the header, and an error on that line is the marker's.
  */
-#include "read/header.h"
+#include "read/probe.h"
 
 #include "model/count.h"
 #include "model/names.h"
+#include "read/header.h"
 #include "read/reach.h"
 
 #include <string.h>
@@ -91,7 +92,7 @@ static void add_default(struct probes *probes, struct probe probe, const char *t
         line = format("%s static const %s async__bits_%zu = {.%s = %s};", line, owner->type, number,
                       probe.field->name, marker.argument);
     probe.is_default = true;
-    add_line(probes, memcpy(allocate(sizeof probe), &probe, sizeof probe), line);
+    add_line(probes, copy_object(&probe, sizeof probe), line);
 }
 
 static void add_member_defaults(struct probes *probes, struct probe probe,
@@ -131,7 +132,7 @@ static void make_error(struct probes *probes, const char *warning)
     add_line(probes, NULL, format("#pragma clang diagnostic error \"-W%s\"", warning));
 }
 
-/* These come last, because a default is held to more than the other markers are. */
+/* These come last, because the warnings that are made errors here apply only to defaults. */
 static size_t add_defaults(struct probes *probes, const struct header *header)
 {
     static const char *const errors[] = {"constant-conversion", "literal-conversion",

@@ -14,8 +14,8 @@ struct reach {
 };
 
 /*
- * The first function with a proxy that a definition names: itself, through a macro, or in another
- * function that the unit defines. NULL if there is none.
+ * The first function with a proxy that a definition refers to, or NULL. The reference may be
+ * direct, in a macro, or in another function that the definition calls and the unit defines.
  */
 const struct function *proxy_reached(struct reach *reach, CXCursor definition);
 

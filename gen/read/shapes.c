@@ -151,8 +151,7 @@ static enum CXChildVisitResult visit_enumerator(CXCursor child, CXCursor parent,
 
 static const char *read_members(struct members members, CXType record);
 
-/* Returns a value for it in an initializer. It is not 0, because compilers let {0} fill anything.
- */
+/* Returns its value for an initializer. That is never 0, since compilers let {0} fill any type. */
 static const char *add_field(struct members *members, CXCursor cursor, const char *name)
 {
     struct shape *owner = members->shape;

@@ -12,7 +12,7 @@ struct shape_reader {
     struct table tags;          /* the structs and enums that have shapes already */
 };
 
-/* What `struct slot` says of its `shape`. The slot has its marker, and `type` is its type. */
+/* The value for `slot->shape`. The slot's marker must be set, and `type` is the slot's type. */
 struct shape *read_shape(struct shape_reader *reader, const struct slot *slot, CXType type);
 
 #endif

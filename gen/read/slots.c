@@ -53,7 +53,10 @@ static bool takes_pointer(const struct slot_reader *reader, const char *name)
     return canonical(clang_getArgType(type_of_function(reader, name), 0)).kind == CXType_Pointer;
 }
 
-/* One that takes a void * may be `free`, which must not get the address of a frame's member. */
+/*
+ * Whether the function takes a pointer to a struct. A void * does not count, because the function
+ * may be `free`, which must not get the address of a frame's member.
+ */
 static bool takes_address(const struct slot_reader *reader, const char *name)
 {
     CXType parameter = canonical(clang_getArgType(type_of_function(reader, name), 0));
@@ -159,7 +162,7 @@ static const char *disputed_name(const struct declarations *seen, struct functio
     return NULL;
 }
 
-/* A system header's names for parameters are its own affair. */
+/* Another name that a declaration gives to the parameter, or NULL. System headers do not count. */
 static const char *other_name(const struct declarations *seen, const char *name, size_t index)
 {
     for (size_t i = 0; i < seen->all.count; i++) {

@@ -5,7 +5,7 @@
 
 CXCursor *keep_cursor(CXCursor cursor)
 {
-    return memcpy(allocate(sizeof cursor), &cursor, sizeof cursor);
+    return copy_object(&cursor, sizeof cursor);
 }
 
 CXType canonical(CXType type)

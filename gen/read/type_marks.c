@@ -72,7 +72,9 @@ struct marker inherited_marker(const struct type_marks *marks, CXType type,
     if (!element->is_record && !element->is_char && !element->is_void)
         return NO_MARKER;
     marker = marker_of_type(marks, target_of(type));
-    /* A pointer to const is for looking at the object, so it cannot be assumed to hand it over. Any
-     * other may be for changing the object, so a copy cannot be assumed to do. */
+    /*
+     * A pointer to const does not inherit ASYNC_OWN, because the caller may only be showing the
+     * object. Any other pointer does not inherit ASYNC_CLONE, because changes would go to the copy.
+     */
     return marker.kind == (element->is_const ? MARKER_OWN : MARKER_CLONE) ? NO_MARKER : marker;
 }

@@ -2,6 +2,7 @@
 
 #include "read/ancestry.h"
 #include "read/functions.h"
+#include "read/sugar.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -49,11 +50,10 @@ static void see_inclusion(CXFile file, CXSourceLocation *stack, unsigned depth, 
 
 static const char *signature_of(CXCursor function)
 {
-    return keep_string(
-        clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(function))));
+    return printed(canonical(clang_getCursorType(function)));
 }
 
-/* The identifier of a static function, an overload or a member of a namespace says more. */
+/* libclang's USR is this simple only for C linkage. It is longer for static and C++ functions. */
 static bool has_c_linkage(CXCursor function, const char *name)
 {
     static const char prefix[] = "c:@F@";
@@ -122,8 +122,7 @@ static void see_declaration(struct walk *walk, CXCursor cursor)
     const struct function *function = table_get(&walk->marked, cursor_name(cursor));
     if (function && strcmp(cursor_place(cursor).file, function->place.file) == 0 &&
         !table_get(&walk->declarations, function->symbol)) {
-        table_put(&walk->declarations, function->symbol,
-                  memcpy(allocate(sizeof cursor), &cursor, sizeof cursor));
+        table_put(&walk->declarations, function->symbol, keep_cursor(cursor));
         table_put(&walk->source->signatures, function->symbol, (void *)signature_of(cursor));
     }
     if (clang_isCursorDefinition(cursor))

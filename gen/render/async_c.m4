@@ -82,8 +82,8 @@ $2    __builtin_memcpy((void *)&CALL->RESULT, &RESULT, sizeof RESULT);',
 ')
 m4_define(`RUN_CALL', `$1`'(ARGUMENTS(`CALL->'))')
 
-m4_dnl The second runner stays once it is in, so that two threads that replace at once cannot leave
-m4_dnl the first runner with a double. A program that replaces nothing never runs it.
+m4_dnl The first async_replace points `run` at f__run_double, and nothing points it back. Otherwise two
+m4_dnl threads that replace at once could leave a double set while f__run, which ignores it, is in use.
 m4_define(`REPLACE_DEFINITION', `
 static STUB`'__body *STUB`'__double;
 

@@ -1,6 +1,7 @@
 /* A header as data for the templates: what HEADER reads. */
 #include "render/render.h"
 
+#include "model/names.h"
 #include "render/function.h"
 #include "render/layout.h"
 #include "render/literal.h"
@@ -49,13 +50,8 @@ static void set_settings(const struct object *object, const struct settings_sour
 
 static void set_locals(const struct object *object, const struct header *header)
 {
-    static const char *const fields[LOCAL_KINDS] = {
-        [LOCAL_CALL] = "call",         [LOCAL_FRAME] = "frame",   [LOCAL_RESULT] = "result",
-        [LOCAL_INPUT] = "input",       [LOCAL_INPUT2] = "input2", [LOCAL_DELAY] = "delay",
-        [LOCAL_SCHEDULE] = "schedule",
-    };
     for (size_t i = 0; i < LOCAL_KINDS; i++)
-        set_text(object, fields[i], header->locals[i]);
+        set_text(object, local_names[i], header->locals[i]);
 }
 
 static void set_layouts(const struct object *object, const struct header *header)
@@ -79,7 +75,7 @@ static void set_functions(const struct object *object, const struct header *head
     struct list functions = {0};
     struct schemas schemas = {.m4 = object->m4};
     size_t proxies = 0;
-    /* Any stub will do as the anchor, so long as everyone who can use the header can link to it. */
+    /* The anchor is the most visible stub, so that whoever includes the header can link to it. */
     size_t anchor = 0;
     for (size_t i = 0; i < header->functions.count; i++) {
         const struct function *function = header->functions.items[i];

@@ -85,10 +85,10 @@ static int compare_names(const void *left, const void *right)
 
 static struct list sorted_by_name(struct list items)
 {
-    _Static_assert(offsetof(struct field, name) + offsetof(struct slot, name) == 0, "see above");
+    _Static_assert(offsetof(struct field, name) + offsetof(struct slot, name) == 0,
+                   "names must come first");
     struct list sorted = {0};
-    for (size_t i = 0; i < items.count; i++)
-        list_add(&sorted, items.items[i]);
+    list_add_all(&sorted, items);
     if (sorted.count)
         qsort((void *)sorted.items, sorted.count, sizeof *sorted.items, compare_names);
     return sorted;

@@ -1,5 +1,4 @@
-/* Whether the text of an ASYNC_DEFAULT can stand as one initializer. The compiler judges the rest.
- */
+/* Whether the text of an ASYNC_DEFAULT is one initializer. read/probe.c checks that it compiles. */
 #ifndef GEN_VALIDATE_DEFAULTS_H
 #define GEN_VALIDATE_DEFAULTS_H
 

@@ -63,7 +63,7 @@ const char *evidence_of_bytes(const struct function *function, const struct slot
         size_t length = word_length(at);
         const char *word = copy_text(at, length);
         at += length ? length : 1;
-        /* The name before a member says nothing, and a cast such as (size_t) says nothing. */
+        /* Skip the `a` of a.b or a->b, and the type in a cast such as (size_t). */
         bool is_term =
             is_identifier(word) && !name_has(word, "_t_") && *at != '.' && !starts_with(at, "->");
         const char *evidence =

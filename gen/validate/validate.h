@@ -11,7 +11,7 @@ struct rules {
     bool stubs_only;
 };
 
-/* Reports every fault, and fills in the fields of the model that say validation does. */
+/* Reports every fault, and fills in the fields that the model marks "set by validation". */
 void validate_header(struct header *header, const struct rules *rules);
 
 #endif

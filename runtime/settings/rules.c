@@ -84,8 +84,7 @@ static void check_sizes(const struct subject *subject)
     const struct async_config *config = subject->config;
     const struct given *given = subject->given;
     unsigned core = config->core_pool_size, max = config->max_pool_size;
-    /* The default core size depends on the CPUs. Use its least, to say the same on every machine.
-     */
+    /* The default core size depends on the CPUs. Use its least, so that all machines agree. */
     if (given && !given[FIELD_CORE].key && core > LEAST_DEFAULT_THREADS)
         core = LEAST_DEFAULT_THREADS;
 
