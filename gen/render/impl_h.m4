@@ -6,8 +6,12 @@ m4_define(`IMPL_H_FILE', `BANNER
 #define HEADER(guard)_IMPL_H
 
 /* The proxies own the plain symbols. In this module the plain names are the bodies. */
+#if defined(__APPLE__) && defined(__clang__) /* which adds no underscore to the new name */
+HEADER(functions, `FN(has_proxy, `#pragma redefine_extname FN(symbol) _`'STUB`'_direct
+')')#else
 HEADER(functions, `FN(has_proxy, `#pragma redefine_extname FN(symbol) STUB`'_direct
-')')
+')')#endif
+
 #include "HEADER(stem).async.h"
 
 /* So a plain call runs on the caller. The compiler warns of it, but -Werror does not fail. */

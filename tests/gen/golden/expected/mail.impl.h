@@ -4,10 +4,17 @@
 #define ASYNCGEN_MAIL_1B1EF3B7_IMPL_H
 
 /* The proxies own the plain symbols. In this module the plain names are the bodies. */
+#if defined(__APPLE__) && defined(__clang__) /* which adds no underscore to the new name */
+#pragma redefine_extname send_mail _send_mail_direct
+#pragma redefine_extname draw _plot_direct
+#pragma redefine_extname bill _bill_direct
+#pragma redefine_extname renew _renew_direct
+#else
 #pragma redefine_extname send_mail send_mail_direct
 #pragma redefine_extname draw plot_direct
 #pragma redefine_extname bill bill_direct
 #pragma redefine_extname renew renew_direct
+#endif
 
 #include "mail.async.h"
 

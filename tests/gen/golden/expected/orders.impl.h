@@ -4,9 +4,15 @@
 #define ASYNCGEN_ORDERS_AC56F17F_IMPL_H
 
 /* The proxies own the plain symbols. In this module the plain names are the bodies. */
+#if defined(__APPLE__) && defined(__clang__) /* which adds no underscore to the new name */
+#pragma redefine_extname ship _ship_direct
+#pragma redefine_extname sweep _sweep_direct
+#pragma redefine_extname trace _trace_direct
+#else
 #pragma redefine_extname ship ship_direct
 #pragma redefine_extname sweep sweep_direct
 #pragma redefine_extname trace trace_direct
+#endif
 
 #include "orders.async.h"
 
