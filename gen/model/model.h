@@ -183,6 +183,7 @@ enum local {
 
 struct header {
     const char *path;
+    size_t pointer_size;   /* on the target */
     bool minds_cplusplus;  /* it has its own extern "C" */
     struct list functions; /* of struct function, in order */
     struct list layouts;   /* of struct layout, each after its outer one */

@@ -214,6 +214,7 @@ void read_functions(const struct unit *unit, CXFile file, struct header *header)
     struct slot_reader slots = {.functions = &reader.functions,
                                 .marks = &reader.type_marks,
                                 .types = type_reader_for(unit, &reader.type_marks)};
+    header->pointer_size = slots.types.pointer_size;
     slots.layouts = (struct layout_reader){.layouts = &header->layouts,
                                            .macros = &reader.macros,
                                            .pointer_size = slots.types.pointer_size};

@@ -100,14 +100,14 @@ static size_t round_up(size_t size, size_t align)
     return (size + align - 1) / align * align;
 }
 
-static void check_frame(const struct function *function)
+static void check_frame(const struct function *function, size_t pointer_size)
 {
     size_t size = function->result.type.size;
     size_t align = function->result.type.align;
     size_t strictest = function->result.count ? function->result.type.element.align : 1;
     if (function->is_durable) { /* its frame has a spare pointer after the result */
-        size = round_up(size, sizeof(void *)) + sizeof(void *);
-        align = round_up(align, sizeof(void *));
+        size = round_up(size, pointer_size) + pointer_size;
+        align = round_up(align, pointer_size);
     }
     for (size_t i = 0; i < function->parameter_count; i++) {
         const struct slot *slot = &function->parameters[i];
@@ -129,7 +129,8 @@ static void check_frame(const struct function *function)
     }
 }
 
-static void check_signature(struct function *function, const struct rules *rules)
+static void check_signature(const struct header *header, struct function *function,
+                            const struct rules *rules)
 {
     if (function->parameter_count > ASYNC_MAX_PARAMETERS) {
         report_error(function->place, "'%s' has %zu parameters; the limit is %d", function->name,
@@ -139,7 +140,7 @@ static void check_signature(struct function *function, const struct rules *rules
     }
     for (size_t i = 0; i <= function->parameter_count; i++)
         validate_slot(function, function_slot(function, i), rules->stubs_only);
-    check_frame(function);
+    check_frame(function, header->pointer_size);
 }
 
 /* Reports one name at most. `generated` has those of the functions before, to their function. */
@@ -193,7 +194,7 @@ void validate_header(struct header *header, const struct rules *rules)
         check_executor(function, rules, &reported);
         check_traits(function, rules);
         check_attributes(function);
-        check_signature(function, rules);
+        check_signature(header, function, rules);
         check_names(header, function, &generated);
         function->is_accepted = report_error_count() == earlier_errors;
     }

@@ -170,7 +170,9 @@ static void finish_gather(struct node *node)
     }
     struct gathered *gathered = future_frame(&node->future);
     size_t align = gathered->align > sizeof(void *) ? gathered->align : sizeof(void *);
-    gathered->values = aligned_alloc(align, align_up(gathered->size * node->count + 1, align));
+    uint64_t bytes = (uint64_t)gathered->size * node->count + 1;
+    if (bytes <= PTRDIFF_MAX)
+        gathered->values = aligned_alloc(align, align_up((size_t)bytes, align));
     take_values(node);
 }
 

@@ -187,7 +187,7 @@ async_future *async__fifo_pop(struct fifo *fifo)
 size_t async__fifo_size(struct fifo *fifo)
 {
     uint64_t head = fifo_head(fifo);
-    return fifo_tail(fifo) - head;
+    return (size_t)(fifo_tail(fifo) - head);
 }
 
 void async__fifo_set_closed(struct fifo *fifo, bool closed)
@@ -277,7 +277,7 @@ async_future **async__fifo_sift(struct fifo *fifo, bool (*unwanted)(const async_
 {
     uint64_t word = hold_head(fifo);
     struct fifo_cursor head = {atomic_load(&fifo->head.segment), word / FIFO_STEP}, at = head;
-    size_t size = fifo_tail(fifo) - head.position, removed = 0, kept = 0;
+    size_t size = (size_t)(fifo_tail(fifo) - head.position), removed = 0, kept = 0;
     /* Those removed fill it from the front, and those kept from the back. */
     async_future **tasks = calloc(size + 1, sizeof(async_future *));
     for (; tasks && removed + kept < size; advance(&at)) {

@@ -68,14 +68,14 @@ void async__deque_allow_records(struct deque *deque, bool allowed)
     pthread_mutex_unlock(&deque->lock);
 }
 
-static async_future **slot(struct deque *deque, size_t position)
+static async_future **slot(struct deque *deque, uint64_t position)
 {
     return &deque->ring[position & (deque->room - 1)];
 }
 
 static bool make_room(struct deque *deque, size_t more)
 {
-    size_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    uint64_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
     if (bottom - top + more <= deque->room)
         return true;
     size_t room = FIRST_ROOM;
@@ -84,7 +84,7 @@ static bool make_room(struct deque *deque, size_t more)
     async_future **ring = malloc(room * sizeof(async_future *));
     if (!ring)
         return false;
-    for (size_t position = top; position < bottom; position++)
+    for (uint64_t position = top; position < bottom; position++)
         ring[position & (room - 1)] = *slot(deque, position);
     free(deque->ring);
     deque->ring = ring;
@@ -95,7 +95,7 @@ static bool make_room(struct deque *deque, size_t more)
 /* The end of the ring must hold a task. */
 static async_future *take(struct deque *deque, bool oldest)
 {
-    size_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    uint64_t top = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
     async_future *task = *slot(deque, oldest ? top : bottom - 1);
     if (oldest)
         STORE_RELAXED(&deque->top, top + 1);
@@ -124,7 +124,7 @@ bool async__deque_push(struct deque *deque, async_future *task, size_t limit)
     return pushed;
 }
 
-async_future *async__deque_pop(struct deque *deque, size_t from)
+async_future *async__deque_pop(struct deque *deque, uint64_t from)
 {
     if (!deque_size(deque))
         return NULL;
@@ -190,7 +190,7 @@ static void promote(struct deque *deque, struct async_fork *newest, const struct
             instrumentation_of(record->task)->submitter =
                 LOAD_RELAXED(&atomic_load(&deque->owner)->id);
     }
-    size_t position = LOAD_RELAXED(&deque->bottom) + tasks;
+    uint64_t position = LOAD_RELAXED(&deque->bottom) + tasks;
     for (struct async_fork *record = newest; record != floor; record = record->older)
         if (record->task)
             *slot(deque, --position) = record->task;
@@ -221,7 +221,7 @@ static void set_origin(struct deque *deque, struct origin *origin)
 void async__deque_run(struct deque *deque, async_future *task, bool foreign)
 {
     struct origin origin = {task, LOAD_RELAXED(&deque->bottom), deque->origin};
-    size_t mark = deque->mark;
+    uint64_t mark = deque->mark;
     /* A call that returns a future must have no other holder, or a loop of them would pile up. */
     bool joinable = foreign && !(task->traits & IS_DETACHED) &&
                     task->function->result.carry != ASYNC_CARRY_FUTURE;
@@ -336,7 +336,7 @@ void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, v
                         void *context)
 {
     pthread_mutex_lock(&deque->lock);
-    for (size_t position = LOAD_RELAXED(&deque->top); position < LOAD_RELAXED(&deque->bottom);
+    for (uint64_t position = LOAD_RELAXED(&deque->top); position < LOAD_RELAXED(&deque->bottom);
          position++)
         visit(*slot(deque, position), context);
     pthread_mutex_unlock(&deque->lock);
@@ -349,7 +349,7 @@ async_future *async__deque_find(struct deque *deque, struct selection selection)
     static async_future filler = {
         .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .traits = IS_LOCAL};
     pthread_mutex_lock(&deque->lock);
-    size_t position = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
+    uint64_t position = LOAD_RELAXED(&deque->top), bottom = LOAD_RELAXED(&deque->bottom);
     bool for_owner = selection.maker && selection.maker == LOAD_RELAXED(&deque->owner);
     if (for_owner && deque->searched > position)
         position = deque->searched;

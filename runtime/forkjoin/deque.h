@@ -18,17 +18,18 @@ enum {
 /* A call that the owner took from elsewhere and is running. Its forks lie from `base` up. */
 struct origin {
     const async_future *task;
-    size_t base;
+    uint64_t base;
     struct origin *outer;
 };
 
 /* It lasts as long as its pool, and passes from a worker that leaves to one that starts. */
 struct deque {
     alignas(APART) pthread_mutex_t lock; /* guards the members down to `executor` */
-    _Atomic size_t top, bottom;          /* oldest, and one past the newest */
+    /* The oldest, and one past the newest. Steals only ever raise them, so they must not wrap. */
+    _Atomic uint64_t top, bottom;
     async_future **ring;
-    size_t room;     /* 0 or a power of two */
-    size_t searched; /* no task before this position descends from one of the owner's calls */
+    size_t room;       /* 0 or a power of two */
+    uint64_t searched; /* no task before this position descends from one of the owner's calls */
     struct async_forks *forks;
     const struct self
         *self; /* the owner's. Its call and its scope stay as they are while it has records. */
@@ -40,13 +41,13 @@ struct deque {
     struct deque *next; /* fixed once listed */
     bool owned;         /* guarded by the executor's lock */
     uint32_t random;    /* the owner's, for choosing whom to steal from */
-    size_t mark;        /* the owner's: `bottom` when its innermost call began */
+    uint64_t mark;      /* the owner's: `bottom` when its innermost call began */
 };
 
 static inline size_t deque_size(struct deque *deque)
 {
-    size_t top = atomic_load(&deque->top), bottom = atomic_load(&deque->bottom);
-    return bottom > top ? bottom - top : 0;
+    uint64_t top = atomic_load(&deque->top), bottom = atomic_load(&deque->bottom);
+    return bottom > top ? (size_t)(bottom - top) : 0;
 }
 
 static inline void *fork_frame(struct async_fork *record)
@@ -64,7 +65,7 @@ void async__deque_allow_records(struct deque *deque, bool allowed);
 /* False if it holds `limit` already, or has no memory. */
 bool async__deque_push(struct deque *deque, async_future *task, size_t limit);
 /* The newest task, if its position is at least `from`. */
-async_future *async__deque_pop(struct deque *deque, size_t from);
+async_future *async__deque_pop(struct deque *deque, uint64_t from);
 /* The newest task, if it is `wanted` or has been claimed. */
 async_future *async__deque_pop_if(struct deque *deque, const async_future *wanted);
 /* Makes tasks of all its records, except `joining`, which the inline join has just unlinked.

@@ -17,6 +17,12 @@ struct shape {
     unsigned type; /* the code of its value */
 };
 
+/* What follows a frame is aligned for links. */
+static inline size_t frame_room(size_t size)
+{
+    return align_up(size, TAGGED_ALIGN);
+}
+
 /* NULL if there is no memory. Only the header is initialised. */
 static ALWAYS_INLINE async_future *future_new(struct async_function *function, struct shape shape,
                                               uint64_t state, unsigned traits)
@@ -25,8 +31,7 @@ static ALWAYS_INLINE async_future *future_new(struct async_function *function, s
     size_t offset = align_up(shape.head, align);
     if (UNLIKELY(align > ASYNC_MAX_ALIGN))
         return NULL;
-    struct block block =
-        block_take(offset + align_up(shape.size, sizeof(void *)) + shape.tail, align);
+    struct block block = block_take(offset + frame_room(shape.size) + shape.tail, align);
     async_future *future = block.memory;
     if (LIKELY(future))
         *future = (async_future){.state = state,

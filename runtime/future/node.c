@@ -1,7 +1,8 @@
 #include "future/node.h"
 
 enum {
-    MAX_INPUTS = 1 << 30
+    /* The size of their links must not overflow, nor the count of references. */
+    MAX_INPUTS = sizeof(size_t) < 8 ? PTRDIFF_MAX / sizeof(struct link) : 1 << 30
 };
 
 static struct failure *wrong_type(const async_future *input)
@@ -49,7 +50,7 @@ struct node *async__node_new(struct async_function *function, const struct node_
         return NULL;
     struct node *node = (struct node *)future;
     node->kind = kind;
-    node->links = (void *)((char *)future_frame(future) + align_up(shape.size, sizeof(void *)));
+    node->links = (void *)((char *)future_frame(future) + frame_room(shape.size));
     node->count = (uint32_t)count;
     atomic_init(&node->gate, node->count + 1);
     for (size_t i = 0; i < count; i++)

@@ -76,6 +76,11 @@ enum trait {
     FED_PARAMETER = 1 << 14    /* times the number of leading parameters that come from inputs */
 };
 
+/* Futures, links and failures have this alignment on every machine, which leaves room for tags. */
+enum {
+    TAGGED_ALIGN = 8
+};
+
 struct async_future {
     _Atomic uint64_t state;
     _Atomic uintptr_t links;
@@ -108,7 +113,7 @@ struct counted {
 
 /* One waiter in one future's list. */
 struct link {
-    struct link *next;
+    alignas(TAGGED_ALIGN) struct link *next;
     union {
         struct link *previous; /* while listed */
         int code;              /* once due: 0, or the input's failure */

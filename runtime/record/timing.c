@@ -36,9 +36,9 @@ static _Atomic(struct timed *) all_timed;
 static size_t bucket_of(uint64_t time)
 {
     if (time < FINE)
-        return time;
+        return (size_t)time;
     unsigned shift = 63U - FINE_BITS - (unsigned)__builtin_clzll(time);
-    return (size_t)shift * FINE + (time >> shift);
+    return (size_t)shift * FINE + (size_t)(time >> shift);
 }
 
 static int64_t top_of(size_t bucket)

@@ -30,6 +30,9 @@ static size_t align_of_copy(const struct async_slot *slot)
                                               : 1;
 }
 
+/* No object is larger than PTRDIFF_MAX, and the sum of a call's copies must fit in 63 bits. */
+#define LARGEST_COPY (sizeof(size_t) < 8 ? PTRDIFF_MAX : PTRDIFF_MAX / (ASYNC_MAX_PARAMETERS + 1))
+
 /* False if an array's count is negative or its size overflows. */
 static bool size_of_copy(const struct async_slot *slot, const void *frame, size_t *size)
 {
@@ -40,7 +43,7 @@ static bool size_of_copy(const struct async_slot *slot, const void *frame, size_
         return true;
     }
     if (!slot->count(frame, &count) || __builtin_mul_overflow(count, slot->element_size, size) ||
-        *size > PTRDIFF_MAX / (ASYNC_MAX_PARAMETERS + 1))
+        *size > LARGEST_COPY)
         return false;
     if (!pointer)
         *size = 0;
@@ -76,7 +79,7 @@ bool async__owns_argument(const struct async_function *function)
 struct failure *async__arguments_measure(const struct async_function *function, const void *frame,
                                          unsigned fed, struct copies *copies)
 {
-    copies->bytes = 0;
+    uint64_t bytes = 0;
     for (size_t i = fed; i < function->parameter_count; i++) {
         const struct async_slot *slot = &function->parameters[i];
         if (!is_copied(slot))
@@ -86,8 +89,10 @@ struct failure *async__arguments_measure(const struct async_function *function, 
                 ASYNC_EINVAL, function->name,
                 "the ASYNC_COPY count of argument %zu of %s is negative or too large", i + 1,
                 function->name);
-        copies->bytes += copies->sizes[i] + align_of_copy(slot) - 1;
+        bytes += copies->sizes[i] + align_of_copy(slot) - 1;
     }
+    /* The allocator refuses this much, and what is added to it cannot overflow. */
+    copies->bytes = sizeof(size_t) < 8 && bytes > PTRDIFF_MAX ? PTRDIFF_MAX : (size_t)bytes;
     return NULL;
 }
 
