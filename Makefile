@@ -4,6 +4,8 @@ PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 # For example: make BUILD=build/tsan SANITIZE=thread test-runtime
 SANITIZE ?=
+# Where objects and stubs go. Builds that differ only in OS can share them.
+COMPILED := $(BUILD)
 
 VERSION := $(shell sed -n 's/^.define ASYNC_VERSION "\(.*\)"/\1/p' include/asyncgen/base.h)
 ABI := $(shell sed -n 's/^.define ASYNC_STUB_ABI //p' include/asyncgen/stub.h)
@@ -34,9 +36,9 @@ INIH_LIBS ?= -linih
 all: runtime durable generator
 
 # $(call objects,SOURCES)
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+objects = $(patsubst %.c,$(COMPILED)/obj/%.o,$1)
 
-$(BUILD)/obj/%.o: %.c
+$(COMPILED)/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(call say,CC,$<)$(CC) $(ALL_CFLAGS) -MMD -MP -c $< -o $@
 
@@ -44,7 +46,7 @@ include runtime/runtime.mk runtime/durable/durable.mk
 include $(wildcard gen/gen.mk man/man.mk mk/*.mk)
 include tests/tests.mk
 include $(wildcard examples/examples.mk)
--include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)
+-include $(shell find $(COMPILED)/obj -name '*.d' 2>/dev/null)
 
 clean:
 	rm -rf $(BUILD)

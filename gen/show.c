@@ -6,7 +6,8 @@
 #include "model/model.h"
 
 #include <stdlib.h>
-#include <unistd.h>
+
+extern char **environ;
 
 static const char *carrying(const struct function *function, const struct slot *slot)
 {

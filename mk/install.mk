@@ -31,15 +31,15 @@ fill = -e $(call quote,s|@$1@|$(subst |,\|,$(subst &,\&,$(subst \,\\,$2)))|g)
 install_filled = sed $(call fill,VERSION,$(VERSION)) $(call fill,SONAME,$(SONAME)) \
 	$(call fill,STATIC_LIBS,$(RUNTIME_LIBS) $(STATIC_LINK_FLAGS)) \
 	$(call fill,DURABLE_SONAME,$(DURABLE_SONAME)) $(call fill,DURABLE_LIBS,$(strip $(DURABLE_LIBS))) \
-	$(call fill,POSTGRESQL,$(POSTGRESQL)) \
-	$(call fill,PREFIX,$(call $3,$(call absolute,$(PREFIX)))) \
+	$(call fill,PIN_FLAGS,$(PIN_FLAGS)) $(call fill,POSTGRESQL,$(POSTGRESQL)) \
+	$(call fill,LOADED_FROM,$(LOADED_FROM)) $(call fill,PREFIX,$(call $3,$(call absolute,$(PREFIX)))) \
 	$(foreach name,BINDIR LIBDIR INCLUDEDIR DATADIR,$(call fill,$(name),$(call $3,$($(name))))) \
 	$(call fill,RPATH,$(if $(filter yes,$(RPATH)), -Wl$(comma)-rpath$(comma)$${libdir})) \
 	packaging/$1.in >$(call staged,$2/$1) && chmod 644 $(call staged,$2/$1)
 plain_path = $1
 # $(call install_man_pages,PAGES)
-install_man_pages = $(foreach page,$1,install -D -m 644 $(page) \
-	$(call staged,$(call man_folder,$(page))/$(notdir $(page))) &&) true
+install_man_pages = $(foreach page,$1,install -d $(call staged,$(call man_folder,$(page))) && \
+	install -m 644 $(page) $(call staged,$(call man_folder,$(page))/$(notdir $(page))) &&) true
 
 .PHONY: install install-runtime install-durable uninstall dist
 install-runtime: runtime
@@ -47,10 +47,10 @@ install-runtime: runtime
 		$(call staged,$(LIBDIR)/cmake/asyncgen) $(call staged,$(DATADIR)/asyncgen) \
 		$(call staged,$(DATADIR)/doc/asyncgen)
 	install -m 644 $(PUBLIC_HEADERS) $(call staged,$(INCLUDEDIR)/asyncgen)
-	install -m 644 $(STATIC_LIB) $(call staged,$(LIBDIR))
+	$(call if_static,install -m 644 $(STATIC_LIB) $(call staged,$(LIBDIR)))
 	install -m 755 $(BUILD)/lib/$(SONAME) $(call staged,$(LIBDIR))
-	ln -sf $(SONAME) $(call staged,$(LIBDIR)/libasyncgen.so)
 	install -m 644 packaging/asyncgen-gdb.py $(call staged,$(DATADIR)/asyncgen)
+	ln -sf $(SONAME) $(call staged,$(LIBDIR)/$(notdir $(SHARED_LIB)))
 	install -m 644 LICENSE $(call staged,$(DATADIR)/doc/asyncgen)
 	install -m 644 packaging/asyncgen-generate.cmake $(call staged,$(LIBDIR)/cmake/asyncgen)
 	@$(call install_filled,asyncgen-config.cmake,$(LIBDIR)/cmake/asyncgen,plain_path)
@@ -60,9 +60,9 @@ install-runtime: runtime
 install-durable: install-runtime durable
 	install -d $(call staged,$(BINDIR))
 	install -m 755 $(ASYNCGEN_JOBS) $(call staged,$(BINDIR))
-	install -m 644 $(DURABLE_STATIC_LIB) $(call staged,$(LIBDIR))
+	$(call if_static,install -m 644 $(DURABLE_STATIC_LIB) $(call staged,$(LIBDIR)))
 	install -m 755 $(BUILD)/lib/$(DURABLE_SONAME) $(call staged,$(LIBDIR))
-	ln -sf $(DURABLE_SONAME) $(call staged,$(LIBDIR)/libasyncgen-durable.so)
+	ln -sf $(DURABLE_SONAME) $(call staged,$(LIBDIR)/$(notdir $(DURABLE_SHARED_LIB)))
 	$(call install_man_pages,$(DURABLE_MAN_PAGES))
 	@$(call install_filled,asyncgen-durable.cmake,$(LIBDIR)/cmake/asyncgen,plain_path)
 	@$(call install_filled,asyncgen-durable.pc,$(LIBDIR)/pkgconfig,pc_path)
@@ -77,8 +77,8 @@ uninstall:
 		$(call staged,$(DATADIR)/asyncgen/asyncgen-gdb.py) \
 		$(call staged,$(BINDIR)/asyncgen-jobs) $(call staged,$(DATADIR)/doc/asyncgen/LICENSE) \
 		$(foreach file,$(notdir $(PUBLIC_HEADERS)),$(call staged,$(INCLUDEDIR)/asyncgen/$(file))) \
-		$(foreach file,libasyncgen.a libasyncgen.so $(SONAME) pkgconfig/asyncgen.pc \
-			libasyncgen-durable.a libasyncgen-durable.so $(DURABLE_SONAME) pkgconfig/asyncgen-durable.pc \
+		$(foreach file,libasyncgen.a $(notdir $(SHARED_LIB)) $(SONAME) pkgconfig/asyncgen.pc \
+			libasyncgen-durable.a $(notdir $(DURABLE_SHARED_LIB)) $(DURABLE_SONAME) pkgconfig/asyncgen-durable.pc \
 			$(CMAKE_FILES:%=cmake/asyncgen/%),$(call staged,$(LIBDIR)/$(file))) \
 		$(foreach page,$(MAN_PAGES),$(call staged,$(call man_folder,$(page))/$(notdir $(page))))
 	for folder in $(call staged,$(INCLUDEDIR)) $(call staged,$(LIBDIR)/cmake) \

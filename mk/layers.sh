@@ -1,12 +1,14 @@
 #!/bin/sh
 # layers.sh FOLDER...: checks that each folder of $RUNTIME, by default runtime/, includes only public
 # and system headers, its own, and those of the folders before it in the list; and that no modules
-# include each other in a cycle. A module is a .c file with its .h file.
+# include each other in a cycle. A module is a .c file with its .h file. A folder may have folders of
+# its own, which count as part of it, except for durable/, which is another library.
 set -eu
 cd "${RUNTIME:-runtime}"
 edges=$(mktemp)
 trap 'rm -f "$edges"' EXIT
 
+# shellcheck disable=SC2046 # no source has a space in its name
 awk -v order="$*" -v edges="$edges" '
     function refuse(cause) {
         print FILENAME ":" FNR ": error: " cause
@@ -35,5 +37,5 @@ awk -v order="$*" -v edges="$edges" '
             refuse(from[1] " may not use " to[1] ", which comes after it")
         print substr(FILENAME, 1, length(FILENAME) - 2), substr(target, 1, length(target) - 2) >edges
     }
-    END { exit failed }' */*.[ch]
+    END { exit failed }' $(find ./*/ -name '*.[ch]' ! -path './durable/*' | sed 's|^\./||; s|//|/|' | sort)
 tsort "$edges" >/dev/null

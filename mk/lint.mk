@@ -11,7 +11,7 @@ LINT_FOLDERS := include runtime gen tests examples
 LINT_ONLY ?= $(wildcard $(LINT_FOLDERS))
 LINT_FILES = $(filter-out $(LINT_SKIP),$(sort $(shell find $(LINT_ONLY) -name '*.[ch]')))
 # A file's own folder and stubs come first, since two folders may each have a header of one name.
-LINT_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -iquote $(BUILD)/stubs/$(<D) -iquote $(<D) -Iinclude \
+LINT_CFLAGS = -std=c11 -D_GNU_SOURCE -pthread -iquote $(COMPILED)/stubs/$(<D) -iquote $(<D) -Iinclude \
 	-iquote $(firstword $(subst /, ,$<)) -iquote runtime -iquote tests/support $(LINT_OWN_FLAGS) $(LINT_FLAGS)
 LINT_HEADERS = ^($(CURDIR)/)?($(subst $(subst ,, ),|,$(LINT_FOLDERS)))/
 # For a sub-make: every CPU, unless the user gave -j.

@@ -73,7 +73,7 @@ static bool add_command(struct program *program, struct command *command, struct
 static void add_database(struct program *program, const char *path, struct list more_flags)
 {
     struct list commands = read_database(path);
-    int home = open(".", O_PATH | O_CLOEXEC);
+    int home = open(".", O_RDONLY | O_CLOEXEC);
     bool is_home = home >= 0;
     size_t found = 0;
     for (size_t i = 0; i < commands.count && is_home; i++) {

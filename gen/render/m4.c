@@ -9,9 +9,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+extern char **environ;
 
 #define OPEN "\001"
 #define CLOSE "\002"
@@ -96,11 +97,22 @@ static struct text program_for(const struct object *header)
     return program;
 }
 
+/* Unlike tmpfile, this respects TMPDIR, which a sandbox sets when /tmp is not writable. */
+static FILE *temporary_file(void)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = folder && *folder ? format("%s/asyncgen-XXXXXX", folder) : NULL;
+    int descriptor = path ? mkstemp(path) : -1;
+    if (descriptor < 0)
+        return tmpfile();
+    unlink(path);
+    return fdopen(descriptor, "w+");
+}
+
 /* A file rather than a pipe, so that neither side can block the other. */
 static FILE *file_holding(const struct text *text)
 {
-    int descriptor = memfd_create("asyncgen", MFD_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+");
+    FILE *file = temporary_file();
     if (file && (fwrite(text->bytes, 1, text->length, file) != text->length ||
                  fseek(file, 0, SEEK_SET) != 0)) {
         int error = errno;
@@ -147,12 +159,14 @@ static bool run(const char *command, const struct text *program, struct text *ou
 {
     int pipe_ends[2];
     FILE *input = file_holding(program);
-    if (!input || pipe2(pipe_ends, O_CLOEXEC) != 0) {
+    if (!input || pipe(pipe_ends) != 0) {
         report_error(NOWHERE, "cannot write the input of %s: %s", command, strerror(errno));
         if (input)
             (void)fclose(input);
         return false;
     }
+    /* Otherwise m4 would hold its own output open for reading. */
+    (void)fcntl(pipe_ends[0], F_SETFD, FD_CLOEXEC);
     pid_t child;
     int error = start(command, fileno(input), pipe_ends[1], &child);
     (void)fclose(input);
@@ -173,7 +187,7 @@ static bool run(const char *command, const struct text *program, struct text *ou
 static bool split(const char *output, struct text streams[STREAMS])
 {
     while (*output == *SWITCH && output[1] >= '0' && output[1] < '0' + STREAMS && output[2]) {
-        const char *end = strchrnul(output + 3, *SWITCH);
+        const char *end = output + 3 + strcspn(output + 3, SWITCH);
         text_add(&streams[output[1] - '0'], output + 3, (size_t)(end - output - 3));
         output = end;
     }

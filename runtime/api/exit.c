@@ -7,6 +7,7 @@
 #include "api/stuck.h"
 #include "future/last_error.h"
 #include "os/fork.h"
+#include "os/intercept.h"
 #include "os/libc_locks.h"
 #include "os/thread.h"
 #include "os/watchdog.h"
@@ -164,7 +165,7 @@ static void end_runtime_at_exit(enum route route, int status)
     async__self.exiting = true;
 }
 
-void async__before_exit(int status, bool main_has_returned)
+static void before_exit(int status, bool main_has_returned)
 {
     end_runtime_at_exit(main_has_returned ? MAIN_RETURNED : BEFORE_LIBC_EXIT, status);
 }
@@ -189,7 +190,6 @@ bool async__exit_prepare(void)
     return handlers == 2;
 }
 
-#ifdef __GLIBC__
 static void register_again(void *unused)
 {
     (void)unused;
@@ -197,28 +197,21 @@ static void register_again(void *unused)
         register_handler();
 }
 
-/* glibc runs an exiting thread's C++ thread_local destructors before any exit handler. */
-static void watch_main_thread_s_exit(void)
-{
-    extern int at_thread_exit(void (*destructor)(void *), void *object,
-                              void *owner) __asm__("__cxa_thread_atexit_impl");
-    if (async__thread_id() == getpid())
-        at_thread_exit(register_again, NULL, &drained);
-}
-#else
-/* musl runs no exit handler that a destructor function registers, as a first call from one does. */
+/*
+ * Not every C library runs an exit handler that a destructor function registers, as a first call
+ * from one does.
+ */
 __attribute__((destructor(101))) static void after_other_destructors(void)
 {
     on_exit_called();
 }
-#endif
 
 void async__exit_set_up(void)
 {
     async__condition_init(&drained);
-#ifdef __GLIBC__
-    watch_main_thread_s_exit();
-#endif
+    async__intercept_exit(before_exit);
+    if (async__thread_is_main())
+        async__before_exit_handlers(register_again);
 }
 
 void async__exit_start_child(void)

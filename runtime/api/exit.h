@@ -3,12 +3,12 @@
  *
  * Exit handlers and C++ destructors tear down what bodies use, so the drain must come first. From
  * glibc 2.41, exit also holds a lock, for which a body that called exit would wait for ever. So the
- * drain happens before the C library's exit is entered at all: see intercept.c.
+ * drain happens before the C library's exit is entered at all: see os/intercept.h.
  *
- * That cannot be done for the C library's own calls of exit, as in err(3), or where the runtime is
- * in a plug-in. For those there is an exit handler. On glibc the main thread registers it again as
- * it begins to exit, so that it is the newest and runs first. The handler lets go of glibc's lock
- * while it drains: see os/libc_locks.h.
+ * That cannot be done for the C library's own calls of exit, as in err(3), where the runtime is in
+ * a plug-in, or in the POSIX back end. For those there is an exit handler. Except on musl, the main
+ * thread registers it again as it begins to exit, so that it is the newest and runs first. The
+ * handler lets go of glibc's lock while it drains: see os/libc_locks.h.
  */
 #ifndef ASYNCGEN_EXIT_H
 #define ASYNCGEN_EXIT_H
@@ -21,9 +21,6 @@ void async__exit_set_up(void);
 bool async__exit_prepare(void);
 /* In the child of a fork, whether or not it keeps its parent's state. */
 void async__exit_start_child(void);
-
-/* The program is about to call the C library's exit. */
-void async__before_exit(int status, bool main_has_returned);
 
 /* One thread at a time may end the runtime or pause it. This waits for that turn; false after an
  * exit. */

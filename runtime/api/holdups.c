@@ -68,17 +68,17 @@ static struct holdups survey_calls(struct survey *survey, async_executor *execut
         } else if (note_wait_of(survey, thread)) {
             waiters++;
         } else {
-            return (struct holdups){NOT_HELD_UP};
+            return (struct holdups){.cause = NOT_HELD_UP};
         }
     }
     size_t threads = stragglers + waiters, foreign = executor->foreign_calls;
     if (threads + foreign == 0 || async__executor_awake_threads(executor) > threads + awake_lenders)
-        return (struct holdups){NOT_HELD_UP};
+        return (struct holdups){.cause = NOT_HELD_UP};
     if (foreign) {
         async__visit_foreign_waits(executor, note_foreign_wait, survey);
         if (async__stragglers_of(executor, survey->cutoff) + survey->foreign_waits <
             stragglers + foreign)
-            return (struct holdups){NOT_HELD_UP};
+            return (struct holdups){.cause = NOT_HELD_UP};
     }
     return (struct holdups){.cause = survey->needs_room ? BY_ADOPTERS : BY_STRAGGLERS,
                             .threads = threads,

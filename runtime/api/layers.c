@@ -1,5 +1,6 @@
 #include "api/layers.h"
 
+#include "os/native.h"
 #include "os/scheduling.h"
 #include "os/sleep.h"
 #include "os/table.h"
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/auxv.h>
 
 enum {
     DEFAULT_TRACE_LIMIT = 250000,
@@ -172,7 +172,7 @@ static int salvage(struct reading *reading, struct settings_layers all,
 
 static const char *variable(const char *name)
 {
-    const char *value = secure_getenv(name);
+    const char *value = async__trusted_environment() ? getenv(name) : NULL;
     return value && value[0] ? value : NULL;
 }
 
@@ -247,7 +247,7 @@ int async__layers_read(struct reading *reading, const char *path, unsigned how)
     struct settings_layers all = {.built_in = texts.items,
                                   .built_in_count = texts.count,
                                   .file = file->text ? file : NULL,
-                                  .environment = getauxval(AT_SECURE) ? NULL : environ,
+                                  .environment = async__trusted_environment(),
                                   .cpus = async__scheduling_cpus(),
                                   .functions = functions.items,
                                   .function_count = functions.count};

@@ -30,7 +30,7 @@ static void on_main_thread_end(void *unused)
 
 static void watch_main_thread(void)
 {
-    if (watches_main_thread && async__thread_id() == getpid())
+    if (watches_main_thread && async__thread_is_main())
         pthread_setspecific(main_thread_end, &main_thread_end);
 }
 

@@ -2,6 +2,7 @@
 
 #include "executor/executor.h"
 #include "executor/stop.h"
+#include "os/counter.h"
 #include "os/fork.h"
 
 static atomic_bool requested;
@@ -29,7 +30,7 @@ void async__set_shutdown_in_progress(bool in_progress)
 void async_request_shutdown(void)
 {
     atomic_store(&requested, true);
-    async__announce_shutdown();
+    async__counter_bump_in_handler(&news);
 }
 
 bool async_shutdown_requested(void)

@@ -3,7 +3,7 @@
 #include "cancel/scope.h"
 #include "io/poller.h"
 
-#include <sys/epoll.h>
+#include <poll.h>
 
 async_scope *async_scope_open(async_duration limit)
 {
@@ -25,14 +25,14 @@ ASYNC_FUTURE(void) async_readable(int descriptor)
 {
     static struct async_function function = {
         .name = "async_readable", .parameters = &watched, .parameter_count = 1};
-    return (ASYNC_FUTURE(void))watch(&function, descriptor, EPOLLIN);
+    return (ASYNC_FUTURE(void))watch(&function, descriptor, POLLIN);
 }
 
 ASYNC_FUTURE(void) async_writable(int descriptor)
 {
     static struct async_function function = {
         .name = "async_writable", .parameters = &watched, .parameter_count = 1};
-    return (ASYNC_FUTURE(void))watch(&function, descriptor, EPOLLOUT);
+    return (ASYNC_FUTURE(void))watch(&function, descriptor, POLLOUT);
 }
 
 ASYNC_FUTURE(int) async_signal(int number)

@@ -3,11 +3,12 @@
 #ifndef ASYNCGEN_CANCEL_CONTEXT_H
 #define ASYNCGEN_CANCEL_CONTEXT_H
 #include "executor/stop.h"
+#include "os/bell.h"
 
 struct own_hook {
     struct stop_hook hook;
     struct own_hook *next;
-    int descriptor; /* for async_cancel_fd; otherwise -1 */
+    struct bell bell; /* for async_cancel_fd; otherwise NO_BELL */
 };
 
 /* Removes and frees the hook that `*place` points to. */

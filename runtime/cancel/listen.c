@@ -94,18 +94,18 @@ int async_sleep(async_duration span)
 
 static void make_readable(void *own)
 {
-    async__bell_ring(((struct own_hook *)own)->descriptor);
+    async__bell_ring(((struct own_hook *)own)->bell);
 }
 
 /* For code that nothing can stop. */
 static int descriptor_that_stays_quiet(void)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static int descriptor = -1;
+    static struct bell bell = {.descriptor = -1};
     pthread_mutex_lock(&lock);
-    if (descriptor < 0)
-        descriptor = async__bell_open();
-    int result = descriptor;
+    if (bell.descriptor < 0)
+        async__bell_open(&bell);
+    int result = bell.descriptor;
     pthread_mutex_unlock(&lock);
     return result;
 }
@@ -115,19 +115,19 @@ int async_cancel_fd(void)
     if (!can_be_stopped())
         return descriptor_that_stays_quiet();
     for (const struct own_hook *own = *innermost_hooks(); own; own = own->next)
-        if (own->descriptor >= 0 && own->hook.scope == current_stop_context()->scope)
-            return own->descriptor;
+        if (own->bell.descriptor >= 0 && own->hook.scope == current_stop_context()->scope)
+            return own->bell.descriptor;
     struct own_hook *own = malloc(sizeof *own);
-    int descriptor = own ? async__bell_open() : -1;
-    if (descriptor < 0) {
+    struct bell bell;
+    if (!own || !async__bell_open(&bell)) {
         int error = own ? errno : ENOMEM;
         free(own);
         errno = error;
         return -1;
     }
-    *own = (struct own_hook){.hook = hook_here(make_readable, own), .descriptor = descriptor};
+    *own = (struct own_hook){.hook = hook_here(make_readable, own), .bell = bell};
     add(own);
-    return descriptor;
+    return bell.descriptor;
 }
 
 int async_on_cancel(void (*callback)(void *context), void *context)
@@ -137,7 +137,7 @@ int async_on_cancel(void (*callback)(void *context), void *context)
     struct own_hook *own = malloc(sizeof *own);
     if (!own)
         return ASYNC_ENOMEM;
-    *own = (struct own_hook){.hook = hook_here(callback, context), .descriptor = -1};
+    *own = (struct own_hook){.hook = hook_here(callback, context), .bell = NO_BELL};
     add(own);
     return 0;
 }

@@ -113,7 +113,7 @@ static bool run_fork_of(struct executor_thread *thread, async_future *awaited, b
 
 static int help_until_settled(struct executor_thread *thread, async_future *future, bool may_fail)
 {
-    struct wait wait = {.future = future, .deadline = NEVER, .may_fail = may_fail};
+    struct long_wait wait = {.future = future, .deadline = NEVER, .may_fail = may_fail};
     int64_t nap = FIRST_NAP;
     struct spin spin = {0};
     while (!future_settled(future)) {

@@ -2,6 +2,7 @@
 
 #include "future/self.h"
 #include "os/blocks.h"
+#include "os/errors.h"
 #include "os/uncancellable.h"
 
 #include <asyncgen/runtime.h>
@@ -68,7 +69,7 @@ const char *async_strerror(int code)
         return "a stored value does not fit the function";
     default:
         /* Only the text for an unknown number lives in a buffer. */
-        return code >= 0 && code <= EHWPOISON ? strerror(code) : "unknown error";
+        return code >= 0 && code <= async__highest_errno ? strerror(code) : "unknown error";
     }
 }
 

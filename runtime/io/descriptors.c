@@ -26,64 +26,62 @@ static bool make_room(size_t descriptor)
     return true;
 }
 
-/* Makes the epoll set agree with the descriptor's watches. Returns 0 or an errno value. */
-static int update(int epoll, int descriptor, bool is_new)
+/* Makes the poll set agree with the descriptor's watches. Returns 0 or an errno value. */
+static int update(int descriptor, bool is_new)
 {
     struct slot *slot = &slots[descriptor];
-    struct epoll_event event = {EPOLLONESHOT,
-                                {.u64 = (uint64_t)++slot->serial << 32 | (uint32_t)descriptor}};
+    struct poll_event wanted = {descriptor, ++slot->serial, 0};
     for (const struct watch *watch = slot->first; watch; watch = watch->next)
-        event.events |= watch->events;
-    int operation = !slot->first ? EPOLL_CTL_DEL : is_new ? EPOLL_CTL_ADD : EPOLL_CTL_MOD;
-    return epoll_ctl(epoll, operation, descriptor, &event) == 0 ? 0 : errno;
+        wanted.events |= watch->events;
+    return async__poll_set_update(wanted, is_new);
 }
 
-int async__descriptors_add(int epoll, struct watch *watch, struct watch **due)
+int async__descriptors_add(struct watch *watch, struct watch **due)
 {
-
     if (!make_room((size_t)watch->number))
         return ASYNC_ENOMEM;
     struct watch **first = &slots[watch->number].first;
     watch_push(first, watch);
-    int error = update(epoll, watch->number, !watch->next);
+    int error = update(watch->number, !watch->next);
     /* The program closed a descriptor that was being watched, and its number is in use again. */
     if (error == ENOENT) {
         for (struct watch *stale = watch->next; stale; stale = stale->next)
             stale->code = EBADF;
         watches_move(&watch->next, due);
-        error = update(epoll, watch->number, true);
+        error = update(watch->number, true);
     }
     if (error)
         *first = watch->next;
-    /* epoll refuses a regular file, which never blocks. */
+    /* It is always ready, as a regular file is. */
     if (error == EPERM)
         watch_push(due, watch);
     return error == EPERM ? 0 : error;
 }
 
-bool async__descriptors_remove(int epoll, struct watch *watch)
+bool async__descriptors_remove(struct watch *watch)
 {
     bool listed =
         (size_t)watch->number < slot_count && watch_unlist(&slots[watch->number].first, watch);
     if (listed)
-        update(epoll, watch->number, false);
+        update(watch->number, false);
     return listed;
 }
 
-void async__descriptors_ready(int epoll, struct epoll_event event, struct watch **due)
+void async__descriptors_ready(struct poll_event event, struct watch **due)
 {
-    uint32_t descriptor = (uint32_t)event.data.u64;
-    if (descriptor >= slot_count || slots[descriptor].serial != event.data.u64 >> 32)
+    size_t descriptor = (size_t)event.descriptor;
+    if (descriptor >= slot_count || slots[descriptor].serial != event.serial)
         return;
     for (struct watch **place = &slots[descriptor].first, *watch; (watch = *place);) {
-        if (event.events & (watch->events | EPOLLERR | EPOLLHUP)) {
+        if (event.events & (watch->events | POLLERR | POLLHUP | POLLNVAL)) {
+            watch->code = event.events & POLLNVAL ? EBADF : 0;
             *place = watch->next;
             watch_push(due, watch);
         } else {
             place = &watch->next;
         }
     }
-    update(epoll, (int)descriptor, false);
+    update(event.descriptor, false);
 }
 
 void async__descriptors_clear(struct watch **due)

@@ -12,24 +12,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <unistd.h>
 
-#define BELL_EVENT UINT64_MAX
 enum {
     STACK_SIZE = 1 << 20,
-    BATCH = 64,
     LINGER_MILLISECONDS = 1000
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t ended = PTHREAD_COND_INITIALIZER;
 static struct poller {
-    int epoll;
-    int bell; /* an eventfd. It is never closed, since a signal handler may be writing to it. */
-    size_t watches; /* that are listed, each with a reference */
-    bool running, closed, paused;
+    struct bell bell; /* never closed, since a signal handler may be ringing it */
+    size_t watches;   /* that are listed, each with a reference */
+    bool has_bell, has_set, running, closed, paused;
     struct departed departed;
-} poller = {.epoll = -1, .bell = -1};
+} poller;
 
 static void settle(void *subject)
 {
@@ -72,18 +68,18 @@ static void *poll_watches(void *unused)
     pthread_mutex_lock(&lock);
     for (bool lingered = false;
          !poller.paused && (poller.watches || !(lingered || poller.closed));) {
-        struct epoll_event events[BATCH];
+        struct poll_event events[POLL_BATCH];
         struct watch *due = NULL;
         sigset_t mask;
         async__signals_mask(&mask);
-        int epoll = poller.epoll, timeout = poller.watches ? -1 : LINGER_MILLISECONDS;
+        int timeout = poller.watches ? -1 : LINGER_MILLISECONDS;
         pthread_mutex_unlock(&lock);
-        int count = epoll_pwait(epoll, events, BATCH, timeout, &mask);
+        int count = async__poll_set_wait(events, timeout, &mask);
         lingered = count == 0;
         pthread_mutex_lock(&lock);
         for (int i = 0; i < count; i++) {
-            if (events[i].data.u64 != BELL_EVENT)
-                async__descriptors_ready(epoll, events[i], &due);
+            if (events[i].descriptor != poller.bell.descriptor)
+                async__descriptors_ready(events[i], &due);
             else if (async__bell_silence(poller.bell))
                 async__signals_ready(&due);
         }
@@ -106,22 +102,13 @@ static void ring(void)
 }
 
 /* Needs the lock. */
-static int open_epoll(void)
+static int open_set(void)
 {
-    UNCANCELLABLE;
-    if (poller.bell < 0 && (poller.bell = async__bell_open()) < 0)
+    if (!poller.has_bell && !(poller.has_bell = async__bell_open(&poller.bell)))
         return errno;
-    int epoll = epoll_create1(EPOLL_CLOEXEC);
-    if (epoll < 0)
-        return errno;
-    if (epoll_ctl(epoll, EPOLL_CTL_ADD, poller.bell,
-                  &(struct epoll_event){EPOLLIN, {.u64 = BELL_EVENT}}) != 0) {
-        int error = errno;
-        close(epoll);
-        return error;
-    }
-    poller.epoll = epoll;
-    return 0;
+    int error = async__poll_set_open(poller.bell);
+    poller.has_set = !error;
+    return error;
 }
 
 /* Needs the lock. */
@@ -138,13 +125,13 @@ static int add(struct watch *watch, struct watch **due)
     /* First, or a descriptor that has been closed could turn out to be one of the poller's own. */
     if (watch->events && fcntl(watch->number, F_GETFD) < 0)
         return errno;
-    int code = poller.closed ? ASYNC_ESHUTDOWN : poller.epoll < 0 ? open_epoll() : 0;
+    int code = poller.closed ? ASYNC_ESHUTDOWN : poller.has_set ? 0 : open_set();
     if (code)
         return code;
     if (!start_thread())
         return ASYNC_ENOTHREAD;
     if (watch->events)
-        return async__descriptors_add(poller.epoll, watch, due);
+        return async__descriptors_add(watch, due);
     ring();
     return async__signals_add(poller.bell, watch, due);
 }
@@ -153,8 +140,7 @@ static void withdraw(struct node *node)
 {
     struct watch *watch = (struct watch *)node;
     pthread_mutex_lock(&lock);
-    bool listed = watch->events ? async__descriptors_remove(poller.epoll, watch)
-                                : async__signals_remove(watch);
+    bool listed = watch->events ? async__descriptors_remove(watch) : async__signals_remove(watch);
     poller.watches -= listed;
     if (listed && (!poller.watches || !watch->events))
         ring();
@@ -213,9 +199,9 @@ static void join_thread(void)
         async__condition_wait(&ended, &lock, NEVER);
     struct departed departed = poller.departed;
     poller.departed.present = false;
-    if (poller.epoll >= 0 && !poller.watches) {
-        close(poller.epoll);
-        poller.epoll = -1;
+    if (poller.has_set && !poller.watches) {
+        async__poll_set_close();
+        poller.has_set = false;
     }
     pthread_mutex_unlock(&lock);
     async__thread_join(departed);
@@ -247,16 +233,14 @@ void async__poller_set_paused(bool paused)
 
 static void forget_watches(void)
 {
-    UNCANCELLABLE;
     pthread_mutex_init(&lock, NULL);
     pthread_cond_init(&ended, NULL);
     async__signals_clear(NULL);
     async__descriptors_forget();
-    if (poller.epoll >= 0)
-        close(poller.epoll);
-    if (poller.bell >= 0)
+    async__poll_set_forget();
+    if (poller.has_bell)
         async__bell_close(poller.bell);
-    poller = (struct poller){.epoll = -1, .bell = -1};
+    poller = (struct poller){0};
 }
 
 __attribute__((constructor(101))) static void set_up(void)

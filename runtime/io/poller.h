@@ -1,7 +1,7 @@
 /*
- * One thread that waits in epoll for every watch. It starts with the first, and ends when there has
- * been none for a second. It runs no user code: each watch that is due is settled on a relay
- * thread.
+ * One thread that waits in the poll set for every watch. It starts with the first, and ends when
+ * there has been none for a second. It runs no user code: each watch that is due is settled on a
+ * relay thread.
  */
 #ifndef ASYNCGEN_IO_POLLER_H
 #define ASYNCGEN_IO_POLLER_H

@@ -1,7 +1,5 @@
 #include "io/signals.h"
 
-#include "os/bell.h"
-
 #include <errno.h>
 
 static struct {
@@ -11,7 +9,7 @@ static struct {
     struct sigaction before;
 } signals[NSIG];
 
-static atomic_int poller_bell;
+static _Alignas(8) _Atomic struct bell poller_bell;
 
 static void on_signal(int number)
 {
@@ -35,7 +33,7 @@ static bool is_fault(int number)
     return number == SIGSEGV || number == SIGBUS || number == SIGFPE || number == SIGILL;
 }
 
-int async__signals_add(int bell, struct watch *watch, struct watch **due)
+int async__signals_add(struct bell bell, struct watch *watch, struct watch **due)
 {
     int number = watch->number;
     if (number <= 0 || number >= NSIG || is_fault(number))

@@ -7,7 +7,7 @@
 struct watch {
     struct node node;
     int number;      /* of its descriptor or signal */
-    uint32_t events; /* EPOLLIN or EPOLLOUT; 0 for a signal */
+    uint32_t events; /* POLLIN or POLLOUT; 0 for a signal */
     int code;        /* once it is due: 0, or what it fails with */
     struct watch *next;
 };

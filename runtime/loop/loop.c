@@ -1,7 +1,6 @@
 #include "loop/loop.h"
 
 #include "executor/run.h"
-#include "os/bell.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -88,20 +87,18 @@ static void set_thread(struct loop *loop, struct loop_thread *thread, bool runs)
 int async__loop_open(struct loop *loop)
 {
     struct loop_thread *thread = this_thread();
-    int descriptor = thread ? async__bell_open() : -1;
-    if (descriptor < 0)
+    if (!thread || !async__bell_open(&loop->bell))
         return thread ? errno : ASYNC_ENOMEM;
     atomic_store(&loop->signalled, false);
-    atomic_store(&loop->descriptor, descriptor);
+    atomic_store(&loop->descriptor, loop->bell.descriptor);
     set_thread(loop, thread, false);
     return 0;
 }
 
 void async__loop_close(struct loop *loop)
 {
-    int descriptor = atomic_exchange(&loop->descriptor, -1);
-    if (descriptor >= 0)
-        async__bell_close(descriptor);
+    if (atomic_exchange(&loop->descriptor, -1) >= 0)
+        async__bell_close(loop->bell);
     set_thread(loop, NULL, false);
 }
 
@@ -114,7 +111,7 @@ int async__loop_offer(struct loop *loop, async_future *task, bool force)
     if (!answer && !atomic_load(&loop->signalled) && !atomic_exchange(&loop->signalled, true)) {
         pthread_mutex_lock(&executor->lock);
         if (atomic_load(&loop->descriptor) >= 0)
-            async__bell_ring(atomic_load(&loop->descriptor));
+            async__bell_ring(loop->bell);
         pthread_mutex_unlock(&executor->lock);
     }
     return answer;
@@ -156,7 +153,7 @@ size_t async_loop_run(async_executor *executor)
     pthread_mutex_lock(&executor->lock);
     if (atomic_load(&loop->descriptor) >= 0) {
         set_thread(loop, this_thread(), true);
-        async__bell_silence(atomic_load(&loop->descriptor));
+        async__bell_silence(loop->bell);
     }
     executor->foreign_calls++;
     executor->activity++;

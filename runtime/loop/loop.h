@@ -9,12 +9,14 @@
 #define ASYNCGEN_LOOP_LOOP_H
 
 #include "executor/executor.h"
+#include "os/bell.h"
 
 struct loop {
     async_executor executor;
     _Atomic int descriptor; /* -1 unless the loop is open; written under the executor's lock */
     atomic_bool signalled;  /* the descriptor is readable, or is about to be */
     /* Guarded by the executor's lock. */
+    struct bell bell;           /* whose descriptor that is */
     struct loop_thread *thread; /* with a reference, or NULL */
     bool has_run;
     struct loop *next; /* among those that the thread has run; guarded by its wait slot */

@@ -1,19 +1,17 @@
 /*
- * Unwinding needs a C library that has backtrace(), which musl lacks, and tables that compilers for
- * 32-bit ARM leave out of C programs. Without those, the stack is searched instead.
+ * Unwinding needs a C library that has backtrace(), which musl's and FreeBSD's lack, and tables
+ * that compilers for 32-bit ARM leave out of C programs. Without those, the stack is searched
+ * instead.
  */
 #include "os/backtrace.h"
 
 #include "os/machine.h"
+#include "os/native.h"
 #include "os/symbols.h"
 
-#include <pthread.h>
+#include <stdlib.h> /* for __GLIBC__ */
 #if defined(__GLIBC__) || defined(__APPLE__)
 #include <execinfo.h>
-#endif
-#ifdef __FreeBSD__
-#include <pthread_np.h>
-#define pthread_getattr_np pthread_attr_get_np
 #endif
 
 enum {
@@ -54,17 +52,11 @@ static bool unwind(struct backtrace *trace, struct landmark inner, const struct 
  * coroutine. */
 static uintptr_t end_of_stack(uintptr_t address)
 {
-    static THREAD_LOCAL void *base;
-    static THREAD_LOCAL size_t size;
-#ifndef __APPLE__
-    pthread_attr_t attributes;
-    if (address - (uintptr_t)base >= size && pthread_attr_init(&attributes) == 0) {
-        if (pthread_getattr_np(pthread_self(), &attributes) == 0)
-            pthread_attr_getstack(&attributes, &base, &size);
-        pthread_attr_destroy(&attributes);
-    }
-#endif
-    return address - (uintptr_t)base < size ? (uintptr_t)base + size : address;
+    static THREAD_LOCAL struct stack_range stack;
+    if (address - (uintptr_t)stack.bottom >= stack.size)
+        stack = async__stack_range();
+    uintptr_t bottom = (uintptr_t)stack.bottom;
+    return address - bottom < stack.size ? bottom + stack.size : address;
 }
 
 /* It reads other functions' variables, and the gaps between them. */

@@ -1,7 +1,7 @@
 /*
  * A memory barrier on every thread of the process. The kernel wants the process to register first.
  * That is instant while it has one thread, and otherwise takes some milliseconds, so it is then
- * left to a thread of its own.
+ * left to a thread of its own. Each back end implements this, and only Linux has such a barrier.
  */
 #ifndef ASYNCGEN_BARRIER_H
 #define ASYNCGEN_BARRIER_H

@@ -1,17 +1,24 @@
 /*
  * A bell is a descriptor that polls readable from when it is rung until it is silenced. None of
  * these is a cancellation point, so they may be called under a lock or from a signal handler.
+ * Each back end implements this.
  */
 #ifndef ASYNCGEN_BELL_H
 #define ASYNCGEN_BELL_H
 
 #include <stdbool.h>
 
-/* Returns the descriptor, or -1 with errno set. */
-int async__bell_open(void);
-void async__bell_ring(int bell);
+struct bell {
+    int descriptor; /* to poll; -1 if it is not open */
+    int ringer;     /* to write to, which may be the same */
+};
+#define NO_BELL ((struct bell){-1, -1})
+
+/* Returns false with errno set, and leaves `bell` as it was. */
+bool async__bell_open(struct bell *bell);
+void async__bell_ring(struct bell bell);
 /* Returns whether it had been rung. */
-bool async__bell_silence(int bell);
-void async__bell_close(int bell);
+bool async__bell_silence(struct bell bell);
+void async__bell_close(struct bell bell);
 
 #endif

@@ -8,7 +8,8 @@
  */
 #include "os/blocks.h"
 
-#include <malloc.h>
+#include "os/native.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -150,10 +151,12 @@ static bool refill(unsigned source, struct block_stack *stack)
     return foreign;
 }
 
-static void close_stacks(void *stacks)
+/* This goes by its argument, because macOS has freed the thread's variables by now. */
+static void close_stacks(void *value)
 {
+    struct block_stack *stacks = value;
     for (unsigned source = 0; source < BLOCK_SIZES; source++)
-        deposit(source, async__block_stacks[source].blocks, async__block_stacks[source].count);
+        deposit(source, stacks[source].blocks, stacks[source].count);
     async__block_stacks = NULL;
     free(stacks);
 }
@@ -235,7 +238,7 @@ void async__block_retire(struct block block)
 
 size_t async__block_size(struct block block)
 {
-    return block.source < BLOCK_SIZES ? size_of(block.source) : malloc_usable_size(block.memory);
+    return block.source < BLOCK_SIZES ? size_of(block.source) : async__allocated_size(block.memory);
 }
 
 struct block async__block_take_reserved(void)
@@ -256,15 +259,12 @@ static void unlock_after_fork(void)
     pthread_mutex_unlock(&lock);
 }
 
-/* Present when the program was linked with AddressSanitizer or LeakSanitizer. */
-extern void leak_checker(void) __asm__("__lsan_do_leak_check")
-    __attribute__((weak, visibility("default")));
-
 /* Early, so that fork takes this lock after every other. */
 __attribute__((constructor(101))) static void set_up(void)
 {
     const char *preloaded = getenv("LD_PRELOAD");
-    bool checked = leak_checker || (preloaded && strstr(preloaded, "vgpreload_memcheck"));
+    bool checked =
+        async__has_leak_checker() || (preloaded && strstr(preloaded, "vgpreload_memcheck"));
     pooling = !checked && pthread_key_create(&thread_end, close_stacks) == 0;
     pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
 }

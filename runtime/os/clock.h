@@ -2,6 +2,8 @@
 #ifndef ASYNCGEN_OS_CLOCK_H
 #define ASYNCGEN_OS_CLOCK_H
 
+#include "os/uncancellable.h"
+
 #include <stdint.h>
 #include <time.h>
 
@@ -22,10 +24,12 @@ static inline int64_t clock_now(void)
     return clock_read(CLOCK_MONOTONIC);
 }
 
-/* Several times cheaper, and right to a few milliseconds. */
+/* The cheapest clock that keeps within a few milliseconds of the monotonic one. See native/. */
+extern const clockid_t async__rough_clock __attribute__((visibility("hidden")));
+
 static inline int64_t clock_roughly(void)
 {
-    return clock_read(CLOCK_MONOTONIC_COARSE);
+    return clock_read(async__rough_clock);
 }
 
 static inline int64_t clock_add(int64_t time, int64_t span)
@@ -48,9 +52,20 @@ static inline int64_t clock_later(int64_t a, int64_t b)
     return a > b ? a : b;
 }
 
+/* A time_t of 32 bits stops at 68 years, which the monotonic clock never reaches. */
 static inline struct timespec clock_timespec(int64_t time)
 {
-    return (struct timespec){.tv_sec = time / SECOND, .tv_nsec = time % SECOND};
+    int64_t latest = sizeof(time_t) < sizeof(int64_t) ? INT32_MAX : INT64_MAX;
+    return (struct timespec){.tv_sec = (time_t)clock_earlier(time / SECOND, latest),
+                             .tv_nsec = (long)(time % SECOND)};
+}
+
+/* Sleeps for the span, or until a signal comes. */
+static inline void clock_pause(int64_t span)
+{
+    UNCANCELLABLE;
+    struct timespec time = clock_timespec(span);
+    nanosleep(&time, NULL);
 }
 
 #endif

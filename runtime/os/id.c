@@ -3,6 +3,7 @@
 #include "os/clock.h"
 
 #include <stdatomic.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 static char *write_digits(char *text, uint64_t value, unsigned digits)

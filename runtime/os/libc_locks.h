@@ -4,8 +4,9 @@
  * body that calls exit waits for ever, and so does a child that was forked meanwhile.
  *
  * glibc has no way to ask about either, so this relies on how it lays out a recursive lock. If that
- * changes, nothing is found and nothing is written. With another C library these do nothing. A
- * signal handler must not call them, since its thread may be in the middle of using a lock.
+ * changes, nothing is found and nothing is written. With another C library, or in the POSIX back
+ * end, these do nothing. A signal handler must not call them, since its thread may be in the middle
+ * of using a lock.
  */
 #ifndef ASYNCGEN_LIBC_LOCKS_H
 #define ASYNCGEN_LIBC_LOCKS_H

@@ -14,6 +14,14 @@ enum {
     APART = 128 /* keeps two fields out of each other's way, given adjacent-line prefetch */
 };
 
+/* A locked instruction on a word that straddles two cache lines is very slow, or is not atomic. */
+struct wide_atomic {
+    _Atomic uint64_t word;
+};
+_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2 && alignof(struct wide_atomic) == 8,
+               "64-bit atomics must be lock-free and aligned: for i386, use -march=i586 or later, "
+               "and clang or gcc 11 or later");
+
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define OUT_OF_LINE __attribute__((noinline))
@@ -44,9 +52,9 @@ static inline size_t align_up(size_t size, size_t align)
 
 static inline void cpu_relax(void)
 {
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__i386__)
     __builtin_ia32_pause();
-#elif defined(__aarch64__)
+#elif defined(__aarch64__) || (defined(__ARM_ARCH) && __ARM_ARCH >= 7)
     __asm__ volatile("yield");
 #endif
 }

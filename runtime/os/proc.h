@@ -1,4 +1,7 @@
-/* What /proc says about threads and processes. All but one take no lock and allocate nothing. */
+/*
+ * What threads and processes are doing. Each back end implements this. Linux sees every wait, and
+ * the POSIX back end sees only those of os/park.h.
+ */
 #ifndef ASYNCGEN_PROC_H
 #define ASYNCGEN_PROC_H
 
@@ -17,9 +20,7 @@ bool async__thread_is_blocked(int id);
  */
 bool async__any_other_thread_runs(bool (*counts)(int id, void *context), void *context);
 
-/* False if the system does not say. */
-bool async__process_has_one_thread(void);
-/* True even if nobody has collected its status yet. */
+/* For an ancestor. If that is the parent, it need not have been waited for yet. */
 bool async__process_has_ended(int id);
 
 #endif

@@ -1,10 +1,9 @@
-/* Ways to sleep: futex events and condition variables. Deadlines are from clock.h. */
+/* Ways to sleep: events, and the condition variables of condition.h. Deadlines are from clock.h. */
 #ifndef ASYNCGEN_OS_SLEEP_H
 #define ASYNCGEN_OS_SLEEP_H
 
+#include "os/condition.h"
 #include "os/spin.h"
-
-#include <pthread.h>
 
 /* Bits that any thread may raise and one thread waits for. The top bit is reserved. */
 struct event {
@@ -27,14 +26,5 @@ static inline uint32_t event_spin(struct event *event, enum spin_purpose purpose
     }
     return bits;
 }
-
-/* Adds one, and wakes every thread that waits for the counter. A signal handler may call it. */
-void async__counter_bump(_Atomic uint32_t *counter);
-/* Waits until the counter is no longer `seen`, or until the deadline. */
-void async__counter_wait(_Atomic uint32_t *counter, uint32_t seen, int64_t deadline);
-
-void async__condition_init(pthread_cond_t *condition);
-/* Returns false at the deadline. */
-bool async__condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
 
 #endif

@@ -9,7 +9,6 @@
 #include "os/spin.h"
 
 #include <sched.h>
-#include <sys/syscall.h>
 
 /* Longer than a wake takes, or two threads that answer each other could never start to spin. */
 #define LONGEST_SPIN (50 * MICROSECOND)
@@ -144,7 +143,6 @@ void async__back_off(struct spin *spin)
         sched_yield();
     } else {
         /* Yielding does not let a thread of lower real-time priority run. */
-        struct timespec moment = clock_timespec(50 * MICROSECOND);
-        syscall(SYS_clock_nanosleep, CLOCK_MONOTONIC, 0, &moment, NULL);
+        clock_pause(50 * MICROSECOND);
     }
 }

@@ -1,10 +1,6 @@
 /*
  * Starting a thread with the process's scheduling (see os/scheduling.h), whichever thread asks.
- *
- * Usually the thread that asks has that scheduling, and creates the new one itself. Otherwise the
- * new thread restores its own. But without privilege a thread can never raise its priority again.
- * So an unprivileged process keeps one idle thread, the starter, which has the usual scheduling and
- * creates threads for those that do not.
+ * Each back end implements this.
  */
 #ifndef ASYNCGEN_STARTER_H
 #define ASYNCGEN_STARTER_H
@@ -16,7 +12,10 @@ int async__thread_start(void *(*run)(void *), void *argument, size_t stack_size)
 /* Names the new thread as async__thread_set_name does, and restores its scheduling if need be. */
 void async__thread_begin(const char *prefix, unsigned number);
 
-/* Whether the runtime wants a starter. Passing false joins it, unless a thread below needs it. */
+/*
+ * Whether the back end may keep a thread whose job is to start others. Passing false joins that,
+ * unless a thread below needs it.
+ */
 void async__starter_keep(bool kept);
 /* Gives the calling thread a nice value of its own. Returns 0 or an errno value. */
 int async__priority_enter(int nice);

@@ -4,6 +4,8 @@
  */
 #include "os/symbols.h"
 
+#include "os/native.h"
+
 #include <stdio.h>
 
 #ifdef __ELF__
@@ -112,9 +114,8 @@ static int match_module(struct dl_phdr_info *module, size_t size, void *context)
         struct code_range range = range_of(module, i);
         if (query->address - range.start >= range.size)
             continue;
-        /* Linux's loaders do not know the program's path. */
-        if (query->is_library ||
-            readlink("/proc/self/exe", symbol->module, sizeof symbol->module - 1) <= 0)
+        /* A loader need not know the program's path. */
+        if (query->is_library || !async__program_path(symbol->module, sizeof symbol->module))
             (void)snprintf(symbol->module, sizeof symbol->module, "%s", module->dlpi_name);
         symbol->offset = query->address - module->dlpi_addr;
         query->segments = module->dlpi_phdr;

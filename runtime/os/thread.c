@@ -1,16 +1,13 @@
 #include "os/thread.h"
 
+#include "os/machine.h"
 #include "os/uncancellable.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdio.h>
-
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -18,21 +15,13 @@ enum {
 };
 
 static sigset_t program_mask;
-static size_t thread_local_bytes;
 
-static int add_thread_locals(struct dl_phdr_info *object, size_t size, void *unused)
+/* macOS takes only whole pages. The settings keep `wanted` far below SIZE_MAX. */
+static size_t whole_stack(size_t wanted)
 {
-    (void)size, (void)unused;
-    for (size_t i = 0; i < object->dlpi_phnum; i++)
-        if (object->dlpi_phdr[i].p_type == PT_TLS)
-            thread_local_bytes += object->dlpi_phdr[i].p_memsz + 2 * object->dlpi_phdr[i].p_align;
-    return 0;
-}
-
-/* glibc takes the thread-local variables of the program and its libraries out of each stack. */
-__attribute__((constructor(101))) static void set_up(void)
-{
-    dl_iterate_phdr(add_thread_locals, NULL);
+    size_t least = (size_t)sysconf(_SC_THREAD_STACK_MIN);
+    return align_up((wanted > least ? wanted : least) + async__stack_overhead(),
+                    (size_t)sysconf(_SC_PAGESIZE));
 }
 
 int async__thread_create(void *(*run)(void *), void *argument, size_t stack_size)
@@ -41,10 +30,7 @@ int async__thread_create(void *(*run)(void *), void *argument, size_t stack_size
     int error = pthread_attr_init(&attributes);
     if (error)
         return error;
-    size_t least = (size_t)sysconf(_SC_THREAD_STACK_MIN);
-    size_t size = stack_size > least ? stack_size : least;
-    error = pthread_attr_setstacksize(
-        &attributes, size < SIZE_MAX - thread_local_bytes ? size + thread_local_bytes : size);
+    error = pthread_attr_setstacksize(&attributes, whole_stack(stack_size));
     if (!error) {
         sigset_t all, before;
         pthread_t thread;
@@ -97,37 +83,24 @@ void async__thread_set_name(const char *prefix, unsigned number)
         kept--; /* not in the middle of a UTF-8 character */
     memcpy(name, prefix, kept);
     memcpy(name + kept, digits, strlen(digits) + 1);
-    pthread_setname_np(pthread_self(), name);
-}
-
-int async__thread_id(void)
-{
-    return (int)syscall(SYS_gettid);
+    async__thread_rename(name);
 }
 
 const char *async__stack_middle(void)
 {
     /* Not from the size that was asked for: thread-local variables are taken out of that. */
     const char *here = __builtin_frame_address(0);
-    pthread_attr_t attributes;
-    void *bottom;
-    size_t size;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return here;
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-    return here - (here - (const char *)bottom) / 2;
+    const char *bottom = async__stack_range().bottom;
+    return bottom ? here - (here - bottom) / 2 : here;
 }
 
 void async__pin_object(const void *address)
 {
     UNCANCELLABLE;
     /* The program itself needs no pin, and dlopen would search the disk for its name. */
-    const void *in_program =
-        (const void *)getauxval(AT_PHDR); /* NOLINT(performance-no-int-to-ptr) */
     Dl_info object, program;
     if (!dladdr(address, &object) ||
-        (dladdr(in_program, &program) && program.dli_fbase == object.dli_fbase))
+        (dladdr(async__address_in_program(), &program) && program.dli_fbase == object.dli_fbase))
         return;
     void *handle = dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     if (handle)

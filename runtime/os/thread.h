@@ -2,6 +2,8 @@
 #ifndef ASYNCGEN_OS_THREAD_H
 #define ASYNCGEN_OS_THREAD_H
 
+#include "os/native.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -34,7 +36,6 @@ void async__thread_unblock(void);
 /* The kernel keeps 15 bytes; the prefix gives way to the number. */
 void async__thread_set_name(const char *prefix, unsigned number);
 
-int async__thread_id(void);
 /* Half-way down what is left of the caller's stack; or here, if that is not known. */
 const char *async__stack_middle(void);
 

@@ -1,18 +1,15 @@
 #include "os/watchdog.h"
 
+#include "os/alarm.h"
 #include "os/clock.h"
 #include "os/machine.h"
 #include "os/thread.h"
 
 #include <setjmp.h>
-#include <sys/syscall.h>
-
-/* Emulators and Valgrind keep the last few for themselves. */
-#define WATCHDOG_SIGNAL (SIGRTMAX - 4)
 
 struct watchdog {
     sigjmp_buf escape;
-    int timer;
+    int alarm;
 };
 
 struct last_chance {
@@ -70,45 +67,16 @@ static void on_expiry(int number)
         _exit(last_chance.status);
 }
 
-static void set_timer(int timer, int64_t limit)
-{
-    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value = clock_timespec(limit)},
-            NULL);
-}
-
 void async__watchdog_feed(int64_t limit)
 {
     if (current)
-        set_timer(current->timer, limit);
-}
-
-/* By system call, because the C library's timer_create may allocate. Returns -1 if it fails. */
-static int create_timer(void)
-{
-    /* The kernel's struct sigevent, whose member for the thread has no name in older C libraries.
-     */
-    struct {
-        union sigval value;
-        int signal, notify, thread, padding[12];
-    } event = {.signal = WATCHDOG_SIGNAL, .notify = SIGEV_THREAD_ID, .thread = async__thread_id()};
-    int timer;
-    return syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 ? timer : -1;
-}
-
-static void catch_expiry(void)
-{
-    sigset_t own;
-    sigemptyset(&own);
-    sigaddset(&own, WATCHDOG_SIGNAL);
-    sigaction(WATCHDOG_SIGNAL, &(struct sigaction){.sa_handler = on_expiry}, NULL);
-    pthread_sigmask(SIG_UNBLOCK, &own, NULL);
+        async__alarm_set(current->alarm, limit);
 }
 
 static bool run_or_escape(void (*action)(void), int64_t limit)
 {
     if (sigsetjmp(current->escape, 1))
         return false;
-    catch_expiry();
     async__watchdog_feed(limit);
     action();
     return true;
@@ -116,19 +84,18 @@ static bool run_or_escape(void (*action)(void), int64_t limit)
 
 bool async__watchdog_run(void (*action)(void), int64_t limit)
 {
-    struct watchdog watchdog = {.timer = create_timer()};
-    if (watchdog.timer < 0)
+    struct watchdog watchdog = {.alarm = async__alarm_open(on_expiry)};
+    if (watchdog.alarm < 0)
         return false;
     current = &watchdog;
     bool finished = run_or_escape(action, limit);
     current = NULL;
-    syscall(SYS_timer_delete, watchdog.timer);
+    async__alarm_close(watchdog.alarm);
     return finished;
 }
 
 void async__watchdog_end_process(int64_t limit, int status)
 {
     last_chance = (struct last_chance){clock_after(limit), status};
-    catch_expiry();
-    set_timer(create_timer(), limit);
+    async__alarm_set(async__alarm_open(on_expiry), limit);
 }

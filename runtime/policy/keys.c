@@ -2,9 +2,9 @@
 
 #include "future/value.h"
 #include "os/fork.h"
+#include "os/native.h"
 
 #include <stdlib.h>
-#include <sys/auxv.h>
 
 enum {
     SHARDS = 64,
@@ -233,10 +233,8 @@ static void forget_keys(void)
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    /* The C library makes its stack canary of these bytes, so they are not used as they are. */
     uint64_t random[2];
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    memcpy(random, (const void *)getauxval(AT_RANDOM), sizeof random);
+    async__process_secret(random);
     seed = mix(mix(0, random[0]), random[1]);
     async__forget_in_child(forget_keys);
 }

@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "os/machine.h"
+#include "os/native.h"
 #include "os/table.h"
 #include "os/thread.h"
 #include "os/uncancellable.h"
@@ -166,7 +167,7 @@ static void write_events(FILE *out)
                   "{\"otherData\":{\"dropped\":%" PRIu64 "},\"traceEvents\":[\n"
                   "{\"ph\":\"M\",\"pid\":%d,\"name\":\"process_name\",\"args\":{\"name\":\"",
                   trace.dropped, trace.process);
-    write_text(out, program_invocation_short_name);
+    write_text(out, async__program_name());
     (void)fputs("\"}}", out);
     for (size_t i = 0; i < trace.threads.count; i++) {
         const struct trace_thread *thread = (struct trace_thread *)trace.threads.items + i;

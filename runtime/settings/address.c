@@ -98,7 +98,7 @@ static bool take_user(struct span *text)
     if (!async__span_split(&after, '@', &user))
         return true;
     if (count_of(user, '/')) {
-        const char *last = memrchr(text->at, '@', text->length);
+        const char *last = async__span_last(*text, '@');
         return !memchr(text->at, ':', (size_t)(last - text->at));
     }
     *text = after;

@@ -101,7 +101,7 @@ static bool split_store_line(struct span line, struct span *name, struct span *v
         return false;
     *name = async__span_trim((struct span){line.at, end});
     *value = async__span_trim(async__span_from(line, end + 1));
-    const char *dot = memrchr(name->at, '.', name->length);
+    const char *dot = async__span_last(*name, '.');
     const struct key *key =
         async__key_find(async__span_from(*name, dot ? (size_t)(dot + 1 - name->at) : 0));
     return key && key->field == FIELD_STORE;
@@ -264,7 +264,7 @@ static void take_flat_key(struct parser *parser, struct span owner, struct span 
 
 static void take_key(struct parser *parser, struct span name, struct span value)
 {
-    const char *dot = memrchr(name.at, '.', name.length);
+    const char *dot = async__span_last(name, '.');
     struct span owner = {name.at, dot ? (size_t)(dot - name.at) : 0};
     if (async__is_spring_property(name))
         take_spring_property(parser, name, value);

@@ -52,7 +52,7 @@ static struct span after_keyword(struct span text, const char *endings)
 static struct span user_password(struct span text)
 {
     const char *colon = find(text, ":");
-    const char *sign = colon ? memrchr(text.at, '@', text.length) : NULL;
+    const char *sign = colon ? async__span_last(text, '@') : NULL;
     if (!sign || sign < colon)
         return (struct span){0};
     return (struct span){colon + 1, (size_t)(sign - colon - 1)};

@@ -96,7 +96,7 @@ static bool read_multiplier(const struct reading *in, double *multiplier)
     if (!is_none && (async__parse_decimal(in->text, &millionths) != QUANTITY_OK ||
                      millionths < MILLION || millionths > (int64_t)MAX_MULTIPLIER * MILLION))
         return refuse(in, "is not a number from 1 to 1000, such as 2 or 1.5", "");
-    *multiplier = (double)millionths / MILLION;
+    *multiplier = (double)millionths / (double)MILLION;
     return true;
 }
 
@@ -299,7 +299,8 @@ struct policy_text async__policy_text(enum policy_field field, const struct poli
     case POLICY_RETRY_MULTIPLIER:
         /* Doubling, adding 1 and halving rounds to the nearest millionth. */
         return plain(
-            async__decimal_text(((int64_t)(values->retry_multiplier * 2 * MILLION) + 1) / 2).text);
+            async__decimal_text(((int64_t)(values->retry_multiplier * 2 * (double)MILLION) + 1) / 2)
+                .text);
     case POLICY_RETRY_MAX_DELAY:
         return time_limit_text(values->retry_max_delay);
     case POLICY_RETRY_JITTER:

@@ -18,6 +18,14 @@ struct span async__span_from(struct span span, size_t offset)
     return (struct span){span.at + offset, span.length - offset};
 }
 
+const char *async__span_last(struct span span, char c)
+{
+    while (span.length)
+        if (span.at[--span.length] == c)
+            return span.at + span.length;
+    return NULL;
+}
+
 char *async__span_copy(struct span span)
 {
     char *copy = calloc(span.length + 1, 1);

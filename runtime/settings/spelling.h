@@ -14,6 +14,8 @@ struct span {
 struct span async__span(const char *text);
 struct span async__span_from(struct span span, size_t offset);
 struct span async__span_trim(struct span span);
+/* The last place where the character occurs, or NULL. */
+const char *async__span_last(struct span span, char c);
 /* A terminated copy that the caller frees, or NULL if there is no memory. */
 char *async__span_copy(struct span span);
 /*

@@ -11,7 +11,7 @@ static bool begins(struct span line, const char *start)
 
 static bool is_key(struct span name)
 {
-    const char *dot = memrchr(name.at, '.', name.length);
+    const char *dot = async__span_last(name, '.');
     struct span last = dot ? async__span_from(name, (size_t)(dot + 1 - name.at)) : name;
     return async__key_find_spring(name) || async__key_find(last) ||
            async__policy_key_find(last, POLICY_OF_FUNCTION) != POLICY_FIELD_COUNT;

@@ -11,7 +11,7 @@ enum {
 static struct list {
     alignas(APART) pthread_mutex_t lock;
     struct adopter_entry *first;
-} lists[LISTS];
+} lists[LISTS] = {[0 ... LISTS - 1] = {.lock = PTHREAD_MUTEX_INITIALIZER}};
 
 static struct list *list_for(const struct node *node)
 {

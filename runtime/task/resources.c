@@ -95,15 +95,14 @@ static void begin_to_end(struct user *user)
     pthread_mutex_unlock(&users_lock);
 }
 
-static void on_thread_end(void *unused)
+static void on_thread_end(void *value)
 {
-    (void)unused;
-    if (this_user)
-        begin_to_end(this_user);
+    struct user *user = value;
+    this_user = user; /* macOS has reset the thread's variables by now */
+    begin_to_end(user);
     async__resources_close_own();
     if (!this_user)
-        return; /* it was the parent's, before a fork */
-    struct user *user = this_user;
+        return; /* a resource's close function has forked, and this is the child */
     this_user = NULL;
     pthread_mutex_lock(&users_lock);
     if ((*user->back = user->next))
@@ -190,6 +189,8 @@ static void forget_users(void)
     pthread_mutex_init(&users_lock, NULL);
     pthread_cond_init(&drain_has_closed, NULL);
     this_user = users = NULL;
+    if (has_key)
+        pthread_setspecific(thread_end, NULL);
 }
 
 __attribute__((constructor(101))) static void set_up(void)

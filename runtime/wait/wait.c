@@ -13,7 +13,7 @@ enum {
     BACKLOG = 32 /* calls */
 };
 
-int async__wait_blocking(const struct wait *wait, int64_t until)
+int async__wait_blocking(const struct long_wait *wait, int64_t until)
 {
     /* The calls of this thread's open batch cannot start before it has closed that. */
     if (UNLIKELY(async__self.is_in_batch) && wait->may_fail &&
@@ -98,7 +98,8 @@ int async__wait(async_future *future, int64_t limit, bool may_fail)
     for (; !future_settled(future); hurry(future))
         if (!spins || !async__spin(&spin))
             return async__wait_blocking(
-                &(struct wait){future, clock_now(), deadline, may_fail && limit > 0}, deadline);
+                &(struct long_wait){future, clock_now(), deadline, may_fail && limit > 0},
+                deadline);
     return 0;
 }
 

@@ -27,13 +27,13 @@ static inline bool may_run_calls(const struct executor_thread *thread)
 void async__run_if_queued_here(async_future *task);
 
 /* A wait for a future that may block several times. */
-struct wait {
+struct long_wait {
     async_future *future;
     int64_t start, deadline;
     bool may_fail;
 };
 
 /* Blocks once, at most `until`, which gives ASYNC_ETIMEOUT. Otherwise returns as async__wait. */
-int async__wait_blocking(const struct wait *wait, int64_t until);
+int async__wait_blocking(const struct long_wait *wait, int64_t until);
 
 #endif

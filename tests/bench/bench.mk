@@ -64,7 +64,7 @@ $(BENCH)/stubs: $(call objects,$(BENCH_STUB_SOURCES)) \
 	$(call stub_objects,tests/bench/stubs/nested.h) $(BENCH_NATIVE) $(SHARED_LIB)
 $(BENCH)/policies: $(call objects,$(BENCH_POLICY_SOURCES)) \
 	$(call stub_objects,tests/bench/policies/governed.h) $(BENCH_NATIVE) $(SHARED_LIB)
-$(BENCH)/floor $(BENCH)/glib $(BENCH)/libuv: $(BENCH)/%: $(BUILD)/obj/tests/bench/peers/%.o $(BENCH_NATIVE)
+$(BENCH)/floor $(BENCH)/glib $(BENCH)/libuv: $(BENCH)/%: $(COMPILED)/obj/tests/bench/peers/%.o $(BENCH_NATIVE)
 $(BENCH)/stubs $(BENCH)/policies: private BENCH_LIBS = -Wl,-rpath,'$$ORIGIN/../lib'
 $(BENCH)/glib: private BENCH_LIBS = -lglib-2.0
 $(BENCH)/libuv: private BENCH_LIBS = -luv

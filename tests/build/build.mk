@@ -2,7 +2,7 @@
 TEST_PACKAGES += autoconf automake cmake meson ninja-build
 
 BUILD_SYSTEMS := make cmake-make cmake-ninja meson autotools
-BUILD_SCRIPTS := install libraries durable deps layers output unchanged
+BUILD_SCRIPTS := install libraries durable deps layers portable output unchanged
 build_script = @ASYNCGEN='$(abspath $(ASYNCGEN))' BUILD='$(BUILD)' VERSION=$(VERSION) sh tests/build/$1
 
 TESTS += test-build

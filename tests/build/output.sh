@@ -8,16 +8,16 @@ plain_make() {
 
 # one_object OPTION...: compiles a small file afresh, and leaves what make said in `said`.
 one_object() {
-    rm -rf objects && plain_make "$@" BUILD="$WORK/objects" "$WORK/objects/obj/runtime/os/cpus.o" >said 2>&1
+    rm -rf objects && plain_make "$@" BUILD="$WORK/objects" "$WORK/objects/obj/runtime/os/table.o" >said 2>&1
     cat said
 }
 
 prints_one_short_line() {
-    one_object V=0 && [ "$(cat said)" = "  CC runtime/os/cpus.c" ]
+    one_object V=0 && [ "$(cat said)" = "  CC runtime/os/table.c" ]
 }
 
 prints_the_command() {
-    one_object V=1 && [ "$(wc -l <said)" = 1 ] && grep -e '-c runtime/os/cpus.c' said
+    one_object V=1 && [ "$(wc -l <said)" = 1 ] && grep -e '-c runtime/os/table.c' said
 }
 
 prints_nothing() {

@@ -36,7 +36,7 @@ $(DEBUG_DIR)/origins-no-tables: private DEBUG_FLAGS = -fno-asynchronous-unwind-t
 $(addprefix $(DEBUG_DIR)/origins-,tail-calls unoptimized no-tables): $(DEBUG_SOURCES) $(DEBUG_CALLS) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(call say,CC,$@)$(CC) $(ALL_CFLAGS) $(call stub_includes,tests/debug/calls.h) -g $(DEBUG_FLAGS) $(LDFLAGS) \
-		$(DEBUG_SOURCES) $(BUILD)/stubs/tests/debug/calls.async.c $(call objects,tests/support/latch.c) \
+		$(DEBUG_SOURCES) $(COMPILED)/stubs/tests/debug/calls.async.c $(call objects,tests/support/latch.c) \
 		$(STATIC_LIB) $(RUNTIME_LIBS) -o $@
 
 ORIGINS_BUILDS ?= $(if $(RUN)$(SANITIZE),,shared fully-static unoptimized no-tables tail-calls)

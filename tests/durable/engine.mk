@@ -21,7 +21,7 @@ $(ENGINE_SUITE) $(ENGINE_SHORTAGES): $(call stub_objects,$(ENGINE)/subjects.h) $
 		$(CHECKS) $(DURABLE_STATIC_LIB) $(STATIC_LIB)
 	@mkdir -p $(@D)
 	$(LINK) $(LEAK_CHECK) -Wl,--wrap=async__store_make,--wrap=async__engine_new,--wrap=async__engine_say \
-		$(foreach name,$(ENGINE_WRAPPED),-Wl,--wrap=$(name)) $(filter %.o,$^) $(filter %.a,$^) \
+		$(call wrap_flags,$(ENGINE_WRAPPED)) $(filter %.o,$^) $(filter %.a,$^) \
 		$(DURABLE_LIBS) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
 TEST_PACKAGES += libjson-c-dev libsqlite3-dev

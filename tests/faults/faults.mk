@@ -22,7 +22,7 @@ $(addprefix $(FAULTS_DIR)/stored-,pooled unpooled): $(call stub_objects,tests/du
 $(FAULTS_DIR)/pooled $(FAULTS_DIR)/stored-pooled: private FAULTS_HIDDEN := __lsan_do_leak_check
 $(FAULTS_PROGRAMS): $(call stub_objects,tests/faults/subjects.h) $(SUPPORT) $(HARNESS) $(STATIC_LIB)
 	@mkdir -p $(@D)
-	$(LINK) $(LEAK_CHECK) $(foreach name,$(FAULTS_WRAPPED) pthread_join $(FAULTS_HIDDEN),-Wl,--wrap=$(name)) \
+	$(LINK) $(LEAK_CHECK) $(call wrap_flags,$(FAULTS_WRAPPED) pthread_join $(FAULTS_HIDDEN)) \
 		$(filter %.o,$^) $(STATIC_LIB) $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 
 .PHONY: test-fault-sites

@@ -2,6 +2,7 @@
  * Scenes in which the system behaves oddly. It does so only for this program, whose calls the
  * linker sends here: the machine's clock is never set.
  */
+#include "back_end.h"
 #include "scene.h"
 #include "wrap.h"
 
@@ -9,6 +10,12 @@
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <time.h>
+
+#ifdef SYS_futex_time64
+#define FUTEX_CALL SYS_futex_time64
+#else
+#define FUTEX_CALL SYS_futex
+#endif
 
 /* From the kernel's ABI. */
 enum {
@@ -37,12 +44,11 @@ WRAP(int, clock_gettime, clockid_t clock, struct timespec *time)
 /* Every ABI that the runtime supports passes a variadic call's words as it does fixed ones. */
 WRAP(long, syscall, long number, long a, long b, long c, long d, long e, long f)
 {
-    if (number == SYS_futex) {
+    REQUIRE(!back_end_is_posix() || (number != FUTEX_CALL && number != SYS_membarrier));
+    if (number == FUTEX_CALL) {
         timed_futexes += d != 0;
         wall_clock_uses += (b & FUTEX_CLOCK_REALTIME) != 0;
     }
-    if (number == SYS_clock_nanosleep)
-        wall_clock_uses += (int)a != CLOCK_MONOTONIC;
     if (number == SYS_membarrier && a == MEMBARRIER_REGISTER_PRIVATE_EXPEDITED && slow_registration)
         gate_pass(slow_registration);
     if (number == SYS_membarrier && a & failing_barriers) {
@@ -128,7 +134,8 @@ SCENE(a_stepped_wall_clock_changes_no_wait)
     REQUIRE(async_take(held, NULL) == 0 && async_shutdown() == 0);
     done = true;
     pthread_join(stepper, NULL);
-    REQUIRE(timed_futexes > 0 && timed_conditions > 0 && wall_clock_uses == 0);
+    REQUIRE((timed_futexes == 0) == back_end_is_posix() && timed_conditions > 0 &&
+            wall_clock_uses == 0);
 }
 
 static void count_trees_until_barriers_fail(void)

@@ -7,6 +7,10 @@ readelf -l "$LINKS/loader" | grep -q ld-musl && libc=musl || libc=glibc
 
 # drains_first LINK ROUTE
 drains_first() {
+    case $TEST_BACK_END:$libc:$2 in
+    posix:glibc:thread-* | posix:musl:*) return 1 ;;
+    posix:*) return 0 ;;
+    esac
     case $libc:$1:$2 in
     *:fully-static:*) true ;;
     *:shared:*exit | *:shared:return | *:static:*exit | *:static:return) true ;;
@@ -34,8 +38,15 @@ ends_in_order() {
     [ "$said" = "$order $status" ]
 }
 
+routes="return exit err thread-exit thread-err"
+if [ "$TEST_BACK_END" = linux ]; then
+    routes="$routes error"
+else
+    echo "SKIPPED: an exit from error(3): it needs the Linux back end to unlock glibc's stderr"
+fi
+
 for link; do
-    for route in return exit err error thread-exit thread-err; do
+    for route in $routes; do
         for event in nothing body-exit body-err handler-exit loop-exit dropped-exit child-exit \
             child-err; do
             check "$link, $route, $event" ends_in_order $link $route $event

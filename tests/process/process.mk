@@ -7,7 +7,6 @@ PROCESS_LATCH := $(call objects,tests/support/latch.c)
 PROCESS_SCRIPT = PROGRAMS=$(abspath $(PROCESS_DIR)) LIBRARY=$(abspath $(STATIC_LIB)) RUN='$(RUN)' sh
 # Linker flags that make the programs run with another C library: see tests/cross.
 PROCESS_LOADER ?=
-wrap_flags = $(foreach name,$1,-Wl,--wrap=$(name))
 
 $(call stubs,tests/process/actors.h,tests/process/process.ini,$(PROCESS_SOURCES))
 $(call stubs,tests/process/plugin/plugin.h,tests/process/plugin/plugin.ini,tests/process/plugin/plugin.c,,-fPIC)

@@ -38,6 +38,11 @@ skip() {
     echo "SKIPPED: $1: $2"
 }
 
+# on_linux SUBJECT NEED: true on the Linux back end. Otherwise it says why the subject is skipped.
+on_linux() {
+    [ "$TEST_BACK_END" = linux ] || { skip "$1" "it needs $2" && false; }
+}
+
 ends exit_in_a_body 3 "exit from quit abandons" "running quit" "2 x say"
 ends exit_in_an_inline_stage 3 abandons
 for place in the_handler_on_a_worker the_handler_on_the_caller the_handler_on_a_loop \
@@ -72,21 +77,26 @@ passes every_caller_that_waits_for_room_gets_in 288
 passes four_calls_meet 20000
 passes pools_leak_no_thread 2000
 
-for ending in before_exit_handlers when_another_thread_exits after_pthread_exit; do
+for ending in before_exit_handlers after_pthread_exit; do
     ends "resources_close_$ending" 0 "all closed"
 done
+if on_linux "resources when another thread exits" "the exit to be intercepted"; then
+    ends resources_close_when_another_thread_exits 0 "all closed"
+fi
 
 passes workers_have_the_first_user_s_mask
 passes sigwait_in_main
 passes a_spawned_program_can_be_killed
 passes signals_change_no_wait
 passes a_stepped_wall_clock_changes_no_wait
-passes forks_do_not_wait_for_membarrier
-passes forks_run_once_without_membarrier
-passes forks_run_once_when_membarrier_stops_working
+if on_linux "forks when the barrier is slow or fails" "membarrier"; then
+    passes forks_do_not_wait_for_membarrier
+    passes forks_run_once_without_membarrier
+    passes forks_run_once_when_membarrier_stops_working
+fi
 
 imports_no_wall_clock() {
-    nm -u "$LIBRARY" >imports && grep -qw clock_gettime imports &&
+    nm -u "$LIBRARY" | sed 's/ __\(.*\)64$/ \1/' >imports && grep -qw clock_gettime imports &&
         ! grep -wE 'time|gettimeofday|timespec_get|sem_timedwait|pthread_[a-z]*_timed[a-z]*lock|pthread_timedjoin_np|[cm][nt][dx]_timed[a-z]*' imports
 }
 check "the library imports nothing that can only use the wall clock" imports_no_wall_clock
@@ -123,7 +133,9 @@ for flags in 0 1 2 3; do
     ends "exit_in_a_signal_handler_drains $flags" 7 "a queued call" "a delayed call" "then the exit handler"
 done
 ends a_signal_handler_holds_what_a_body_needs 7 "from a signal handler" "then the exit handler"
-ends a_signal_handler_holds_what_an_exit_handler_needs 7 "from a signal handler"
+# An exit handler is not told the status.
+[ "$TEST_BACK_END" = linux ] && known_status=7 || known_status=1
+ends a_signal_handler_holds_what_an_exit_handler_needs $known_status "from a signal handler"
 ends exit_in_a_signal_handler_during_the_drain 7 abandons
 passes exit_in_a_signal_handler_under_load 70
 passes a_request_in_a_signal_handler_under_load 35
@@ -141,15 +153,20 @@ passes ordinary_children_say_nothing
 passes a_prepare_that_times_out_changes_nothing
 ends a_prepared_daemon_opens_resources_again 0 "all closed"
 
-for privilege in 0 1 2; do
-    passes threads_do_not_inherit_from_a_caller $privilege
-    passes threads_do_not_inherit_a_later_change_to_main $privilege
-    passes threads_do_not_inherit_from_main_and_one_worker $privilege
-    passes threads_inherit_an_earlier_change_to_main $privilege
-    passes threads_follow_a_change_to_every_thread $privilege
-    check "threads start with megabytes of thread-local data $privilege" \
-        launch "$PROGRAMS/scenes-tls" threads_do_not_inherit_a_later_change_to_main $privilege
-done
+if on_linux "the affinity and nice value of threads" "a thread to have its own"; then
+    for privilege in 0 1 2; do
+        passes threads_do_not_inherit_from_a_caller $privilege
+        passes threads_do_not_inherit_a_later_change_to_main $privilege
+        passes threads_do_not_inherit_from_main_and_one_worker $privilege
+        passes threads_inherit_an_earlier_change_to_main $privilege
+        passes threads_follow_a_change_to_every_thread $privilege
+        check "threads start with megabytes of thread-local data $privilege" \
+            launch "$PROGRAMS/scenes-tls" threads_do_not_inherit_a_later_change_to_main $privilege
+    done
+fi
+check "threads start with megabytes of thread-local data" \
+    launch "$PROGRAMS/scenes-tls" threads_do_not_inherit_a_policy
+passes threads_do_not_inherit_a_policy
 passes no_function_is_a_cancellation_point
 passes no_callback_is_a_cancellation_point
 ends exit_with_a_cancel_pending_drains 3 "it drained"

@@ -96,6 +96,18 @@ SCENE(threads_do_not_inherit_from_a_caller)
     pthread_join(spawn(start_threads_when_lowered, NULL), NULL);
 }
 
+/* The policy is the only one of the three that POSIX gives to each thread. */
+SCENE(threads_do_not_inherit_a_policy)
+{
+    set_up();
+    lowered = usual;
+    lowered.policy = SCHED_BATCH;
+    REQUIRE(async_init() == 0);
+    /* glibc does not notice a policy that was set in any other way. */
+    REQUIRE(pthread_setschedparam(pthread_self(), SCHED_BATCH, &(struct sched_param){0}) == 0);
+    start_threads_when_lowered(NULL);
+}
+
 SCENE(threads_do_not_inherit_a_later_change_to_main)
 {
     set_up();

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "back_end.h"
+
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -157,7 +159,7 @@ bool system_shows_lock_waits(void)
     int file = open("/proc/thread-self/syscall", O_RDONLY | O_CLOEXEC);
     bool shown = read(file, text, sizeof text - 1) > 0 && strtol(text, NULL, 10) == SYS_read;
     close(file);
-    return shown;
+    return shown && !back_end_is_posix();
 }
 
 pthread_t spawn(void *(*body)(void *), void *context)

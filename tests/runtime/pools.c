@@ -1,6 +1,8 @@
 /* A pool's threads: when they start and end, and how they are made. */
 #include "fixture.h"
 
+#include "back_end.h"
+
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -234,7 +236,7 @@ TEST(thread_priority_applies_to_that_pools_workers_alone)
 {
     int usual = niceness(NULL);
     start("[front]\nthread-priority=19\n");
-    CHECK_GIVES(on_front_async(niceness, NULL), 19);
+    CHECK_GIVES(on_front_async(niceness, NULL), back_end_is_posix() ? usual : 19);
     CHECK_GIVES(on_back_async(niceness, NULL), usual);
     CHECK_EQ(niceness(NULL), usual);
 }

@@ -1,6 +1,6 @@
 /* What reads the file system: settings files, and cgroups in mock /proc and /sys folders. */
 #include "harness.h"
-#include "os/cpus.h"
+#include "os/linux/cpus.h"
 #include "settings/settings.h"
 
 #include <ftw.h>

@@ -1,9 +1,9 @@
-# The settings reader and the CPU count, linked without the rest of the runtime.
-SETTINGS_SOURCES := $(wildcard runtime/settings/*.c) runtime/os/cpus.c
+# The settings reader and Linux's CPU count, linked without the rest of the runtime.
 SETTINGS_TESTS := $(call objects,$(filter-out %/fuzz.c,$(wildcard tests/settings/*.c)))
 $(SETTINGS_TESTS): PART_FLAGS = -Iruntime -Itests/support
 
-$(BUILD)/tests/settings: $(SETTINGS_TESTS) $(call objects,$(SETTINGS_SOURCES)) $(HARNESS)
+$(BUILD)/tests/settings: $(SETTINGS_TESTS) $(HARNESS) \
+		$(call objects,$(SETTINGS_SOURCES:runtime/os/posix/%=runtime/os/linux/%))
 	@mkdir -p $(@D)
 	$(LINK) -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc $^ $(INIH_LIBS) $(CUNIT_LIBS) -o $@
 

@@ -10,7 +10,7 @@
 void async__leases_init(struct leases *leases)
 {
     *leases = (struct leases){0};
-    condition_init(&leases->changed);
+    async__timed_wait_init(&leases->changed);
 }
 
 int64_t async__lease_end(const struct engine *engine, int64_t began)
@@ -55,7 +55,7 @@ static void watch_leases(void *context)
         if (run && run->lease_ends <= now)
             recall(engine, run);
         else if (leases->watch_is_wanted)
-            condition_wait(&leases->changed, &engine->lock, leases->watch_wakes_at);
+            async__timed_wait(&leases->changed, &engine->lock, leases->watch_wakes_at);
     }
     engine_unlock(engine);
 }

@@ -53,7 +53,7 @@ struct engine *async__engine_new(async_executor *executor)
         return NULL;
     struct engine *engine = &whole->engine;
     *engine = (struct engine){.executor = executor,
-                              .waker.descriptor = -1,
+                              .waker.buzzer = NO_BUZZER,
                               .calendar = &whole->calendar,
                               .claims = &whole->claims,
                               .health = &whole->health,

@@ -4,7 +4,7 @@ void async__requests_init(struct requests *requests)
 {
     TAILQ_INIT(&requests->waiting[ACCESS_READ]);
     TAILQ_INIT(&requests->waiting[ACCESS_WRITE]);
-    condition_init(&requests->answered);
+    async__timed_wait_init(&requests->answered);
 }
 
 static enum access access_of(const struct request *request)
@@ -44,8 +44,8 @@ int async__request_await(struct engine *engine, struct request *request)
             time_out(engine, request);
             break;
         }
-        condition_wait(&engine->requests->answered, &engine->lock,
-                       request->is_taken ? STORE_NEVER : request->deadline);
+        async__timed_wait(&engine->requests->answered, &engine->lock,
+                          request->is_taken ? STORE_NEVER : request->deadline);
     }
     return request->code;
 }

@@ -22,7 +22,7 @@ static _Thread_local bool is_engine_thread;
 void async__engine_thread_init(struct thread *thread)
 {
     *thread = (struct thread){.state = THREAD_ABSENT};
-    condition_init(&thread->stopped);
+    async__timed_wait_init(&thread->stopped);
 }
 
 static bool listens(const struct engine *engine)
@@ -222,7 +222,7 @@ void async__engine_thread_stop(struct engine *engine)
                      has_unfinished_writes(engine) ? orders->tuning.block_timeout : 0);
         if (time_now() >= deadline)
             break;
-        condition_wait(&engine->thread->stopped, &engine->lock, deadline);
+        async__timed_wait(&engine->thread->stopped, &engine->lock, deadline);
     }
     join_if_ended(engine->thread);
     engine_unlock(engine);

@@ -7,6 +7,8 @@
 #ifndef ASYNCGEN_DURABLE_ENGINE_WAKER_H
 #define ASYNCGEN_DURABLE_ENGINE_WAKER_H
 
+#include "os/buzzer.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -18,7 +20,7 @@ enum waker_state {
 
 struct waker {
     _Atomic enum waker_state state;
-    int descriptor; /* an eventfd while there is a thread, and otherwise -1 */
+    struct buzzer buzzer; /* NO_BUZZER unless there is a thread */
 };
 
 /* Before the thread starts. Returns 0 or an errno value. */

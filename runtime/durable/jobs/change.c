@@ -103,7 +103,7 @@ static void add_id(void *context, const struct call_row *call)
     struct id_list *list = context;
     if (list->count == list->capacity) {
         list->capacity = list->capacity * 2 + 16;
-        list->ids = allocated(reallocarray(list->ids, list->capacity, sizeof *list->ids));
+        list->ids = allocated(realloc(list->ids, list->capacity * sizeof *list->ids));
     }
     list->ids[list->count++] = allocated(strdup(call->id));
 }

@@ -167,11 +167,6 @@ static int compare_words(const void *first, const void *second)
     return strcmp(first, second);
 }
 
-static void keep_word(void *word)
-{
-    (void)word;
-}
-
 static void drop_repeated_operands(struct options *options)
 {
     void *seen = NULL;
@@ -182,7 +177,8 @@ static void drop_repeated_operands(struct options *options)
             options->operands[count++] = word;
     }
     options->operand_count = count;
-    tdestroy(seen, keep_word);
+    for (size_t i = 0; i < count; i++)
+        tdelete(options->operands[i], &seen, compare_words);
 }
 
 static void add_word(struct options *options, const char *word)

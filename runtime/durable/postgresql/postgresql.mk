@@ -1,7 +1,7 @@
 # The PostgreSQL store's schema is compiled in, as the list of its bytes.
 POSTGRESQL_SQL := $(patsubst %,runtime/durable/postgresql/sql/%.sql,\
 	tables transaction keys insert end admit claim turn inspect)
-POSTGRESQL_SCHEMA := $(BUILD)/obj/sql/postgresql_schema.inc
+POSTGRESQL_SCHEMA := $(COMPILED)/obj/sql/postgresql_schema.inc
 
 $(POSTGRESQL_SCHEMA): $(POSTGRESQL_SQL)
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 #include "postgresql/request.h"
 
-#include <endian.h>
+#include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,8 +83,8 @@ static void put_text(struct pg_request *request, int parameter, const char *text
 
 static void put_number(struct pg_request *request, int parameter, int64_t number)
 {
-    uint64_t sent = htobe64((uint64_t)number);
-    put(request, parameter, &sent, sizeof sent);
+    uint32_t sent[] = {htonl((uint32_t)((uint64_t)number >> 32)), htonl((uint32_t)number)};
+    put(request, parameter, sent, sizeof sent);
 }
 
 static void put_flag(struct pg_request *request, int parameter, bool flag)
@@ -125,7 +125,7 @@ static int open_element(struct pg_request *request, int parameter, enum element_
 {
     if (!request->values[parameter]) {
         /* One dimension, which may hold NULL; the type; no elements; the first index is 1. */
-        const uint32_t header[] = {htobe32(1), htobe32(1), htobe32(type), 0, htobe32(1)};
+        const uint32_t header[] = {htonl(1), htonl(1), htonl(type), 0, htonl(1)};
         put(request, parameter, header, sizeof header);
     }
     uint32_t number = UINT32_MAX;
@@ -133,7 +133,7 @@ static int open_element(struct pg_request *request, int parameter, enum element_
     if (!request->fault) {
         char *count = request->values[parameter] + ARRAY_COUNT_AT;
         memcpy(&number, count, sizeof number);
-        number = htobe32(be32toh(number) + 1);
+        number = htonl(ntohl(number) + 1);
         memcpy(count, &number, sizeof number);
         request->items++;
     }
@@ -142,7 +142,7 @@ static int open_element(struct pg_request *request, int parameter, enum element_
 
 static void close_element(struct pg_request *request, int parameter, int start)
 {
-    uint32_t length = htobe32((uint32_t)(request->lengths[parameter] - start));
+    uint32_t length = htonl((uint32_t)(request->lengths[parameter] - start));
     if (!request->fault)
         memcpy(request->values[parameter] + start - sizeof length, &length, sizeof length);
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/random.h>
+#include <unistd.h>
 
 /* The parameters of asyncgen.turn, after those for new calls. */
 enum {
@@ -261,8 +262,8 @@ static void read_bookmark(struct pg_store *store, struct pg_array numbers)
 enum store_status async__pg_turn(struct store *base, struct turn *turn, struct async_reason *reason)
 {
     struct pg_store *store = pg_store_of(base);
-    if (!store->client && getrandom(&store->client, sizeof store->client, 0) < 0)
-        return async__store_fail(STORE_UNUSABLE, reason, "getrandom: %s", strerror(errno));
+    if (!store->client && getentropy(&store->client, sizeof store->client) != 0)
+        return async__store_fail(STORE_UNUSABLE, reason, "getentropy: %s", strerror(errno));
     struct pg_request request = {0};
     struct pg_reply reply = {0};
     put_turn(&request, store, turn);

@@ -1,12 +1,13 @@
 #include "sqlite/bell.h"
 
+#include "os/file_locks.h"
 #include "store/store.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
+#include <limits.h>
+#include <stdio.h>
 #include <sys/file.h>
-#include <sys/inotify.h>
 #include <unistd.h>
 
 enum {
@@ -21,58 +22,55 @@ bool async__sqlite_bell_is_at(const struct bell *bell, const char *path)
            status.st_dev == bell->status.st_dev;
 }
 
-static int create(const char *path, const char *database)
+/* Returns -1 with errno. */
+static int open_or_create(const char *path, const char *database)
 {
     struct stat like;
     int file = open(path, OPEN_FLAGS | O_CREAT | O_EXCL, 0600);
-    if (file >= 0 && stat(database, &like) == 0) {
+    if (file < 0)
+        return errno == EEXIST ? open(path, OPEN_FLAGS) : -1;
+    if (stat(database, &like) == 0) {
         (void)fchmod(file, (like.st_mode & 0666) | 0600);
         (void)!fchown(file, geteuid() == 0 ? like.st_uid : (uid_t)-1, like.st_gid);
     }
     return file;
 }
 
-/* If the user has no inotify instance or watch left, the store's poll finds the calls. */
-static void watch(struct bell *bell, const char *path)
+static void close_files(const struct bell *bell)
 {
-    if (bell->watcher < 0)
-        bell->watcher = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    else
-        inotify_rm_watch(bell->watcher, bell->watch);
-    bell->watch = inotify_add_watch(bell->watcher, path, IN_ATTRIB | IN_MODIFY | IN_MOVE_SELF);
+    if (bell->file >= 0) {
+        close(bell->file);
+        close(bell->turnstile);
+    }
 }
 
 int async__sqlite_bell_open(struct bell *bell, const char *path, const char *database, bool watches)
 {
-    int file = create(path, database);
-    if (file < 0 && errno == EEXIST)
-        file = open(path, OPEN_FLAGS);
-    if (file < 0)
-        return errno;
-    if (bell->file >= 0)
-        close(bell->file);
+    char turnstile_path[PATH_MAX];
+    if ((size_t)snprintf(turnstile_path, sizeof turnstile_path, "%s%s", path,
+                         async__turnstile_suffix) >= sizeof turnstile_path)
+        return ENAMETOOLONG;
+    int file = open_or_create(path, database);
+    int turnstile = file < 0 ? -1 : open_or_create(turnstile_path, database);
+    if (turnstile < 0) {
+        int error = errno;
+        if (file >= 0)
+            close(file);
+        return error;
+    }
+    close_files(bell);
     bell->file = file;
+    bell->turnstile = turnstile;
     if (watches)
-        watch(bell, path);
+        async__file_watch_start(&bell->watch, path);
     return fstat(file, &bell->status) == 0 ? 0 : errno;
 }
 
 void async__sqlite_bell_close(struct bell *bell)
 {
-    if (bell->file >= 0)
-        close(bell->file);
-    if (bell->watcher >= 0)
-        close(bell->watcher);
+    close_files(bell);
+    async__file_watch_end(&bell->watch);
     *bell = CLOSED_BELL;
-}
-
-static int set_turnstile(const struct bell *bell, short type)
-{
-    struct flock first_byte = {.l_type = type, .l_whence = SEEK_SET, .l_len = 1};
-    while (fcntl(bell->file, F_OFD_SETLKW, &first_byte) != 0)
-        if (errno != EINTR)
-            return errno;
-    return 0;
 }
 
 /*
@@ -81,10 +79,12 @@ static int set_turnstile(const struct bell *bell, short type)
  */
 int async__sqlite_bell_lock(const struct bell *bell)
 {
-    int error = set_turnstile(bell, F_WRLCK);
+    int error = EINTR;
+    while (error == EINTR)
+        error = async__turnstile_set(bell->turnstile, true);
     while (!error && flock(bell->file, LOCK_EX) != 0)
         error = errno == EINTR ? 0 : errno;
-    set_turnstile(bell, F_UNLCK);
+    async__turnstile_set(bell->turnstile, false);
     return error;
 }
 
@@ -95,19 +95,8 @@ void async__sqlite_bell_unlock(const struct bell *bell)
 
 static unsigned drain(const struct bell *bell)
 {
-    /* The events of a watched file have no names, so all have one size. */
-    char events[64 * sizeof(struct inotify_event)];
-    unsigned news = 0;
-    ssize_t length = sizeof events;
-    while (bell->watcher >= 0 && length == sizeof events) {
-        length = read(bell->watcher, events, sizeof events);
-        for (ssize_t at = 0; at < length; at += (ssize_t)sizeof(struct inotify_event)) {
-            struct inotify_event event;
-            memcpy(&event, events + at, sizeof event);
-            news |= event.mask == IN_MODIFY ? NEWS_OF_ENDS : ALL_NEWS;
-        }
-    }
-    return news;
+    unsigned changes = async__file_watch_take(&bell->watch);
+    return changes & FILE_TOUCHED ? ALL_NEWS : changes ? NEWS_OF_ENDS : 0;
 }
 
 void async__sqlite_bell_ring(struct bell *bell, unsigned news)

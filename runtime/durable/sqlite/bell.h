@@ -7,16 +7,18 @@
 #ifndef ASYNCGEN_DURABLE_SQLITE_BELL_H
 #define ASYNCGEN_DURABLE_SQLITE_BELL_H
 
+#include "os/file_watch.h"
+
 #include <stdbool.h>
 #include <sys/stat.h>
 
 struct bell {
-    int file, watcher; /* descriptors, or -1 */
-    int watch;
+    int file, turnstile; /* descriptors, or -1 */
+    struct file_watch watch;
     struct stat status; /* of `file` */
-    unsigned news;      /* that has been read from `watcher` and not yet taken */
+    unsigned news;      /* that has been read from `watch` and not yet taken */
 };
-#define CLOSED_BELL ((struct bell){.file = -1, .watcher = -1, .watch = -1})
+#define CLOSED_BELL ((struct bell){.file = -1, .turnstile = -1, .watch = NO_FILE_WATCH})
 
 /* Whether it is open, and has been neither deleted nor replaced. */
 bool async__sqlite_bell_is_at(const struct bell *bell, const char *path);

@@ -45,6 +45,7 @@ static bool open_second(struct checkpointer *checkpointer)
     }
     sqlite3_db_config(checkpointer->second, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     sqlite3_busy_timeout(checkpointer->second, BUSY_MILLISECONDS);
+    sqlite3_exec(checkpointer->second, "PRAGMA fullfsync = ON", NULL, NULL, NULL);
     return true;
 }
 

@@ -152,8 +152,10 @@ static void open_file(struct sqlite_store *store, bool to_write)
     /* A statement is then never prepared again because of the values that are bound to it. */
     sqlite3_db_config(session->db, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
     async__sqlite_checkpointer_start(&store->checkpointer, session->db);
-    async__sqlite_script(session, "PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;"
-                                  "PRAGMA journal_size_limit = 16777216");
+    /* On macOS, fsync alone leaves a commit in the drive's cache. */
+    async__sqlite_script(
+        session, "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY;"
+                 "PRAGMA journal_size_limit = 16777216");
 }
 
 static bool gives_wal(struct session *session, const char *pragma)

@@ -1,5 +1,7 @@
 #include "sqlite/guard.h"
 
+#include "os/file_locks.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -15,9 +17,9 @@ struct guard {
 };
 
 /* SQLite's file format fixes these: the database's SHARED range, and the WAL index's DMS byte. */
-static const struct flock read_locks[] = {
-    [GUARD_DATABASE] = {.l_type = F_RDLCK, .l_start = 0x40000002, .l_len = 510},
-    [GUARD_WAL_INDEX] = {.l_type = F_RDLCK, .l_start = 128, .l_len = 1}};
+static const struct {
+    off_t start, length;
+} read_locks[] = {[GUARD_DATABASE] = {0x40000002, 510}, [GUARD_WAL_INDEX] = {128, 1}};
 
 /* It is only taken with a store's mutex, so a fork never finds it locked. */
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -49,21 +51,21 @@ struct guard *async__sqlite_guard(const char *path, enum guarded_file kind)
 {
     pthread_mutex_lock(&mutex);
     struct guard *guard = find_or_open(path);
-    if (guard && fcntl(guard->file, F_OFD_SETLK, &read_locks[kind]) == 0)
+    int error = guard ? async__lasting_lock_take(guard->file, read_locks[kind].start,
+                                                 read_locks[kind].length)
+                      : errno;
+    if (guard && !error)
         guard->holders++;
-    else
-        guard = NULL;
-    int error = errno;
     pthread_mutex_unlock(&mutex);
     errno = error;
-    return guard;
+    return error ? NULL : guard;
 }
 
 void async__sqlite_unguard(struct guard *guard)
 {
     pthread_mutex_lock(&mutex);
     if (guard && --guard->holders == 0)
-        (void)fcntl(guard->file, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+        async__lasting_lock_drop(guard->file);
     pthread_mutex_unlock(&mutex);
 }
 

@@ -42,12 +42,13 @@ static struct store *make(const char *address, struct store_options options,
         async__store_fail(STORE_UNUSABLE, reason, "out of memory");
         return NULL;
     }
-    *store = (struct sqlite_store){
-        .base = {.kind = &async__sqlite_store, .name = name, .poll_interval = 1000000},
-        .may_create = options.may_create,
-        .wants_news = options.executor != NULL,
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .bell = CLOSED_BELL};
+    *store = (struct sqlite_store){.base = {.kind = &async__sqlite_store,
+                                            .name = name,
+                                            .poll_interval = async__file_poll_interval},
+                                   .may_create = options.may_create,
+                                   .wants_news = options.executor != NULL,
+                                   .mutex = PTHREAD_MUTEX_INITIALIZER,
+                                   .bell = CLOSED_BELL};
     return &store->base;
 }
 
@@ -94,7 +95,7 @@ static enum store_status take_turn(struct store *store, struct turn *turn,
 
 static int descriptor(struct store *store)
 {
-    return ((struct sqlite_store *)store)->bell.watcher;
+    return ((struct sqlite_store *)store)->bell.watch.descriptor;
 }
 
 static unsigned news(struct store *store)

@@ -1,6 +1,8 @@
 /* The stores and the connection that a test has open, and the ways to read a store. */
 #include "fixture.h"
 
+#include "back_end.h"
+
 #include <poll.h>
 
 struct async_reason reason;
@@ -196,6 +198,8 @@ uint64_t change(enum store_change kind, struct call_filter filter)
 
 void await_news(struct store *on, unsigned wanted)
 {
+    if (strcmp(on->kind->name, "sqlite") == 0)
+        NEEDS_LINUX("inotify");
     for (unsigned news = on->kind->news(on); (news & wanted) != wanted; news |= on->kind->news(on))
         CHECK_EQ(poll(&(struct pollfd){on->kind->descriptor(on), POLLIN, 0}, 1, -1), 1);
 }

@@ -1,6 +1,8 @@
 /* The store's files: creating them, finding them, and losing them. */
 #include "files.h"
 
+#include "back_end.h"
+
 #include "capture.h"
 #include "require.h"
 #include "scratch.h"
@@ -105,6 +107,7 @@ TEST(a_symbolic_link_leads_to_the_same_bell)
 
 TEST(a_store_does_not_hear_itself_but_hears_touch)
 {
+    NEEDS_LINUX("inotify");
     ADD(1);
     int descriptor = store()->kind->descriptor(store());
     CHECK_EQ(poll(&(struct pollfd){descriptor, POLLIN, 0}, 1, 0), 0);
@@ -117,6 +120,7 @@ TEST(a_store_does_not_hear_itself_but_hears_touch)
 
 TEST(an_end_alone_does_not_wake_the_workers)
 {
+    NEEDS_LINUX("inotify");
     ADD(1);
     take_turn(other_store(), (struct turn){0});
     WORK(.wanted = 1);

@@ -1,6 +1,7 @@
 /* Sharing the file: with other writers, other programs, children, and careless code. */
 #include "files.h"
 
+#include "back_end.h"
 #include "require.h"
 #include "sqlite/connection.h"
 
@@ -10,13 +11,13 @@
 #include <sys/file.h>
 #include <sys/wait.h>
 
-static bool bell_is_free(void)
+static bool is_free(const char *suffix)
 {
-    int bell = open(store_file("-bell"), O_RDONLY);
+    int bell = open(store_file(suffix), O_RDONLY);
     REQUIRE(bell >= 0);
-    bool is_free = flock(bell, LOCK_EX | LOCK_NB) == 0;
+    bool was_free = flock(bell, LOCK_EX | LOCK_NB) == 0;
     close(bell);
-    return is_free;
+    return was_free;
 }
 
 static bool is_locked(int file, off_t byte)
@@ -31,7 +32,7 @@ static void await_waiter(void)
 {
     int bell = open(store_file("-bell"), O_RDONLY);
     REQUIRE(bell >= 0);
-    AWAIT(is_locked(bell, 0));
+    AWAIT(back_end_is_posix() ? !is_free("-bell-next") : is_locked(bell, 0));
     close(bell);
 }
 
@@ -47,11 +48,11 @@ TEST(another_programs_lock_makes_writers_busy_but_not_readers)
     ADD(1);
     SQL("BEGIN IMMEDIATE");
     CHECK_EQ(store()->kind->begin(store(), &reason), STORE_BUSY);
-    CHECK(bell_is_free());
+    CHECK(is_free("-bell"));
     CHECK_TEXT(LIST(0), "1");
     SQL("COMMIT");
     CHECK_EQ(other_store()->kind->begin(other_store(), &reason), STORE_OK);
-    CHECK(!bell_is_free());
+    CHECK(!is_free("-bell"));
     store()->kind->disconnect(store());
     CHECK(look(1).state == CALL_READY && counted(CALL_READY) == 1);
     CHECK_TEXT(LIST(0), "1");
@@ -125,6 +126,7 @@ static void insert_with_shell(unsigned number)
 
 TEST(a_stray_close_loses_no_commit)
 {
+    NEEDS_LINUX("open file description locks");
     ADD(1);
     take_turn(other_store(), (struct turn){0});
     other_store()->kind->disconnect(other_store());
@@ -194,7 +196,7 @@ TEST(a_fork_may_come_between_begin_and_turn_or_while_a_writer_waits)
     fork_briefly();
     CHECK(!((struct sqlite_store *)store())->session.db);
     CHECK(status_of(store_file("-wal")).st_size > 0);
-    CHECK(!bell_is_free());
+    CHECK(!is_free("-bell"));
     CHECK_EQ(finish_turn(store(), 2), STORE_OK);
     join_writer(&writer);
     CHECK_TEXT(LIST(0), "1 2 3");
@@ -227,9 +229,9 @@ TEST(a_killed_parents_lock_does_not_live_on_in_its_child)
     }
     close(ready[1]);
     CHECK_EQ(read(ready[0], &byte, 1), 1);
-    CHECK(!bell_is_free());
+    CHECK(!is_free("-bell"));
     CHECK(kill(parent, SIGKILL) == 0 && waitpid(parent, NULL, 0) == parent);
-    CHECK(bell_is_free());
+    CHECK(is_free("-bell"));
     close(alive[0]);
     close(alive[1]);
     close(ready[0]);

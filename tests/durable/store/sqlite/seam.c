@@ -64,7 +64,7 @@ const char *store_file(const char *suffix)
 
 void seam_empty(void)
 {
-    static const char *const suffixes[] = {"", "-wal", "-shm", "-bell"};
+    static const char *const suffixes[] = {"", "-wal", "-shm", "-bell", "-bell-next"};
     for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++)
         unlink(store_file(suffixes[i]));
     empty_folder();

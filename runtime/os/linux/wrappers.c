@@ -1,12 +1,12 @@
 /*
- * Stands between the program and the C library's exit, so that the drain comes first: see exit.h.
- * A return from main is caught by way of __libc_start_main, which is what calls main.
+ * Stands between the program and the C library's exit, so that the drain comes first: see
+ * api/exit.h. A return from main is caught by way of __libc_start_main, which is what calls main.
  *
  * The shared library defines the two symbols themselves, and passes on to the next definition. The
  * static library cannot, since in a static program there would be no next one. It relies on the
  * linker's --wrap option, which pkg-config --static gives.
  */
-#include "api/exit.h"
+#include "os/linux/intercept.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "os/scheduling.h"
+#include "os/linux/scheduling.h"
 
-#include "os/cpus.h"
 #include "os/fork.h"
+#include "os/linux/cpus.h"
 #include "os/thread.h"
 
 #include <errno.h>

@@ -1,5 +1,7 @@
+/* What /proc says. All but one of these take no lock and allocate nothing. */
 #include "os/proc.h"
 
+#include "os/linux/time64.h"
 #include "os/uncancellable.h"
 
 #include <dirent.h>
@@ -10,9 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     TEXT_SIZE = 256
@@ -37,7 +36,8 @@ static char *futex_arguments(int id, char text[TEXT_SIZE])
     char *rest;
     (void)snprintf(text, TEXT_SIZE, "/proc/self/task/%d/syscall", id);
     read_start(text);
-    return strtol(text, &rest, 10) == SYS_futex ? rest : NULL;
+    long call = strtol(text, &rest, 10);
+    return call == SYS_futex || call == CALL_FUTEX ? rest : NULL;
 }
 
 /* Replaces the path of a `stat` file with its text. Returns the letter for the state, or 0. */
@@ -100,13 +100,6 @@ bool async__thread_waits_for_lock(int id)
         arguments[i] = (uintptr_t)strtoull(rest, &rest, 16);
     /* glibc's pthread_join waits on a futex too, but not on a private one. */
     return arguments[OPERATION] & PRIVATE_FLAG && arguments[TIMEOUT] == 0;
-}
-
-bool async__process_has_one_thread(void)
-{
-    /* A folder has two links of its own, and one for each folder in it. */
-    struct stat tasks;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
 }
 
 bool async__process_has_ended(int id)

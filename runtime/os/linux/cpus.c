@@ -1,5 +1,5 @@
 /* The formats are those of proc(5), cgroups(7) and the kernel's CFS bandwidth control. */
-#include "cpus.h"
+#include "os/linux/cpus.h"
 
 #include <limits.h>
 #include <sched.h>

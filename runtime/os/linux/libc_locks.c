@@ -3,27 +3,23 @@
 #include <stdio.h>
 
 #ifdef __GLIBC__
+#include "os/clock.h"
 #include "os/machine.h"
+#include "os/park.h"
 
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <pthread.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum {
     FREE,
     LOCKED,
     CONTENDED
 };
-/* From the kernel's ABI. */
-enum {
-    FUTEX_WAIT_PRIVATE = 128,
-    FUTEX_WAKE_PRIVATE = 128 | 1
-};
 
 struct libc_lock {
-    atomic_int state, depth;
+    _Atomic uint32_t state; /* a private futex */
+    atomic_int depth;
     _Atomic pthread_t owner;
 };
 
@@ -58,7 +54,7 @@ __attribute__((no_sanitize("thread"))) static void search_memory(struct search *
         struct libc_lock *lock = (struct libc_lock *)at; /* NOLINT(performance-no-int-to-ptr) */
         if (*(const volatile pthread_t *)&lock->owner != self || atomic_load(&lock->depth) != 1)
             continue;
-        int state = atomic_load(&lock->state);
+        uint32_t state = atomic_load(&lock->state);
         if (state == LOCKED || state == CONTENDED) {
             search->found = lock;
             search->matches++;
@@ -102,7 +98,7 @@ struct libc_lock *async__exit_lock_release(void)
     atomic_store(&lock->depth, 0);
     atomic_store(&lock->owner, 0);
     if (atomic_exchange(&lock->state, FREE) == CONTENDED)
-        syscall(SYS_futex, &lock->state, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+        async__unpark(&lock->state);
     return lock;
 }
 
@@ -111,7 +107,7 @@ void async__exit_lock_retake(struct libc_lock *lock)
     if (!lock)
         return;
     while (atomic_exchange(&lock->state, CONTENDED) != FREE)
-        syscall(SYS_futex, &lock->state, FUTEX_WAIT_PRIVATE, CONTENDED, NULL, NULL, 0);
+        async__park(&lock->state, CONTENDED, NEVER);
     atomic_store(&lock->owner, pthread_self());
     atomic_store(&lock->depth, 1);
 }

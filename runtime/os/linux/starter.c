@@ -1,7 +1,13 @@
+/*
+ * Usually the thread that asks has that scheduling, and creates the new one itself. Otherwise the
+ * new thread restores its own. But without privilege a thread can never raise its priority again.
+ * So an unprivileged process keeps one idle thread, the starter, which has the usual scheduling and
+ * creates threads for those that do not.
+ */
 #include "os/starter.h"
 
 #include "os/fork.h"
-#include "os/scheduling.h"
+#include "os/linux/scheduling.h"
 #include "os/sleep.h"
 
 enum {

@@ -1,10 +1,10 @@
 #include "os/barrier.h"
 
 #include "os/fork.h"
-#include "os/proc.h"
 #include "os/sleep.h"
 #include "os/starter.h"
 
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 /* From the kernel's ABI; musl ships no linux/membarrier.h. */
@@ -37,9 +37,16 @@ static void *register_in_background(void *unused)
     return unused;
 }
 
+static bool has_one_thread(void)
+{
+    /* A folder has two links of its own, and one for each folder in it. */
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == 3;
+}
+
 void async__barrier_prepare_if_quick(void)
 {
-    if (atomic_load(&state) == BARRIER_UNPREPARED && async__process_has_one_thread())
+    if (atomic_load(&state) == BARRIER_UNPREPARED && has_one_thread())
         register_process();
 }
 

@@ -1,0 +1,37 @@
+/* The monotonic clock, in microseconds. */
+#ifndef ASYNCGEN_DURABLE_OS_MICROS_H
+#define ASYNCGEN_DURABLE_OS_MICROS_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define MILLISECOND INT64_C(1000)
+#define SECOND INT64_C(1000000)
+
+static inline int64_t time_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * SECOND + time.tv_nsec / 1000;
+}
+
+static inline int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t most(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+/* No wait is longer, so that each fits a time_t of 32 bits. Whoever waits then waits again. */
+#define LONGEST_WAIT (3600 * SECOND)
+
+static inline struct timespec timespec_of(int64_t time)
+{
+    return (struct timespec){.tv_sec = (time_t)(time / SECOND),
+                             .tv_nsec = (long)(time % SECOND * 1000)};
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* Condition variables that go by the monotonic clock. */
+#ifndef ASYNCGEN_DURABLE_OS_TIMED_WAIT_H
+#define ASYNCGEN_DURABLE_OS_TIMED_WAIT_H
+
+#include "os/micros.h"
+
+#include <pthread.h>
+
+void async__timed_wait_init(pthread_cond_t *condition);
+/* It may return early, and does after LONGEST_WAIT. */
+void async__timed_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t until);
+
+#endif
