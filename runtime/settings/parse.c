@@ -1,9 +1,13 @@
 /*
- * A settings file's text, into drafts. inih splits keys from values, and is fed by a line reader
- * that keeps from it what it would silently misread: indentation (a continued value), long lines
- * (split in two), trailing '#' comments (kept in the value) and headings (cut short, and never
- * reported if the section is empty). Its option variables belong to the host, and are left alone.
- * A store's address may be longer than inih's buffer, so that one key is split from its value here.
+ * Reads a settings file's text into drafts. inih splits keys from values, but it would silently
+ * misread some lines, so feed_inih deals with these before inih sees them:
+ *
+ * - Indentation, which inih takes for the continuation of a value.
+ * - A long line, which it splits in two. A store's address may be that long, so it is read here.
+ * - A '#' comment after a value, which it keeps in the value.
+ * - A heading, which it cuts short, and never reports if the section is empty.
+ *
+ * inih's option variables are left alone, because the program may be using inih too.
  */
 #include "layers.h"
 
@@ -32,7 +36,7 @@ static struct draft *section_draft(const struct parser *parser)
     return parser->state == IN_SECTION ? &parser->drafts->items[parser->section] : NULL;
 }
 
-static void spoil(struct draft *draft)
+static void mark_broken(struct draft *draft)
 {
     if (draft)
         draft->broken = true;
@@ -80,7 +84,7 @@ static void open_section(struct parser *parser, struct span line)
         async__report(drafts->report, parser->place,
                       "duplicate section: [%s] already began at line %u", draft->name,
                       draft->section_line);
-        spoil(draft);
+        mark_broken(draft);
         return;
     }
     draft->section_source = drafts->source;
@@ -126,7 +130,7 @@ static void take_store_line(struct parser *parser, struct span line, struct span
     async__report(parser->drafts->report, parser->place,
                   "store: a '#' or ';' after a space begins a comment, which seems to cut the "
                   "value short; if it is a comment, put a space after that sign as well");
-    spoil(section_draft(parser));
+    mark_broken(section_draft(parser));
 }
 
 static char *feed_inih(char *buffer, int size, void *context)
@@ -136,7 +140,7 @@ static char *feed_inih(char *buffer, int size, void *context)
     if (parser->awaited.length) {
         async__report(report, parser->place, "expected 'key = value', not '%.*s'",
                       SPAN_SHOWN(parser->awaited));
-        spoil(section_draft(parser));
+        mark_broken(section_draft(parser));
         parser->awaited.length = 0;
     }
     size_t limit = size > SETTINGS_MAX_LINE + 2 ? SETTINGS_MAX_LINE : (size_t)size - 2;
@@ -157,7 +161,7 @@ static char *feed_inih(char *buffer, int size, void *context)
         } else if (line.length > limit) {
             async__report(report, parser->place,
                           "the line is longer than %zu bytes, not counting a comment", limit);
-            spoil(section_draft(parser));
+            mark_broken(section_draft(parser));
         } else {
             parser->awaited = line;
             snprintf(buffer, (size_t)size, "%.*s\n", (int)line.length, line.at);
@@ -194,7 +198,7 @@ static void set_key(struct parser *parser, struct draft *draft, const struct key
     if (unquote(parser, key->name, &value))
         async__draft_set(parser->drafts, draft, key, value, parser->place);
     else
-        spoil(draft);
+        mark_broken(draft);
 }
 
 static void set_policy(struct parser *parser, struct policy_draft *draft, const char *owner,
@@ -213,7 +217,7 @@ static void take_spring_property(struct parser *parser, struct span name, struct
         set_key(parser, draft, key, value);
     } else {
         async__report_unknown_property(parser->drafts->report, parser->place, name);
-        spoil(draft);
+        mark_broken(draft);
     }
 }
 
@@ -231,7 +235,7 @@ static void take_for_executor(struct parser *parser, struct draft *draft, struct
         set_policy(parser, &draft->policy, draft->name, field, value);
     } else {
         async__report_unknown_key(parser->drafts->report, parser->place, name, NULL);
-        spoil(draft);
+        mark_broken(draft);
     }
 }
 
@@ -311,7 +315,7 @@ void async__read_ini(struct drafts *drafts, const struct settings_source *source
                       "'spring.task.execution.pool.core-size = 8'");
     else if (ini_parse_stream(feed_inih, &parser, take_pair, &parser) < 0)
         async__report_no_memory(drafts->report, parser.place);
-    else if (parser.awaited.length) /* the host told inih to stop at the first error */
+    else if (parser.awaited.length) /* the program told inih to stop at the first error */
         async__report(drafts->report, parser.place, "expected 'key = value'");
     async__functions_bind(&drafts->functions, drafts->source);
 }
