@@ -1,8 +1,8 @@
 #include "compilations.h"
 
+#include "base/path.h"
 #include "base/report.h"
 #include "flags/flag.h"
-#include "model/model.h"
 #include "read/database.h"
 
 #include <fnmatch.h>

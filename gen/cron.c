@@ -36,9 +36,6 @@ static void print_firing(int64_t instant)
 
 int cron_command(const struct options *options)
 {
-    if (options->output || options->depfile || options->settings || options->stubs_only ||
-        options->stamp || options->database || options->arguments.count)
-        return usage_error("cron takes no options but --after and --count");
     if (options->files.count != 1)
         return usage_error("cron takes one expression, in quotes, as in '0 30 2 * * MON-FRI'");
     int64_t instant = time(NULL), count = DEFAULT_COUNT;

@@ -1,6 +1,7 @@
 /* The main command, which writes the generated files. */
 #include "commands.h"
 
+#include "base/path.h"
 #include "compilations.h"
 #include "flags/flag.h"
 #include "inputs.h"
@@ -38,7 +39,7 @@ static const char *real_folder(const char *path)
 static const char *include_name(const char *path, struct list flags)
 {
     const char *name = base_name(path);
-    const char *home = real_folder(format("%.*s.", (int)(name - path), path));
+    const char *home = real_folder(format("%s.", folder_part(path)));
     const char *shortest = NULL;
     for (size_t i = 0; home && i < flags.count; i++) {
         const struct flag *flag = flags.items[i];

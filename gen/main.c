@@ -37,34 +37,43 @@ static const char help[] =
     "  settings  print the effective settings, with the environment's applied\n"
     "  cron      print when an expression next fires: seconds since 1970, then local time\n";
 
+/* The first is the one that runs if the command line names none. */
+static const struct subcommand {
+    const char *name;
+    int (*run)(const struct options *options);
+    const char *help;
+    const char *options; /* those that it takes, each followed by a space */
+} subcommands[] = {
+    {"generating", generate_command, help,
+     "--output --settings --depfile --stamp --database --objects --stubs-only --submit-only -- "},
+    {"list", list_command, help, "--settings --stubs-only -- "},
+    {"check", check_command, check_help, "--werror --settings --database --objects -- "},
+    {"settings", settings_command, help, ""},
+    {"cron", cron_command, help, "--after --count "},
+};
+
 static int dispatch(int argc, char **argv)
 {
-    const char *word = argc > 1 ? argv[1] : "";
-    int (*command)(const struct options *) = generate_command;
-    if (strcmp(word, "list") == 0)
-        command = list_command;
-    else if (strcmp(word, "check") == 0)
-        command = check_command;
-    else if (strcmp(word, "settings") == 0)
-        command = settings_command;
-    else if (strcmp(word, "cron") == 0)
-        command = cron_command;
+    const struct subcommand *command = subcommands;
+    for (size_t i = 1; argc > 1 && i < COUNT_OF(subcommands); i++)
+        if (strcmp(argv[1], subcommands[i].name) == 0)
+            command = &subcommands[i];
 
     struct options options = {0};
-    int skipped = command != generate_command;
+    int skipped = command != subcommands;
     if (!options_parse(argc - skipped, argv + skipped, &options))
         return EXIT_USAGE;
-    if (options.werror && command != check_command)
-        return usage_error("only check takes --werror");
-    if (options.submit_only && command != generate_command)
-        return usage_error(format("%s does not take --submit-only", word));
-    if ((options.after || options.count) && command != cron_command)
-        return usage_error("only cron takes --after and --count");
-    if (!options.help && !options.version)
-        return command(&options);
-    const char *text = command == check_command ? check_help : help;
-    (void)fputs(options.help ? text : "asyncgen " ASYNC_VERSION "\n", stdout);
-    return EXIT_SUCCESS;
+    if (options.help || options.version) {
+        (void)fputs(options.help ? command->help : "asyncgen " ASYNC_VERSION "\n", stdout);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < options.given.count; i++) {
+        const char *name = options.given.items[i];
+        if (!strstr(command->options, format("--%s ", name)))
+            return usage_error(format("%s does not take %s", command->name,
+                                      *name ? format("--%s", name) : "compiler flags"));
+    }
+    return command->run(&options);
 }
 
 int main(int argc, char **argv)

@@ -92,6 +92,8 @@ bool options_parse(int argc, char **argv, struct options *options)
         own++;
     for (int i = own + 1; i < argc; i++)
         list_add(&options->arguments, argv[i]);
+    if (options->arguments.count)
+        list_add(&options->given, "");
 
     for (;;) {
         const char *typed = argv[optind];
@@ -100,5 +102,8 @@ bool options_parse(int argc, char **argv, struct options *options)
             return !options->objects || options->database || refuse("--objects needs --database");
         if (!take_option(option, typed, options))
             return false;
+        for (const struct option *entry = known; entry->name; entry++)
+            if (entry->val == option)
+                list_add(&options->given, (void *)entry->name);
     }
 }

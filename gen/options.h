@@ -14,6 +14,7 @@ struct options {
     const char *output, *settings, *depfile, *stamp, *database, *objects; /* NULL if not given */
     const char *after, *count;                                            /* likewise */
     bool stubs_only, submit_only, werror, help, version;
+    struct list given;     /* of the options' long names, such as "output", and "" for -- */
     struct list files;     /* of paths */
     struct list arguments; /* the compiler's, after -- */
 };

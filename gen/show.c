@@ -70,8 +70,6 @@ int list_command(const struct options *options)
 {
     if (!options->files.count)
         return usage_error("no header is named");
-    if (options->output || options->depfile || options->stamp || options->database)
-        return usage_error("list takes no options but --settings and --stubs-only");
     struct compilations compilations;
     if (!compilations_read(options, &compilations))
         return EXIT_FAILURE;
@@ -96,9 +94,8 @@ int list_command(const struct options *options)
 
 int settings_command(const struct options *options)
 {
-    if (options->files.count != 1 || options->output || options->depfile || options->settings ||
-        options->stubs_only || options->stamp || options->database || options->arguments.count)
-        return usage_error("settings takes one file and nothing else");
+    if (options->files.count != 1)
+        return usage_error("settings takes one file");
 
     struct loaded_settings settings;
     if (!load_settings(options->files.items[0], environ, &settings))

@@ -1,8 +1,13 @@
 #include "base/file.h"
 
 #include "base/memory.h"
+#include "base/report.h"
 
+#include <errno.h>
 #include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 const char *read_text(const char *path, size_t *length)
 {
@@ -17,4 +22,17 @@ const char *read_text(const char *path, size_t *length)
         *length = text.length;
     bool is_read = !ferror(in);
     return fclose(in) == 0 && is_read ? text_string(&text) : NULL;
+}
+
+bool check_readable(const char *path)
+{
+    struct stat status;
+    const char *cause = NULL;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        cause = strerror(errno);
+    else if (!S_ISREG(status.st_mode))
+        cause = "not a regular file";
+    if (cause)
+        report_error(IN_FILE(path), "cannot read it: %s", cause);
+    return !cause;
 }

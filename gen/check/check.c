@@ -1,5 +1,6 @@
 #include "check/check.h"
 
+#include "base/file.h"
 #include "check/findings.h"
 #include "compilations.h"
 #include "flags/flag.h"
@@ -12,7 +13,6 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 const char check_help[] =
@@ -32,19 +32,6 @@ const char check_help[] =
     "\n"
     "A source that cannot be read or does not compile is always an error.\n";
 
-static bool is_readable(const char *path)
-{
-    struct stat status;
-    const char *cause = NULL;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        cause = strerror(errno);
-    else if (!S_ISREG(status.st_mode))
-        cause = "not a regular file";
-    if (cause)
-        report_error(IN_FILE(path), "cannot read it: %s", cause);
-    return !cause;
-}
-
 /* False if the build has not made the source yet. It leaves the working folder changed. */
 static bool add_command(struct program *program, struct command *command, struct list more_flags)
 {
@@ -53,7 +40,7 @@ static bool add_command(struct program *program, struct command *command, struct
         report_note(IN_FILE(path), "not checked, because it does not exist");
         return false;
     }
-    if (!is_readable(path))
+    if (!check_readable(path))
         return true;
     if (chdir(command->directory) != 0) {
         report_error(IN_FILE(command->directory), "cannot enter it: %s", strerror(errno));
@@ -62,8 +49,7 @@ static bool add_command(struct program *program, struct command *command, struct
     unsigned errors_before = report_error_count();
     struct list response_files = {0};
     struct list flags = flags_parse(command->arguments, &response_files);
-    for (size_t i = 0; i < more_flags.count; i++)
-        list_add(&flags, more_flags.items[i]);
+    list_add_all(&flags, more_flags);
     program_add_source(program, command->source, filter_flags(flags, command->source));
     if (report_error_count() != errors_before)
         report_note(IN_FILE(command->directory), "%s is compiled in this folder", command->source);
@@ -123,9 +109,6 @@ int check_command(const struct options *options)
 {
     if (!options->files.count)
         return usage_error("check needs a source, or " DATABASE_NAME);
-    if (options->output || options->depfile || options->stamp || options->stubs_only)
-        return usage_error(
-            "check takes no options but --werror, --settings, --database and --objects");
     struct compilations compilations;
     if (!compilations_read(options, &compilations))
         return EXIT_FAILURE;
@@ -136,7 +119,7 @@ int check_command(const struct options *options)
     for (size_t i = 0; i < options->files.count; i++) {
         const char *path = options->files.items[i];
         struct list flags;
-        if (!is_readable(path))
+        if (!check_readable(path))
             continue;
         if (is_database(path))
             add_database(&program, path, compilations.flags);

@@ -1,5 +1,7 @@
 #include "check/findings.h"
 
+#include "base/path.h"
+
 #include <stdlib.h>
 #include <string.h>
 

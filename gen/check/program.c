@@ -1,5 +1,7 @@
 #include "check/program.h"
 
+#include "base/path.h"
+
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -109,9 +111,8 @@ static struct binding *binding_of(const struct view *view, const struct function
     see_stubs(view, binding);
     if (binding->generation == GENERATION_FULL) {
         const char *stubs = stubs_of(view, function);
-        binding->impl =
-            inclusion_slot(view, format("%.*s%s.impl.h", (int)(base_name(stubs) - stubs), stubs,
-                                        header_stem(header_stem(stubs))));
+        binding->impl = inclusion_slot(
+            view, format("%s%s.impl.h", folder_part(stubs), header_stem(header_stem(stubs))));
     }
     return binding;
 }

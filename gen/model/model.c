@@ -1,6 +1,9 @@
 #include "model/model.h"
 
-#include <string.h>
+bool points_to_char(const struct type *type)
+{
+    return type->kind == TYPE_POINTER && type->element.is_char && !type->element.is_row;
+}
 
 const char *slot_title(const struct function *function, const struct slot *slot)
 {
@@ -48,17 +51,4 @@ bool function_is_proxied(const struct function *function)
     if (function->result.type.kind != TYPE_VOID)
         return function->result.type.kind == TYPE_FUTURE;
     return !function_borrowed(function);
-}
-
-const char *base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-const char *header_stem(const char *path)
-{
-    const char *name = base_name(path);
-    const char *dot = strrchr(name, '.');
-    return dot && dot > name ? copy_text(name, (size_t)(dot - name)) : name;
 }

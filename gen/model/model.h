@@ -1,4 +1,4 @@
-/* What a marked header says, free of libclang. read/ fills it in; everything else looks at it. */
+/* What a marked header says, free of libclang. read/ and validate/ fill it in. */
 #ifndef GEN_MODEL_MODEL_H
 #define GEN_MODEL_MODEL_H
 
@@ -49,8 +49,8 @@ struct element {
     bool is_open_ended;     /* a struct that ends in data[], data[0] or data[1] */
     bool holds_pointer;
     bool holds_text; /* it is, holds or leads to a pointer that could point into a string */
-    size_t size,
-        align; /* the size is 0 for void, and for a type that is incomplete or has no name */
+    size_t size;     /* 0 for void, and for a type that is incomplete or has no name */
+    size_t align;
     const char *row_length; /* the product of variable-length rows' bounds; else NULL */
 };
 
@@ -66,7 +66,7 @@ struct type {
     bool is_array;             /* a parameter that is declared as one, perhaps by a typedef */
     bool is_size;              /* an integer whose typedef is for sizes, as size_t is */
     bool is_byte_count;        /* socklen_t */
-    bool is_variably_modified; /* so a frame holds it as void * */
+    bool is_variably_modified; /* it involves a VLA, so a frame holds it as void * */
     const char *bound;         /* of an array parameter, if it states one */
     const char *writable;      /* for a pointer to const, the type without that const */
     struct element element;
@@ -154,11 +154,11 @@ struct function {
     const char *executor;
     struct place executor_place;
     bool is_in_region;      /* marked by ASYNC_BEGIN alone */
-    bool is_fork_join;      /* its executor is; set by validation */
+    bool is_fork_join;      /* its executor has that type; set by validation */
     bool is_durable;        /* likewise */
     bool has_proxy;         /* set by validation */
     bool is_accepted;       /* set by validation */
-    bool is_also_macro;     /* its symbol is */
+    bool is_also_macro;     /* the header has a macro with the name of its symbol */
     bool is_from_system;    /* a system header declared it first */
     const char *visibility; /* NULL unless the header states one */
     unsigned traits;
@@ -193,6 +193,9 @@ struct header {
     const char *locals[LOCAL_KINDS];
 };
 
+/* Whether it points to plain char, and not to rows of them. */
+bool points_to_char(const struct type *type);
+
 /* "parameter 'to'", "parameter 2" or "the result". */
 const char *slot_title(const struct function *function, const struct slot *slot);
 /* The parameters, then the result at `parameter_count`. */
@@ -206,10 +209,5 @@ const struct slot *function_key(const struct function *function);
 bool function_owns_argument(const struct function *function);
 /* Whether a plain call from another module can be asynchronous. */
 bool function_is_proxied(const struct function *function);
-
-/* The path after its last slash. */
-const char *base_name(const char *path);
-/* "mail" for "src/mail.h": what the outputs' names start with. */
-const char *header_stem(const char *path);
 
 #endif

@@ -1,7 +1,7 @@
 #include "read/database.h"
 
 #include "base/file.h"
-#include "model/model.h"
+#include "base/path.h"
 #include "read/unit.h"
 
 #include <clang-c/CXCompilationDatabase.h>
@@ -81,7 +81,7 @@ struct list read_database(const char *path)
     }
     const char *copy = format("%s/" DATABASE_NAME, scratch);
     if (copy_with_last_entry(text, copy)) {
-        commands = read_commands(scratch, format("%.*s.", (int)(base_name(path) - path), path));
+        commands = read_commands(scratch, format("%s.", folder_part(path)));
         const struct command *last = commands.count ? commands.items[--commands.count] : NULL;
         if (!last || strcmp(last->source, LAST_SOURCE) != 0) {
             report_error(IN_FILE(path), "it is not a compilation database, or it is empty");

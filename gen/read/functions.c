@@ -24,8 +24,7 @@ struct reader {
 static void add_name(struct reader *reader, const char *name, struct place place)
 {
     if (!table_get(&reader->header->names, name))
-        table_put(&reader->header->names, name,
-                  memcpy(allocate(sizeof place), &place, sizeof place));
+        table_put(&reader->header->names, name, copy_object(&place, sizeof place));
 }
 
 static bool is_wanted(const struct reader *reader, CXCursor cursor)
@@ -43,7 +42,7 @@ static void see_region_marker(struct reader *reader, struct marker marker)
                          open->place.line);
             report_cure("close that one with ASYNC_END first");
         }
-        struct marker *begin = memcpy(allocate(sizeof marker), &marker, sizeof marker);
+        struct marker *begin = copy_object(&marker, sizeof marker);
         table_put(&reader->regions, marker.place.file, begin);
         list_add(&reader->begins, begin);
     } else {

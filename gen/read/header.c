@@ -1,13 +1,11 @@
 #include "read/header.h"
 
+#include "base/file.h"
 #include "model/names.h"
 #include "read/functions.h"
 #include "read/marks.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
     HEADER_LINE = 5 /* of including_source */
@@ -30,9 +28,8 @@ const char *including_source(const char *path)
                   path);
 }
 
-static bool is_readable(const char *path)
+static bool check_includable(const char *path)
 {
-    struct stat status;
     for (const char *at = path; *at; at++) {
         if ((unsigned char)*at < ' ' || *at == '"' || *at == '\\' || strncmp(at, "??", 2) == 0) {
             report_error(IN_FILE(path), "#include cannot spell this path");
@@ -40,13 +37,7 @@ static bool is_readable(const char *path)
             return false;
         }
     }
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0) {
-        report_error(IN_FILE(path), "cannot read it: %s", strerror(errno));
-        return false;
-    }
-    if (!S_ISREG(status.st_mode))
-        report_error(IN_FILE(path), "cannot read it: not a regular file");
-    return S_ISREG(status.st_mode);
+    return true;
 }
 
 struct inclusions {
@@ -113,7 +104,7 @@ static bool compiles(const struct unit *unit, const char *path, struct flags fla
 struct header *read_header(const char *path, struct flags flags)
 {
     struct unit unit;
-    if (!is_readable(path) ||
+    if (!check_includable(path) || !check_readable(path) ||
         !unit_open(&unit, INCLUDING_SOURCE_NAME, including_source(path), flags, UNIT_WITH_BODIES))
         return NULL;
     /* After an error, an unknown type silently becomes int. */

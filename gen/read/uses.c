@@ -1,5 +1,6 @@
 #include "read/uses.h"
 
+#include "base/path.h"
 #include "read/ancestry.h"
 #include "read/functions.h"
 #include "read/sugar.h"
@@ -236,12 +237,11 @@ struct source *read_source(const char *path, struct flags flags)
 struct source *read_stubs(const char *path, struct flags flags, const char *header)
 {
     const char *name = format("%s.async.h", header_stem(header));
-    const char *beside = format("%.*s%s", (int)(base_name(header) - header), header, name);
+    const char *beside = format("%s%s", folder_part(header), name);
     const char *text = format("#if __has_include(\"%s\")\n#include \"%s\"\n"
                               "#elif __has_include(\"%s\")\n#include \"%s\"\n#endif\n",
                               name, name, beside, beside);
-    const char *stand_in =
-        format("%.*sasyncgen-%s", (int)(base_name(path) - path), path, base_name(path));
+    const char *stand_in = format("%sasyncgen-%s", folder_part(path), base_name(path));
     struct unit unit;
     if (!unit_open(&unit, stand_in, text, flags, UNIT_SKIP_BODIES))
         return NULL;

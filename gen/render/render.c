@@ -1,6 +1,7 @@
 /* A header as data for the templates: what HEADER reads. */
 #include "render/render.h"
 
+#include "base/path.h"
 #include "model/names.h"
 #include "render/function.h"
 #include "render/layout.h"

@@ -77,7 +77,7 @@ static void set_ordering(const struct object *object, const struct slot *slot)
     set_text(object, "role", roles[slot->ordering]);
     set_text(object, "role_title", slot->ordering == ORDERING_PRIORITY ? "priority" : "key");
     set_flag(object, "is_integral", slot->type.is_integral);
-    set_flag(object, "points_to_char", slot->type.element.is_char && !slot->type.element.is_row);
+    set_flag(object, "points_to_char", points_to_char(&slot->type));
 }
 
 /* For the first two parameters, which a future can feed. */

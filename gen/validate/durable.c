@@ -102,15 +102,10 @@ static bool check_elements(const struct function *function, struct slot *slot)
     return true;
 }
 
-static bool is_text(const struct type *type)
-{
-    return type->kind == TYPE_POINTER && type->element.is_char && !type->element.is_row;
-}
-
 static bool check_clone(const struct function *function, struct slot *slot)
 {
     const struct type *type = &slot->type;
-    if (is_text(type) && !type->bound)
+    if (points_to_char(type) && !type->bound)
         slot->storage = STORAGE_STRING;
     else if (type->kind == TYPE_RECORD)
         slot->storage = STORAGE_VALUE;
@@ -158,7 +153,7 @@ static bool choose_storage(const struct function *function, struct slot *slot)
         return true;
     }
     if (slot->carry == CARRY_STRING ||
-        (slot->carry == CARRY_OWN && is_result && is_text(&slot->type) &&
+        (slot->carry == CARRY_OWN && is_result && points_to_char(&slot->type) &&
          !strcmp(slot->marker.argument, "free"))) {
         slot->storage = STORAGE_STRING;
         return true;

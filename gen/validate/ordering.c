@@ -52,7 +52,7 @@ static bool check_integer(const struct function *function, struct slot *slot)
 static bool check_pointer(const struct function *function, struct slot *slot)
 {
     const struct type *type = &slot->type;
-    bool is_char = type->element.is_char && !type->element.is_row;
+    bool is_char = points_to_char(type);
     bool is_counted = marker_counts(slot->marker);
     if (slot->marker.kind == MARKER_STRING || (may_be_string(function, slot) && !is_counted)) {
         slot->ordering = ORDERING_STRING_KEY;

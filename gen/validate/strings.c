@@ -32,8 +32,8 @@ static const char ends[] =
 bool may_be_string(const struct function *function, const struct slot *slot)
 {
     const struct type *type = &slot->type;
-    return slot != &function->result && type->kind == TYPE_POINTER && type->element.is_char &&
-           type->element.is_const && !type->element.is_row && !type->bound;
+    return slot != &function->result && points_to_char(type) && type->element.is_const &&
+           !type->bound;
 }
 
 /* As key_len, keylen, nKey and nkey are named after key. */

@@ -35,7 +35,7 @@ static const struct refusal {
 static void check_traits(const struct function *function, const struct rules *rules)
 {
     unsigned traits = function->traits;
-    /* One cure mends all three. */
+    /* A static inline definition gets one error and not three, since it has one cure. */
     if (traits & TRAIT_STATIC)
         traits &= ~(unsigned)TRAIT_INLINE;
     if (traits & (TRAIT_STATIC | TRAIT_INLINE))
@@ -143,7 +143,10 @@ static void check_signature(const struct header *header, struct function *functi
     check_frame(function, header->pointer_size);
 }
 
-/* Reports one name at most. `generated` has those of the functions before, to their function. */
+/*
+ * Adds the names of the function's stubs to `generated`, which maps each to its function. Reports
+ * the first one that is taken, and returns false.
+ */
 static bool claim_names(const struct header *header, const struct function *function,
                         const char *stem, struct table *generated)
 {

@@ -13,6 +13,21 @@ check "-o with no value" says 2 "-o needs a path" asyncgen job.h -o
 check "-o with an empty value" says 2 "-o needs a path" asyncgen -o "" job.h
 check "two settings files" says 2 "given twice" asyncgen -o out --settings a --settings b job.h
 check "a flag before --" says 2 "'-Iinclude'; compiler flags go after --" asyncgen -o out -Iinclude job.h
+# refuses_all COMMAND OPTION...: the command says of each option that it does not take it.
+refuses_all() {
+    command=$1
+    shift
+    for option; do
+        says 2 "$command does not take ${option%=*}" asyncgen ${command#generating} "$option" job.h || return
+    done
+}
+writing="--output=x --depfile=x --stamp=x --submit-only"
+check "options that generating lacks" refuses_all generating --werror --after=x --count=x
+check "options that list lacks" refuses_all list $writing --database=x --werror --after=x
+check "options that check lacks" refuses_all check $writing --stubs-only --count=x
+check "options that settings lacks" refuses_all settings $writing --settings=x --database=x --stubs-only
+check "options that cron lacks" refuses_all cron $writing --settings=x --database=x --stubs-only
+check "cron takes no flags" says 2 "cron does not take compiler flags" asyncgen cron @daily -- -I.
 check "a missing header" says 1 "none.h: error: cannot read it" asyncgen -o out none.h
 check "a folder as a header" says 1 "not a regular file" asyncgen -o out .
 check "a path with a quote" says 1 "cannot spell this path" asyncgen -o out 'a"b.h'

@@ -193,6 +193,6 @@ check "cron needs quotes" says 2 "in quotes" asyncgen cron 0 0 1 1 1
 check "--after needs @" says 2 "--after needs '@'" asyncgen cron --after tomorrow @daily
 check "--count needs a number" says 2 "--count needs a number" asyncgen cron --count 0 @daily
 check "--count needs a value" says 2 "--count needs a value" asyncgen cron @daily --count
-check "only cron takes --count" says 2 "only cron takes" asyncgen list --count 1 mail.h
+check "only cron takes --count" says 2 "list does not take --count" asyncgen list --count 1 mail.h
 
 finish
