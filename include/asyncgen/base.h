@@ -11,7 +11,7 @@
 /** ASYNC_VERSION - the version of asyncgen */
 
 /* ASYNC_VERSION is the version of these headers, as a string. */
-#define ASYNC_VERSION "0.1.0"
+#define ASYNC_VERSION "0.2.0"
 
 /**
  * internal
