@@ -128,8 +128,10 @@ static void cancel(struct walk *walk, struct step step)
 {
     async_future *future = step.future;
     bool pending = !future_settled(future);
-    async_remote *remote = pending ? future_as_remote(future) : NULL;
-    if (remote && !cancel_in_store(walk, &step, remote)) {
+    async_remote *remote = future_as_remote(future);
+    if (remote && remote_was_prevented(remote)) {
+        step.answers = false; /* an earlier cancel has found that it never starts */
+    } else if (remote && pending && !cancel_in_store(walk, &step, remote)) {
         future_drop_reference(future);
         return;
     }

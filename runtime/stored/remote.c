@@ -72,6 +72,8 @@ static enum async_cancel_effect cancel(async_remote *remote)
             code, future->function->name, "cannot cancel call %s: %s", remote->id, reason.text));
         return ASYNC_CANCEL_TOO_LATE;
     }
+    if (effect == ASYNC_CANCEL_PREVENTED)
+        atomic_store(&remote->phase, REMOTE_PREVENTED);
     if (effect == ASYNC_CANCEL_DETACHED)
         atomic_fetch_or(&future->state, STARTED);
     return effect;

@@ -24,7 +24,8 @@ struct async_remote {
         REMOTE_WITHDRAWN, /* it was cancelled there */
         REMOTE_SENDING,
         REMOTE_STORED,
-        REMOTE_CANCELLING /* a cancel is on its way to the store, or has reached it */
+        REMOTE_CANCELLING, /* a cancel is on its way to the store, or has reached it */
+        REMOTE_PREVENTED   /* the store cancelled it before any attempt started */
     } phase;
     atomic_bool is_needed; /* by a blocked worker */
     bool was_found;        /* by its id, so it does not count among the call's callers */
@@ -44,6 +45,13 @@ struct remote_kind {
 static inline async_remote *future_as_remote(async_future *future)
 {
     return function_carries(future->function) & CARRIES_REMOTE ? (async_remote *)future : NULL;
+}
+
+/* The future's STARTED bit cannot tell this, since a provider sets it whenever it settles one. */
+static inline bool remote_was_prevented(const async_remote *remote)
+{
+    enum remote_phase phase = atomic_load(&remote->phase);
+    return phase == REMOTE_WITHDRAWN || phase == REMOTE_PREVENTED;
 }
 
 static inline const struct remote_kind *kind_of_remote(const async_remote *remote)

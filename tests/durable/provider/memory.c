@@ -198,6 +198,13 @@ static int cancel(void *state, const char *id, bool for_everyone, enum async_can
         call->code = ASYNC_ECANCELLED;
         call->message[0] = '\0';
         *effect = call->run.attempt ? ASYNC_CANCEL_DETACHED : ASYNC_CANCEL_PREVENTED;
+        /* A provider may settle the futures before the canceller hears the answer. */
+        while (call->follower_count) {
+            async_remote *follower = call->followers[--call->follower_count];
+            unlocked(store, 0);
+            async_remote_fail(follower, ASYNC_ECANCELLED, NULL);
+            locked(state);
+        }
     }
     return unlocked(store, 0);
 }

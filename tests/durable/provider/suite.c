@@ -71,6 +71,7 @@ TEST(its_calls_can_be_cancelled)
     ASYNC_FUTURE(int) running = await_stop_async(), waiting = triple_async(1);
     AWAIT(async_executor_stats(kept).active);
     CHECK(async_cancel(waiting) && !async_cancel(running));
+    CHECK(async_cancel(waiting) && !async_cancel(running));
     CHECK_ENDS(waiting, ASYNC_ECANCELLED);
     int code = async_take(running, NULL);
     CHECK(code == 0 || code == ASYNC_ECANCELLED);
