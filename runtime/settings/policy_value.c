@@ -138,11 +138,13 @@ static bool insert_code(struct code_list *list, int code)
 
 static bool read_codes(const struct reading *in, struct code_list *list)
 {
-    if (is_one_of(in, every_words))
-        return in->field == POLICY_RETRY_ON ||
+    /* An empty list excludes no code, which the two keys spell in opposite ways. */
+    bool is_every = is_one_of(in, every_words);
+    if (is_every || is_off(in))
+        return is_every == (in->field == POLICY_RETRY_ON) ||
                refuse(in, "is not a list of codes; to retry nothing, write max-retries = 0", "");
     struct span rest = in->text, words;
-    for (bool has_more = !is_off(in); has_more;) {
+    for (bool has_more = true; has_more;) {
         has_more = async__span_split(&rest, ',', &words);
         struct reading one = *in;
         one.text = async__take_word(&words);

@@ -62,10 +62,10 @@ TEST(a_later_layer_turns_each_policy_off)
 {
     static const char *const words[] = {"none", "OFF", "0"};
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        char run[512] = "[a]\nrate-limit = none\n[function f]\nrate-burst = none\n";
-        static const char *const keys[] = {
-            "max-retries", "retry-delay", "retry-max-delay", "retry-jitter",      "retry-on",
-            "no-retry-on", "timeout",     "rate-limit",      "concurrency-limit", "cron"};
+        char run[512] = "[a]\nrate-limit = none\n[function f]\nrate-burst = none\nretry-on = any\n";
+        static const char *const keys[] = {"max-retries",  "retry-delay",       "retry-max-delay",
+                                           "retry-jitter", "no-retry-on",       "timeout",
+                                           "rate-limit",   "concurrency-limit", "cron"};
         for (size_t at = 0; at < sizeof keys / sizeof *keys; at++)
             snprintf(run + strlen(run), sizeof run - strlen(run), "%s = %s\n", keys[at], words[i]);
         struct settings_policy policy =
@@ -120,6 +120,9 @@ TEST(error_codes)
     ASSERT_F_REFUSED("any int but 0", "retry-on = 2147483648");
     ASSERT_F_REFUSED("a comma with nothing", "retry-on = EIO,");
     ASSERT_F_REFUSED("write max-retries = 0", "no-retry-on = any");
+    ASSERT_F_REFUSED("write max-retries = 0", "retry-on = none");
+    ASSERT_F_REFUSED("write max-retries = 0", "retry-on = Off");
+    ASSERT_F_REFUSED("write max-retries = 0", "retry-on = 0");
 
     char text[256] = "function.f.retry-on =";
     for (int code = 1; code <= POLICY_MAX_CODES + 1; code++) {
