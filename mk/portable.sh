@@ -47,7 +47,7 @@ awk '
             refuse(substr(code, RSTART, RLENGTH) " is not on every system", cure)
         gsub(/"([^"\\]|\\.)*"/, " ", code)
         for (count = split(code, words, /[^A-Za-z0-9_]+/); count; count--)
-            if (words[count] ~ names)
+            if (words[count] ~ names && !(words[count] == "pipe2" && FILENAME ~ /os\/native\/freebsd/))
                 refuse(words[count] " is not on every system", cure)
     }
     END { exit failed }' $(find "$@" -name '*.[ch]' | sort)

@@ -44,6 +44,9 @@ char **async__trusted_environment(void);
 /* Random bits, which must be hashed before they are used. This never blocks or fails. */
 void async__process_secret(uint64_t secret[2]);
 
+/* Both ends are non-blocking and close-on-exec. Returns false with errno set. */
+bool async__open_pipe(int ends[2]);
+
 /* How many bytes the memory from malloc really has. */
 size_t async__allocated_size(void *memory);
 /* Whether the program was linked with AddressSanitizer or LeakSanitizer. */

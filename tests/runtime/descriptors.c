@@ -2,6 +2,7 @@
 #include "stopping.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -76,6 +77,32 @@ TEST(a_regular_file_is_always_ready_and_a_closed_descriptor_fails)
     CHECK_ENDS(async_readable(descriptor), EBADF);
     CHECK_ENDS(async_writable(-1), EBADF);
     unlink(file.path);
+}
+
+static void open_and_close_descriptors(void *is_done)
+{
+    for (int i = 0; i < 2000; i++) {
+        async_scope *scope = async_scope_open(ASYNC_FOREVER);
+        if (async_cancel_fd() < 0)
+            abort();
+        async_release(async_scope_close(scope));
+    }
+    atomic_store((atomic_bool *)is_done, true);
+}
+
+TEST(a_descriptor_of_the_runtime_is_close_on_exec_from_the_start)
+{
+    CHECK_EQ(async_init(), 0);
+    struct ends next = open_ends(false);
+    close_ends(next);
+    atomic_bool is_done = false;
+    size_t inheritable = 0;
+    async_execute(NULL, open_and_close_descriptors, &is_done);
+    while (!atomic_load(&is_done)) {
+        inheritable += fcntl(next.in, F_GETFD) == 0 || fcntl(next.out, F_GETFD) == 0;
+        sched_yield();
+    }
+    CHECK_EQ(inheritable, 0);
 }
 
 TEST(waiters_on_one_descriptor_settle_and_are_cancelled_apart)

@@ -4,6 +4,7 @@
 
 #include <crt_externs.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <malloc/malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -66,6 +67,18 @@ char **async__trusted_environment(void)
 void async__process_secret(uint64_t secret[2])
 {
     arc4random_buf(secret, 2 * sizeof *secret);
+}
+
+/* macOS has no pipe2, so a program that another thread starts just now may inherit the ends. */
+bool async__open_pipe(int ends[2])
+{
+    if (pipe(ends) != 0)
+        return false;
+    for (int i = 0; i < 2; i++) {
+        (void)fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+        (void)fcntl(ends[i], F_SETFL, O_NONBLOCK);
+    }
+    return true;
 }
 
 size_t async__allocated_size(void *memory)

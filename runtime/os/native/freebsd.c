@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <malloc_np.h>
 #include <pthread.h>
@@ -87,6 +88,11 @@ char **async__trusted_environment(void)
 void async__process_secret(uint64_t secret[2])
 {
     arc4random_buf(secret, 2 * sizeof *secret);
+}
+
+bool async__open_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
 }
 
 size_t async__allocated_size(void *memory)

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -101,6 +102,11 @@ char **async__trusted_environment(void)
 void async__process_secret(uint64_t secret[2])
 {
     memcpy(secret, address_from_kernel(AT_RANDOM), 2 * sizeof *secret);
+}
+
+bool async__open_pipe(int ends[2])
+{
+    return pipe2(ends, O_CLOEXEC | O_NONBLOCK) == 0;
 }
 
 size_t async__allocated_size(void *memory)

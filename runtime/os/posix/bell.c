@@ -1,21 +1,16 @@
 /* A bell is a pipe. A full one is readable already, so a ring that does not fit is not lost. */
 #include "os/bell.h"
 
+#include "os/native.h"
 #include "os/uncancellable.h"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 bool async__bell_open(struct bell *bell)
 {
     int ends[2];
-    if (pipe(ends) != 0)
+    if (!async__open_pipe(ends))
         return false;
-    /* macOS has no pipe2, so a program that another thread starts just now may inherit these. */
-    for (int i = 0; i < 2; i++) {
-        (void)fcntl(ends[i], F_SETFD, FD_CLOEXEC);
-        (void)fcntl(ends[i], F_SETFL, O_NONBLOCK);
-    }
     *bell = (struct bell){ends[0], ends[1]};
     return true;
 }
