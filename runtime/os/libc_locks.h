@@ -16,8 +16,7 @@ struct libc_lock;
 /* Unlocks stdout and stderr, if the calling thread has locked them. */
 void async__unlock_standard_streams(void);
 
-/* For an exit handler. Unlocks the lock of exit and returns it, or returns NULL if there is none.
- */
+/* For an exit handler. Unlocks and returns the lock that exit holds. NULL if there is none. */
 struct libc_lock *async__exit_lock_release(void);
 /* Takes it again. If another thread has called exit meanwhile, this never returns. Accepts NULL. */
 void async__exit_lock_retake(struct libc_lock *lock);

@@ -28,12 +28,11 @@ struct departed async__thread_depart(struct departed *last);
 /* With no lock held. Does nothing if the thread is absent or is the caller. */
 void async__thread_join(struct departed departed);
 
-/* Keeps the caller's signal mask, which async__thread_unblock gives to threads that run user code.
- */
+/* Notes the caller's signal mask. async__thread_unblock gives it to threads that run user code. */
 void async__thread_remember_signals(void);
 const sigset_t *async__thread_usual_mask(void);
 void async__thread_unblock(void);
-/* The kernel keeps 15 bytes; the prefix gives way to the number. */
+/* A name has at most 15 bytes, so the prefix is shortened until the number fits. */
 void async__thread_set_name(const char *prefix, unsigned number);
 
 /* Half-way down what is left of the caller's stack; or here, if that is not known. */

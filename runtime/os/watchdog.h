@@ -10,8 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The system does not say, so this goes by the signs that a handler leaves, and errs towards true.
- */
+/* A guess from the signal mask and the installed handlers. When in doubt, it returns true. */
 bool async__may_be_in_signal_handler(void);
 
 /* Calls `action`. Returns false if that was abandoned, with whatever locks it had taken. */

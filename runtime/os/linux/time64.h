@@ -13,6 +13,8 @@
 #ifdef SYS_futex_time64
 #define CALL_FUTEX SYS_futex_time64
 #define CALL_TIMER_SETTIME SYS_timer_settime64
+#elif __SIZEOF_LONG__ < 8 && !defined(__x86_64__)
+#error "A 32-bit build needs the headers of Linux 5.1 or later"
 #else
 #define CALL_FUTEX SYS_futex
 #define CALL_TIMER_SETTIME SYS_timer_settime
