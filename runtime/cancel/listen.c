@@ -2,6 +2,7 @@
 #include "cancel/scope.h"
 #include "executor/executor.h"
 #include "os/bell.h"
+#include "os/fork.h"
 #include "time/timeout.h"
 #include "time/timer.h"
 
@@ -97,17 +98,28 @@ static void make_readable(void *own)
     async__bell_ring(((struct own_hook *)own)->bell);
 }
 
-/* For code that nothing can stop. */
+static pthread_mutex_t quiet_lock = PTHREAD_MUTEX_INITIALIZER;
+
+/* Code that nothing can stop shares one descriptor, which never becomes readable. */
 static int descriptor_that_stays_quiet(void)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct bell bell = {.descriptor = -1};
-    pthread_mutex_lock(&lock);
+    pthread_mutex_lock(&quiet_lock);
     if (bell.descriptor < 0)
         async__bell_open(&bell);
     int result = bell.descriptor;
-    pthread_mutex_unlock(&lock);
+    pthread_mutex_unlock(&quiet_lock);
     return result;
+}
+
+static void forget_lock(void)
+{
+    pthread_mutex_init(&quiet_lock, NULL);
+}
+
+__attribute__((constructor(101))) static void set_up(void)
+{
+    async__forget_in_child(forget_lock);
 }
 
 int async_cancel_fd(void)

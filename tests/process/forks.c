@@ -230,3 +230,62 @@ SCENE(fork_in_a_stage_of_a_stopped_call)
         REQUIRE(async_executor_destroy(loop) == 0);
     }
 }
+
+static void *open_anything(void *context)
+{
+    return context;
+}
+
+enum {
+    LOCKING_CALLS = 7
+};
+
+/* Each of these takes a lock that the whole process shares, and that no ordinary call takes. */
+static void make_locking_call(int which)
+{
+    static const struct async_resource resource = {.open = open_anything, .context = &stopping};
+    if (which == 0)
+        REQUIRE(async_cancel_fd() >= 0);
+    else if (which == 1)
+        async_set_decorator(NULL);
+    else if (which == 2)
+        async_set_uncaught_handler(NULL, NULL);
+    else if (which == 3)
+        REQUIRE(async_resource_get(&resource) != NULL);
+    else if (which == 4)
+        async_release(async_scope_close(async_scope_open(ASYNC_FOREVER)));
+    else if (which == 5)
+        REQUIRE(async_sleep(async_micros(0)) == 0);
+    else
+        REQUIRE(async_executor_find("default") != NULL);
+}
+
+static void *repeat_locking_call(void *which)
+{
+    for (; !stopping; submitted = 1)
+        make_locking_call(*(int *)which);
+    return NULL;
+}
+
+/* The thread that held a lock at the fork is not in the child, so the child must not wait for it.
+ */
+SCENE(fork_while_a_lock_is_held)
+{
+    for (int which = 0; which < LOCKING_CALLS; which++) {
+        stopping = false;
+        submitted = 0;
+        pthread_t thread = spawn(repeat_locking_call, &which);
+        AWAIT(submitted > 0);
+        for (long round = 0; round < scene_number; round++) {
+            pid_t child = fork();
+            if (child == 0) {
+                alarm(20);
+                make_locking_call(which);
+                _exit(EXIT_SUCCESS);
+            }
+            await_success(child);
+        }
+        stopping = true;
+        pthread_join(thread, NULL);
+    }
+}

@@ -121,6 +121,7 @@ fi
 
 passes fork_with_calls_pending
 passes fork_under_load 100
+passes fork_while_a_lock_is_held 20
 passes fork_in_a_body
 passes fork_in_a_stage_of_a_stopped_call
 passes fork_inside_a_scope
