@@ -7,7 +7,6 @@
 #include "submit/stage.h"
 #include "time/delay.h"
 #include "time/repeat.h"
-#include "time/timeout.h"
 #include "wait/wait.h"
 
 static void run_action(void *frame)
@@ -266,15 +265,4 @@ async_repeat(async_executor *executor, async_schedule schedule, void (*callback)
                             (struct callback){(async__callback)callback, context}, &failure);
     return (ASYNC_FUTURE(void))(job.executor ? async__repeat(&job, schedule)
                                              : async__future_failed(failure));
-}
-
-async_future *async_future_timeout(async_future *future, async_duration limit, const void *fallback,
-                                   async__type type)
-{
-    int code = async__start();
-    if (!code)
-        return async__timeout(future, limit.ns, fallback, type);
-    struct failure *failure = async__failure(code, "async_timeout", "%s", async_last_error());
-    async__end_loan(future);
-    return async__future_failed(failure);
 }

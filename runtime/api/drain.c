@@ -42,6 +42,14 @@ static bool is_at_rest(async_executor *executor)
     return async__executor_is_idle(executor) && !atomic_load(&executor->queue.delayed);
 }
 
+static bool is_busy(async_executor *executor)
+{
+    pthread_mutex_lock(&executor->lock);
+    bool busy = async__executor_is_busy(executor);
+    pthread_mutex_unlock(&executor->lock);
+    return busy;
+}
+
 static void announce(const char *news, async_executor *executor)
 {
     flockfile(stderr);
@@ -65,12 +73,7 @@ static int64_t deadline_of(const struct drain *drain, async_executor *executor)
 static void abandon_if_late(struct drain *drain, async_executor *executor)
 {
     struct drain_notes *notes = &executor->registration->drain;
-    if (notes->abandoned || clock_now() < deadline_of(drain, executor))
-        return;
-    pthread_mutex_lock(&executor->lock);
-    bool busy = async__executor_is_busy(executor);
-    pthread_mutex_unlock(&executor->lock);
-    if (!busy)
+    if (notes->abandoned || clock_now() < deadline_of(drain, executor) || !is_busy(executor))
         return;
     announce(notes->stopped_before ? "no longer waiting for the stopped"
                                    : "await-termination has run out for",
@@ -120,10 +123,7 @@ static bool notice_is_due(struct drain *drain)
 
 static bool is_at_work(const struct drain *drain, async_executor *executor)
 {
-    pthread_mutex_lock(&executor->lock);
-    bool busy = async__executor_is_busy(executor);
-    pthread_mutex_unlock(&executor->lock);
-    return busy && !executor->registration->drain.abandoned &&
+    return is_busy(executor) && !executor->registration->drain.abandoned &&
            !async__holdups_of(executor, async__straggler_cutoff(drain->start)).cause;
 }
 
@@ -216,7 +216,7 @@ static bool await_adopters_briefly(struct drain *drain)
     if (async__fail_overdue_adopters(drain->start))
         drain->failed_calls = true;
     else
-        async__event_wait(&(struct event){0}, clock_after(POLL_INTERVAL));
+        sleep_until(clock_after(POLL_INTERVAL));
     tick_if_due(drain);
     return true;
 }
@@ -233,8 +233,7 @@ static bool await_timed_holds_briefly(struct drain *drain)
     if (!any)
         return false;
     drain->held_still_since = 0;
-    async__event_wait(&(struct event){0},
-                      clock_after(skip_to_next_timer(drain) ? SKIP_INTERVAL : POLL_INTERVAL));
+    sleep_until(clock_after(skip_to_next_timer(drain) ? SKIP_INTERVAL : POLL_INTERVAL));
     tick_if_due(drain);
     return true;
 }
@@ -259,7 +258,7 @@ static bool await_other_holds_briefly(struct drain *drain)
             drain->failed_calls = true;
     }
     if (any) {
-        async__event_wait(&(struct event){0}, clock_after(POLL_INTERVAL));
+        sleep_until(clock_after(POLL_INTERVAL));
         tick_if_due(drain);
     }
     return any;
@@ -385,10 +384,7 @@ void async__report_abandoned(const char *exiting_function)
                   exiting_function);
     /* The calls are not failed, for a waiter that woke could race this exit with its own. */
     FOR_EACH_EXECUTOR (executor, false) {
-        pthread_mutex_lock(&executor->lock);
-        bool busy = async__executor_is_busy(executor);
-        pthread_mutex_unlock(&executor->lock);
-        if (busy)
+        if (is_busy(executor))
             announce("abandoned in", executor);
     }
 }

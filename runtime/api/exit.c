@@ -9,7 +9,7 @@
 #include "os/fork.h"
 #include "os/intercept.h"
 #include "os/libc_locks.h"
-#include "os/thread.h"
+#include "os/native.h"
 #include "os/watchdog.h"
 #include "record/trace.h"
 

@@ -1,5 +1,4 @@
 /* async_invoke_all and async_invoke_any: many callbacks, and a wait. */
-#include "future/node.h"
 #include "task/loan.h"
 #include "wait/wait.h"
 

@@ -2,7 +2,7 @@
 
 #include "os/native.h"
 #include "os/scheduling.h"
-#include "os/sleep.h"
+#include "os/spin.h"
 #include "os/table.h"
 #include "task/arguments.h"
 

@@ -7,12 +7,12 @@
 #include "api/process.h"
 #include "api/registry.h"
 #include "api/stores.h"
+#include "future/decorators.h"
 #include "future/last_error.h"
 #include "os/scheduling.h"
 #include "os/thread.h"
 #include "record/trace.h"
 #include "stored/attachment.h"
-#include "task/instrumentation.h"
 #include "time/relay.h"
 
 #include <string.h>

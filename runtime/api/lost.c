@@ -160,5 +160,5 @@ void async__lost_check(void)
 void async__lost_report_at_exit(void)
 {
     while (!report_if_lost() && has_detached() && clock_now() < inherited.time + MOMENT)
-        async__event_wait(&(struct event){0}, clock_after(MILLISECOND));
+        sleep_until(clock_after(MILLISECOND));
 }

@@ -3,10 +3,9 @@
 #include "api/exit.h"
 #include "api/lost.h"
 #include "api/registry.h"
+#include "api/stores.h"
 #include "forkjoin/deque.h"
 #include "os/fork.h"
-
-#include "api/stores.h"
 #include "os/starter.h"
 #include "pool/pool.h"
 #include "record/trace.h"

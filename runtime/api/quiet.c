@@ -127,7 +127,7 @@ int64_t async__await_quiet(struct patience *patience)
         }
         quiet_rounds = quiet ? quiet_rounds + 1 : 0;
         if (!quiet)
-            async__event_wait(&(struct event){0}, clock_after(FIRST_PAUSE + (now - since) / 8));
+            sleep_until(clock_after(FIRST_PAUSE + (now - since) / 8));
     }
     return next;
 }

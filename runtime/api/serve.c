@@ -1,6 +1,5 @@
 /* The main function of a worker process. */
 #include "api/drain.h"
-#include "api/lifecycle.h"
 #include "api/registry.h"
 #include "api/stores.h"
 #include "future/last_error.h"

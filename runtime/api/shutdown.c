@@ -8,7 +8,6 @@
 #include "loop/loop.h"
 #include "stored/attachment.h"
 #include "time/delay.h"
-#include "wait/block.h"
 #include "wait/stall.h"
 
 #define STORE_POLL_INTERVAL (5 * MILLISECOND)
@@ -114,8 +113,7 @@ int async_executor_await_idle(async_executor *executor, async_duration limit)
                                   "the store of executor \"%s\" still has calls, or cannot be read",
                                   executor->name);
         /* However long the store takes to count, that is at most a fifth of the time. */
-        async__event_wait(&(struct event){0},
-                          clock_earlier(deadline, now + STORE_POLL_INTERVAL + 4 * (now - asked)));
+        sleep_until(clock_earlier(deadline, now + STORE_POLL_INTERVAL + 4 * (now - asked)));
         limit.ns = deadline == NEVER ? NEVER : deadline - clock_now();
     }
 }

@@ -2,7 +2,6 @@
 #include "api/lifecycle.h"
 #include "api/submit.h"
 #include "forkjoin/forkjoin.h"
-#include "future/node.h"
 #include "future/value.h"
 #include "stored/batch.h"
 #include "stored/call.h"

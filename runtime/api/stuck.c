@@ -1,7 +1,6 @@
 #include "api/stuck.h"
 
 #include "api/registry.h"
-#include "executor/report.h"
 #include "os/proc.h"
 #include "policy/limit.h"
 #include "task/adopters.h"

@@ -1,13 +1,27 @@
-/* The public calls that open a scope or wait for I/O. Each needs the runtime's own threads. */
+/* The public calls for scopes, timeouts and I/O. Each starts the runtime, whose threads it needs.
+ */
 #include "api/lifecycle.h"
 #include "cancel/scope.h"
 #include "io/poller.h"
+#include "time/timeout.h"
+#include "wait/wait.h"
 
 #include <poll.h>
 
 async_scope *async_scope_open(async_duration limit)
 {
     return async__scope_open(limit.ns, limit.ns == NEVER ? 0 : async__start());
+}
+
+async_future *async_future_timeout(async_future *future, async_duration limit, const void *fallback,
+                                   async__type type)
+{
+    int code = async__start();
+    if (!code)
+        return async__timeout(future, limit.ns, fallback, type);
+    struct failure *failure = async__failure(code, "async_timeout", "%s", async_last_error());
+    async__end_loan(future);
+    return async__future_failed(failure);
 }
 
 /* A watch borrows its descriptor or signal, so it is cancelled when it loses a race. */

@@ -7,7 +7,7 @@ static struct async_function function = {.name = "async_as_completed"};
 
 static void arrive(struct node *node)
 {
-    if (node_arrive(node) && node_claim(node, STARTED))
+    if (node_arrive_and_claim(node))
         async__node_finish(node, OWN_VALUE);
 }
 

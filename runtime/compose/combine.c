@@ -46,7 +46,7 @@ static bool fail_fast(struct node *node)
 static async_future *start(struct node *node, void (*ready)(struct node *node))
 {
     async__node_follow(node);
-    if (node_arrive(node) && node_claim(node, STARTED))
+    if (node_arrive_and_claim(node))
         ready(node);
     return &node->future;
 }
@@ -60,7 +60,7 @@ static void finish_all(struct node *node)
 static void fire_all(struct link *link)
 {
     struct node *node = link->owner;
-    if (node_arrive(node) && node_claim(node, STARTED))
+    if (node_arrive_and_claim(node))
         finish_all(node);
 }
 
@@ -179,7 +179,7 @@ static void finish_gather(struct node *node)
 static void fire_gather(struct link *link)
 {
     struct node *node = link->owner;
-    if (node_arrive(node) && node_claim(node, STARTED))
+    if (node_arrive_and_claim(node))
         finish_gather(node);
 }
 

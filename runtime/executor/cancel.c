@@ -56,11 +56,6 @@ static void push_cancel(async_future *future, void *walk)
     push(walk, (struct step){.future = future});
 }
 
-static outcome cancelled_outcome(const async_future *future)
-{
-    return outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name));
-}
-
 /* The last place of async_as_completed to settle has the only handle of the inputs that remain. */
 static async_future *sorter_ended_by(async_future *future)
 {

@@ -14,7 +14,7 @@ static struct async_function function = {.name = "the end of a loan"};
 /* No program holds a closer, so only the last arrival ever claims it. */
 static void arrive(struct closer *closer)
 {
-    if (!node_arrive(&closer->node) || !node_claim(&closer->node, STARTED))
+    if (!node_arrive_and_claim(&closer->node))
         return;
     async_future *future = closer->blocker.link.input;
     outcome result = closer->result;

@@ -157,8 +157,7 @@ static bool drop_if_scope_is_cancelled(async_future *task)
         return false;
     if (task->executor)
         atomic_fetch_add(&task->executor->counts.cancelled, 1);
-    async__task_forgo(task,
-                      outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    async__task_forgo(task, cancelled_outcome(task));
     return true;
 }
 

@@ -1,5 +1,9 @@
 #include "executor/threads.h"
 
+#include "os/uncancellable.h"
+
+#include <pthread.h>
+
 void async__threads_add(struct thread_list *list, struct executor_thread *thread)
 {
     thread->next = list->first;
@@ -33,4 +37,14 @@ struct executor_thread *async__threads_sample(struct thread_list *list)
     struct executor_thread *thread = list->next_sampled ? list->next_sampled : list->first;
     list->next_sampled = thread->next;
     return thread;
+}
+
+const char *async_thread_name(void)
+{
+    UNCANCELLABLE;
+    static THREAD_LOCAL char name[16];
+    if (async__self.thread)
+        return async__self.thread->name;
+    pthread_getname_np(pthread_self(), name, sizeof name);
+    return name;
 }

@@ -211,28 +211,28 @@ void async__deque_publish(struct deque *deque, struct async_fork *joining)
     pthread_mutex_unlock(&deque->lock);
 }
 
-static void set_origin(struct deque *deque, struct origin *origin)
+static void set_taken(struct deque *deque, struct taken_call *taken)
 {
     pthread_mutex_lock(&deque->lock);
-    deque->origin = origin;
+    deque->taken = taken;
     pthread_mutex_unlock(&deque->lock);
 }
 
 void async__deque_run(struct deque *deque, async_future *task, bool foreign)
 {
-    struct origin origin = {task, LOAD_RELAXED(&deque->bottom), deque->origin};
+    struct taken_call taken = {task, LOAD_RELAXED(&deque->bottom), deque->taken};
     uint64_t mark = deque->mark;
     /* A call that returns a future must have no other holder, or a loop of them would pile up. */
     bool joinable = foreign && !(task->traits & IS_DETACHED) &&
                     task->function->result.carry != ASYNC_CARRY_FUTURE;
-    deque->mark = origin.base;
+    deque->mark = taken.base;
     if (joinable) {
         future_retain(task); /* so that its address means nothing else while it is listed */
-        set_origin(deque, &origin);
+        set_taken(deque, &taken);
     }
     async__task_run(task);
     if (joinable && !future_inherited(task)) {
-        set_origin(deque, origin.outer);
+        set_taken(deque, taken.outer);
         future_drop_reference(task);
     }
     deque->mark = mark;
@@ -300,13 +300,13 @@ async_future *async__deque_steal_for(struct deque *deque, async_future *awaited,
 {
     async_future *task = NULL;
     pthread_mutex_lock(&deque->lock);
-    const struct origin *origin = deque->origin;
-    while (origin && origin->task != awaited)
-        origin = origin->outer;
-    if (origin && !(atomic_load(&awaited->state) & SETTLED)) {
+    const struct taken_call *taken = deque->taken;
+    while (taken && taken->task != awaited)
+        taken = taken->outer;
+    if (taken && !(atomic_load(&awaited->state) & SETTLED)) {
         *running = true;
         take_records(deque);
-        if (deque_size(deque) && LOAD_RELAXED(&deque->top) >= origin->base &&
+        if (deque_size(deque) && LOAD_RELAXED(&deque->top) >= taken->base &&
             may_be_joined(*slot(deque, LOAD_RELAXED(&deque->top))))
             task = take(deque, true);
     }

@@ -16,10 +16,10 @@ enum {
 };
 
 /* A call that the owner took from elsewhere and is running. Its forks lie from `base` up. */
-struct origin {
+struct taken_call {
     const async_future *task;
     uint64_t base;
-    struct origin *outer;
+    struct taken_call *outer;
 };
 
 /* It lasts as long as its pool, and passes from a worker that leaves to one that starts. */
@@ -34,7 +34,7 @@ struct deque {
     const struct self
         *self; /* the owner's. Its call and its scope stay as they are while it has records. */
     struct async_fork *floor;
-    struct origin *origin;
+    struct taken_call *taken;
     _Atomic(struct executor_thread *) owner; /* or NULL */
     struct family *parent; /* of the owner's outermost call; see async__deque_run_outermost */
     async_executor *executor;

@@ -231,6 +231,12 @@ static inline outcome outcome_failed(struct failure *failure)
     return (outcome){(uintptr_t)failure};
 }
 
+/* The outcome of a future that is cancelled. It is never reported as uncaught. */
+static inline outcome cancelled_outcome(const async_future *future)
+{
+    return outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, future->function->name));
+}
+
 /* Of a settled future: NULL if it succeeded. */
 static inline struct failure *future_failure(async_future *future)
 {

@@ -97,7 +97,7 @@ bool async__race_decide(struct race *race, const void *winner)
 {
     const void *nobody = NULL;
     if (atomic_compare_exchange_strong(&race->winner, &nobody, winner))
-        return node_arrive(&race->node) && node_claim(&race->node, STARTED);
+        return node_arrive_and_claim(&race->node);
     future_drop_reference(&race->node.future);
     return false;
 }

@@ -58,6 +58,13 @@ static inline bool node_claim(struct node *node, uint64_t also)
     return false;
 }
 
+/* Arrives, and claims the node with STARTED if it is the last. If it returns false, the caller's
+ * reference has been released. */
+static inline bool node_arrive_and_claim(struct node *node)
+{
+    return node_arrive(node) && node_claim(node, STARTED);
+}
+
 /*
  * A node that the first of several things decides. Its gate counts the decision and the builder.
  * Every NEEDS_ANY node begins with one.

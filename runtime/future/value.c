@@ -2,8 +2,6 @@
 
 #include "os/fork.h"
 
-#include <stdlib.h>
-
 /* The value of a future that owns a pointer by a destructor chosen at run time. */
 struct owned {
     void *pointer;

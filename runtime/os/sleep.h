@@ -27,4 +27,10 @@ static inline uint32_t event_spin(struct event *event, enum spin_purpose purpose
     return bits;
 }
 
+/* Signals do not end this sleep. */
+static inline void sleep_until(int64_t deadline)
+{
+    async__event_wait(&(struct event){0}, deadline);
+}
+
 #endif

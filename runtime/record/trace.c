@@ -4,7 +4,6 @@
 #include "os/machine.h"
 #include "os/native.h"
 #include "os/table.h"
-#include "os/thread.h"
 #include "os/uncancellable.h"
 
 #include <asyncgen/base.h>

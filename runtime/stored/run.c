@@ -1,6 +1,5 @@
 /* Running the calls that a provider has taken from its store. policy/identity.h is the other half.
  */
-#include "executor/cancel.h"
 #include "policy/backoff.h"
 #include "policy/rules.h"
 #include "submit/new_task.h"
@@ -8,15 +7,9 @@
 
 void async_run_start(async_executor *executor, struct async_run *run, void *frame)
 {
-    struct async_function *function = run->function;
-    struct job job = {.function = function,
-                      .executor = executor,
-                      .frame = frame,
-                      .size = function->frame_size,
-                      .align = function->frame_align,
-                      .type = function->result.type,
-                      .traits = HAS_POLICY,
-                      .run = run};
+    struct job job = marked_job(run->function, executor, frame);
+    job.traits = HAS_POLICY;
+    job.run = run;
     struct failure *failure;
     run->future = new_task(&job, (struct node_layout){0}, &failure);
     if (run->future) {
@@ -33,8 +26,7 @@ void async_run_withdraw(struct async_run *run)
     if (!task || !async__claim_in_queue(task, 0))
         return;
     async_executor *executor = task->executor;
-    async__task_drop(task,
-                     outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+    async__task_drop(task, cancelled_outcome(task));
     async__sweep(executor);
 }
 

@@ -7,9 +7,6 @@
 
 #include <asyncgen/provider.h>
 
-#include <errno.h>
-#include <stdlib.h>
-
 enum {
     STACK_SIZE = 2 << 20
 };

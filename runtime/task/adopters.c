@@ -114,6 +114,5 @@ static void reset_lists(void)
 
 __attribute__((constructor(101))) static void set_up(void)
 {
-    reset_lists();
     async__forget_in_child(reset_lists);
 }

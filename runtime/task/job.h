@@ -24,4 +24,16 @@ struct job {
     const void *caller;
 };
 
+/* A job that calls a marked function with this frame. The caller sets whatever else applies. */
+static inline struct job marked_job(struct async_function *function, async_executor *executor,
+                                    void *frame)
+{
+    return (struct job){.function = function,
+                        .executor = executor,
+                        .frame = frame,
+                        .size = function->frame_size,
+                        .align = function->frame_align,
+                        .type = function->result.type};
+}
+
 #endif

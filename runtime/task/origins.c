@@ -1,5 +1,7 @@
 #include "task/origins.h"
 
+#include "record/stream.h"
+
 #include <errno.h>
 
 THREAD_LOCAL const struct landmark *async__body_caller;
@@ -40,7 +42,7 @@ int async_write_origin(FILE *out)
     origin_id origin = async__self.reporting ? async__reported_origin() : current_origin();
     flockfile(out);
     async__origin_write(origin, 2, out);
-    int code = fflush(out) == 0 && !ferror(out) ? 0 : errno ? errno : EIO;
+    int code = flush_stream(out);
     funlockfile(out);
     return code;
 }

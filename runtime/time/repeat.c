@@ -40,8 +40,7 @@ static void drop_outdated_run(void *subject)
     async_executor *executor = executor_retain(task->executor);
     atomic_store(&((struct run *)task)->outdated, true);
     if (async__claim_in_queue(task, 0))
-        async__task_forgo(
-            task, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, task->function->name)));
+        async__task_forgo(task, cancelled_outcome(task));
     future_drop_reference(task);
     async__executor_count_delayed(executor, false);
     executor_release(executor);
@@ -136,8 +135,7 @@ static void after_run(struct link *link)
         (link->code == ASYNC_ECANCELLED || atomic_load(&((struct delayed *)run)->unscheduled))) {
         async__task_drop(whole, async__outcome_of(run));
     } else if (atomic_load(&whole->state) & CANCEL_REQUESTED) {
-        async__task_drop(
-            whole, outcome_failed(async__failure_quiet(ASYNC_ECANCELLED, whole->function->name)));
+        async__task_drop(whole, cancelled_outcome(whole));
     } else {
         struct repeated *repeated = (struct repeated *)node;
         async__node_let_go(node); /* which reports a failed run */
@@ -199,14 +197,8 @@ async_future *async__repeat_by_settings(struct async_function *function, async_e
                                         const struct cron *cron)
 {
     void *frame = calloc(1, function->frame_size + 1);
-    struct job job = {.function = function,
-                      .executor = executor,
-                      .frame = frame,
-                      .size = function->frame_size,
-                      .align = function->frame_align,
-                      .type = function->result.type,
-                      .bare = true,
-                      .by_cron = true};
+    struct job job = marked_job(function, executor, frame);
+    job.bare = job.by_cron = true;
     struct failure *none;
     async_future *repeated = frame ? start(&job, (async_schedule){0}, cron, &none) : NULL;
     free(frame);

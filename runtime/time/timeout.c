@@ -115,7 +115,7 @@ async_future *async__timeout(async_future *input, int64_t limit, const void *fal
     if (code)
         end_timer(&timeout->timer, code);
     async__node_follow(node);
-    if (node_arrive(node) && node_claim(node, STARTED))
+    if (node_arrive_and_claim(node))
         finish(timeout);
     return &node->future;
 }

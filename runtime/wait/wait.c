@@ -1,9 +1,9 @@
 #include "wait/wait.h"
 
-#include "executor/cancel.h"
 #include "executor/run.h"
 #include "future/node.h"
 #include "os/uncancellable.h"
+#include "task/loan.h"
 #include "wait/search.h"
 
 #include <stdio.h>

@@ -1,16 +1,11 @@
-/* Writing out the state of every executor: as Prometheus text, and as a dump for people. */
+/* async_write_metrics: every executor's statistics and timings, as Prometheus text. */
 #include "api/lifecycle.h"
 #include "api/registry.h"
 #include "api/store_metrics.h"
-#include "cancel/scope.h"
-#include "executor/report.h"
 #include "os/table.h"
 #include "os/uncancellable.h"
-#include "policy/held.h"
-#include "stored/attachment.h"
-#include "time/delay.h"
+#include "record/stream.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -162,11 +157,6 @@ static void write_maxima(FILE *out, const struct async_timing *timings, size_t c
                       (waits ? &timing->queue_wait : &timing->run_time)->recent_max);
 }
 
-static int flush(FILE *out)
-{
-    return fflush(out) == 0 && !ferror(out) ? 0 : errno ? errno : EIO;
-}
-
 int async_write_metrics(FILE *out)
 {
     UNCANCELLABLE;
@@ -191,24 +181,9 @@ int async_write_metrics(FILE *out)
         write_maxima(out, timings, timed, false);
         write_summaries(out, timings, timed, true);
         write_maxima(out, timings, timed, true);
-        code = code ? code : flush(out);
+        code = code ? code : flush_stream(out);
     }
     free(timings);
     free(samples.items);
     return code;
-}
-
-int async_dump(FILE *out)
-{
-    UNCANCELLABLE;
-    int code = async__start();
-    FOR_EACH_EXECUTOR (executor, false) {
-        int dumped = async__report_dump(executor, out);
-        async__report_store(executor, out);
-        async__report_held(executor, out);
-        async__report_delayed(executor, out);
-        code = code ? code : dumped;
-    }
-    async__report_scopes(out);
-    return code ? code : flush(out);
 }

@@ -1,0 +1,3 @@
+#include "future/self.h"
+
+THREAD_LOCAL struct self async__self;
