@@ -155,7 +155,8 @@ static struct {
     [ASYNC_STAGE_OBSERVE] = {CALLBACK("async_observe", run_observe, ASYNC_CARRY_FUTURE), ON_EITHER},
     [ASYNC_STAGE_BOTH] = {CALLBACK("async_both", run_both, ASYNC_CARRY_VALUE), ON_SUCCESS}};
 
-/* An observer runs even if no stage can be made for it. Its input is then cancelled and waited for.
+/*
+ * An observer runs even if no stage can be made for it. Its input is then cancelled and waited for.
  */
 static async_future *observe_here(async_future *input, unsigned code, struct callback callback)
 {

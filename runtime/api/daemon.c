@@ -142,7 +142,8 @@ int async_daemon_resume(void)
     }
     pthread_mutex_unlock(&async__registry_lock);
     FOR_EACH_EXECUTOR (executor, true) {
-        /* One that the program has shut down closes again by itself, once it has no delayed calls.
+        /*
+         * One that the program has shut down closes again by itself, once it has no delayed calls.
          */
         unsigned gate = atomic_load(&executor->gate);
         if (has_threads(executor) && !(gate & GATE_STOPPED))

@@ -149,7 +149,8 @@ static void leave_stragglers(struct drain *drain)
     drain->left_calls_running = drain->lost_calls = true;
 }
 
-/* Whether the executor is as near to the goal as it can come without the drain giving up on more.
+/*
+ * Whether the executor is as near to the goal as it can come without the drain giving up on more.
  */
 static bool is_held_up(struct drain *drain, async_executor *executor, enum goal goal)
 {

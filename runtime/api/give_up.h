@@ -14,7 +14,10 @@
 int64_t async__straggler_cutoff(int64_t start);
 /* Says on stderr which calls those are, unless that has been said. */
 void async__name_stragglers(int64_t start);
-/* Has the calls that are queued behind them, or are waiting for room, run; or else fails those. */
+/*
+ * For an executor whose threads are all held up by such calls. Adds a thread for the calls that are
+ * queued or are waiting for room. If it may not, it fails those calls.
+ */
 void async__relieve_queue(async_executor *executor, int64_t start);
 /* Takes back any threads that this has added. */
 void async__end_relief(async_executor *executor);

@@ -7,9 +7,10 @@
  * straggler once the drain has left it. A thread whose own call has ended, and which is only
  * waiting for the borrowers of its place, is as busy as they are.
  *
- * Calls that are queued in an executor which adopters hold up, or that wait for room there, cannot
- * start before an adopter has settled either. Waits for those go by the last look at that executor,
- * which may be out of date, so a drain acts only on a round in which it has looked at them all.
+ * If adopters hold up an executor, a call that is queued there, or is waiting for room there,
+ * cannot start before an adopter has settled either. A wait for such a call is judged by the last
+ * look at that executor, which may be out of date. So a drain acts only after a round in which it
+ * has looked at every executor.
  *
  * The waits are listed under the executor's lock and followed without it. That is safe, because a
  * thread is still waiting for as long as the future that it waits for is pending.
@@ -34,8 +35,8 @@ struct holdups {
 };
 
 /*
- * Calls that were cancelled before `cutoff` count as stragglers. Needs no lock held, and may run
- * user code, as releasing any future may. With too little memory the answer is NOT_HELD_UP.
+ * Calls that were cancelled before `cutoff` count as stragglers. The caller must hold no lock. This
+ * may run user code, as releasing any future may. With too little memory the answer is NOT_HELD_UP.
  */
 struct holdups async__holdups_of(async_executor *executor, int64_t cutoff);
 

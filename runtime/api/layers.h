@@ -19,8 +19,8 @@ struct reading {
     struct switches switches;
     struct settings_source file; /* its text is NULL if there is none */
     char *path;                  /* of that file, or NULL */
-    bool has_errors;             /* and some layer was left out */
-    bool lacks_run_time_layer;   /* that was the file or the variables */
+    bool has_errors;             /* so some layer was left out */
+    bool lacks_run_time_layer;   /* the run-time file or the environment was left out */
     struct settings_errors errors;
 };
 

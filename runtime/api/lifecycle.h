@@ -13,7 +13,10 @@ async_executor *async__bind(struct async_function *function, struct failure **fa
 
 void async__start_child(void);
 
-/* For each way into the runtime, with no lock held. The three functions above do it themselves. */
+/*
+ * Each public way into the runtime calls this, with no lock held, so that the child of a fork sets
+ * itself up on first use. async__enter, async__start and async__bind call it themselves.
+ */
 static inline void note_use(void)
 {
     if (UNLIKELY(LOAD_RELAXED(&async__child_is_new)))

@@ -1,8 +1,8 @@
 /*
- * Reporting the calls that a fork has lost. They stay with the parent, so an ordinary fork loses
- * none. But after daemon(3) the parent ends without a drain. So the child remembers what was
- * pending, and reports it if it finds that the parent has gone. The parent notes its drains in a
- * page that the two share.
+ * Reporting the calls that a fork has lost. Pending calls stay with the parent, so an ordinary fork
+ * loses none. But after daemon(3) the parent ends without a drain. So the child remembers how many
+ * calls were pending, and reports them if it finds that the parent has gone without draining. The
+ * parent notes its drains in a page of memory that the two share.
  */
 #ifndef ASYNCGEN_LOST_H
 #define ASYNCGEN_LOST_H
@@ -21,7 +21,8 @@ void async__lost_start_child(void);
 
 void async__lost_note_drain(bool exiting);
 
-/* These may run the uncaught-error handler. The first is for when a child first uses the runtime.
+/*
+ * These may run the uncaught-error handler. The first is for when a child first uses the runtime.
  */
 void async__lost_check(void);
 void async__lost_report_at_exit(void);

@@ -97,7 +97,8 @@ static void write_heading(FILE *out, const struct metric *metric)
                   metric->type);
 }
 
-/* Labels need no escaping: the settings allow no quote, backslash or newline in a name, nor does C.
+/*
+ * Labels need no escaping: the settings allow no quote, backslash or newline in a name, nor does C.
  */
 static void write_samples(FILE *out, const struct sample *samples, size_t count)
 {

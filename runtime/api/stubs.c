@@ -139,7 +139,10 @@ static bool keeps_records(void)
     return !(__atomic_load_n(&async_stub_forks.attention, __ATOMIC_RELAXED) & ATTEND_SUBMIT);
 }
 
-/* Such a thread could never start a fork that it had queued, so its join runs the fork instead. */
+/*
+ * The only thread of an executor could never start a fork that it had queued, so its join runs the
+ * fork instead.
+ */
 static bool is_only_thread_of(async_executor *executor)
 {
     bool certain = true;

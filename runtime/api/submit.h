@@ -23,7 +23,10 @@ static ALWAYS_INLINE void submit_task(async_executor *executor, async_future *ta
         async__admit(executor, task, ENTRY_CALL);
 }
 
-/* A cancel can reach it only once it is queued, since queueing it may change its traits. */
+/*
+ * Submits a member of a scope. Queueing a task may change its traits, so it is listed in the scope,
+ * where a cancel can reach it, only afterwards.
+ */
 static inline void submit_member(async_executor *executor, async_future *task)
 {
     future_retain(task);

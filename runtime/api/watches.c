@@ -1,4 +1,5 @@
-/* The public calls for scopes, timeouts and I/O. Each starts the runtime, whose threads it needs.
+/*
+ * The public calls for scopes, timeouts and I/O. Each starts the runtime, whose threads it needs.
  */
 #include "api/lifecycle.h"
 #include "cancel/scope.h"

@@ -1,4 +1,5 @@
-/* The hooks that a body, or a thread outside any, adds for itself. Only that thread uses the lists.
+/*
+ * The hooks that a body, or a thread outside any, adds for itself. Only that thread uses the lists.
  */
 #ifndef ASYNCGEN_CANCEL_CONTEXT_H
 #define ASYNCGEN_CANCEL_CONTEXT_H

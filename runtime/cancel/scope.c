@@ -7,7 +7,10 @@
 #include <inttypes.h>
 
 enum {
-    /* With no memory for a scope, its handle is the scope to go back to, with this added. */
+    /*
+     * If there is no memory for a scope, its handle is the address of the enclosing scope with this
+     * bit set.
+     */
     FAILED_TAG = 1,
     MOST_REPORTED = 100
 };

@@ -43,7 +43,10 @@ struct family *async__retain_parent(async_future *task);
  */
 void async__tell_ancestors(struct family *family, const async_executor *executor, enum news news);
 
-/* Call after queueing a task. A listener counts itself in and then searches the queue. */
+/*
+ * Call this after queueing a task. A listener adds itself to `listeners` and then searches the
+ * queue, so either it finds the task or this finds the listener.
+ */
 static inline void announce_queued(struct family *parent, async_executor *executor, enum news news)
 {
     if (UNLIKELY(parent) && atomic_load(&executor->listeners))

@@ -56,7 +56,11 @@ static void push_cancel(async_future *future, void *walk)
     push(walk, (struct step){.future = future});
 }
 
-/* The last place of async_as_completed to settle has the only handle of the inputs that remain. */
+/*
+ * When the last future of async_as_completed settles, nobody wants the sorter's remaining inputs.
+ * For that future this returns the sorter, with a reference, so that it is cancelled too. Otherwise
+ * it returns NULL.
+ */
 static async_future *sorter_ended_by(async_future *future)
 {
     async_future *behind = future->traits & IS_PROMISE ? ((struct promise *)future)->behind : NULL;
@@ -84,7 +88,10 @@ static void cancel_scope(struct walk *walk, struct scope *scope)
         all = async__scope_members(scope, &members, SIZE_MAX, CANCEL_REQUESTED);
         for (size_t i = 0; i < members.count; i++) {
             async_future *member = ((async_future **)members.items)[i];
-            /* So that a further round, which only a lack of memory calls for, passes over it. */
+            /*
+             * If memory ran out there will be another round, which skips the members that have this
+             * flag.
+             */
             if (!all)
                 atomic_fetch_or(&member->state, CANCEL_REQUESTED);
             push_cancel(member, walk);
@@ -163,9 +170,9 @@ static void cancel(struct walk *walk, struct step step)
 }
 
 /*
- * With the node pinned, for an input that others hold too. A call that returned that input can stop
- * waiting for it, unless it may have passed a loan on. This then returns true, and the caller has
- * the link's reference.
+ * Call this with the node pinned, when others hold its input too. If the node is a call that
+ * returned that input, it stops waiting for it, unless it may have passed borrowed memory on to it.
+ * The result is then true, and the caller has the link's reference.
  */
 static bool leave_shared_input(struct node *node)
 {

@@ -2,11 +2,13 @@
  * Cancelling a future, and all the work that only it wanted. See docs/cancellation.md for the
  * rules.
  *
- * A future that a cancel can claim is settled from the bottom up: its inputs are cancelled first,
- * and if one of them is then still pending and holds a loan, a closer delays the future until it
- * has ended. A future that cannot be claimed is only marked, and the cancel goes on to the inputs
- * that it is waiting for. The walk has a stack of its own, since a chain may be a million stages
- * long.
+ * If the cancel can claim a future, it cancels the future's inputs first and then settles the
+ * future. If an input that borrows memory is still pending by then, a closer (closer.h) delays the
+ * settling until that input has ended.
+ *
+ * If the cancel cannot claim a future, it only sets CANCEL_REQUESTED, and goes on to the inputs
+ * that the future is waiting for. The walk keeps a stack of its own, since a chain may be a million
+ * stages long.
  */
 #ifndef ASYNCGEN_EXECUTOR_CANCEL_H
 #define ASYNCGEN_EXECUTOR_CANCEL_H
@@ -24,7 +26,8 @@ enum reach {
 void async__abandon(async_future *future, outcome result, enum reach reach);
 /* As async__task_drop, but it first ends the loans of any futures among the arguments. */
 void async__task_forgo(async_future *task, outcome result);
-/* For a task whose body has failed but has returned `inner`, and which has let go. Consumes both.
+/*
+ * For a task whose body has failed but has returned `inner`, and which has let go. Consumes both.
  */
 void async__abandon_returned(async_future *task, outcome result, async_future *inner);
 /*

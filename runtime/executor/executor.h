@@ -27,7 +27,9 @@ enum gate {
     GATE_SYNC = 1 << 4    /* calls run on their callers */
 };
 
-/* An answer to an offer. It means ASYNC_EREJECTED, and that no rejection policy could help. */
+/*
+ * `offer` may return this. The call fails with ASYNC_EREJECTED, and no rejection policy is tried.
+ */
 enum {
     OFFER_DECLINED = 1
 };
@@ -48,7 +50,10 @@ struct executor_kind {
     struct executor_thread *(*reserve_spare)(async_executor *executor);
     /* The next two are called on one of its own threads. This one, before the thread blocks. */
     void (*before_wait)(struct executor_thread *thread);
-    /* Runs what `future` needs on top of the wait, until it settles. Returns as async__wait. */
+    /*
+     * Waits for `future`, and runs the calls that it needs on this stack meanwhile. Returns as
+     * async__wait does.
+     */
     int (*join)(struct executor_thread *thread, async_future *future, bool may_fail);
 
     /* These four are called with the lock held. */
@@ -142,7 +147,10 @@ bool async__executor_has_ended(async_executor *executor);
 /* Waits until `done`. False at the deadline. */
 bool async__executor_await(async_executor *executor, bool (*done)(async_executor *executor),
                            int64_t deadline);
-/* Tells waiters if it is idle now, and closes it if that ends a drain. */
+/*
+ * If the executor is idle, this wakes those who wait for that. It also closes the executor if it is
+ * draining and has no delayed or held call.
+ */
 void async__executor_review(async_executor *executor);
 void async__executor_retune(async_executor *executor);
 

@@ -66,7 +66,8 @@ struct selection {
 
 void async__fifo_init(struct fifo *fifo);
 void async__fifo_destroy(struct fifo *fifo);
-/* Returns 0, ASYNC_EREJECTED if `capacity` are queued, ASYNC_ESHUTDOWN if closed, or ASYNC_ENOMEM.
+/*
+ * Returns 0, ASYNC_EREJECTED if `capacity` are queued, ASYNC_ESHUTDOWN if closed, or ASYNC_ENOMEM.
  */
 int async__fifo_push(struct fifo *fifo, async_future *task, size_t capacity);
 /* NULL if it is empty. */
@@ -104,7 +105,7 @@ static inline uint64_t fifo_head(struct fifo *fifo)
     return atomic_load(&fifo->head.word) / FIFO_STEP;
 }
 
-/* At least the size, without reading what consumers write. */
+/* An upper bound on the size. It reads no cache line that consumers write. */
 static inline size_t fifo_size_bound(struct fifo *fifo)
 {
     uint64_t head = LOAD_RELAXED(&fifo->tail.other);
@@ -133,15 +134,18 @@ static inline void fifo_consume(struct segment *segment, size_t index)
 }
 
 /*
- * Starts taking the tail's line from a worker that is polling it, which a prefetch would not do,
- * and tells that worker where the task is.
+ * Call this shortly before a push. The store starts to move the tail's cache line to this core,
+ * even while a worker is polling it, which a prefetch would not do. It also tells that worker which
+ * task to prefetch.
  */
 static inline void fifo_expect_push(struct fifo *fifo, async_future *task)
 {
     STORE_RELAXED(&fifo->tail.latest, task);
 }
 
-/* A guess that reads nothing which consumers write. */
+/*
+ * Guesses whether the task was the last to be pushed. It reads no cache line that consumers write.
+ */
 static inline bool fifo_is_latest(struct fifo *fifo, const async_future *task)
 {
     return LOAD_RELAXED(&fifo->tail.latest) == task;

@@ -16,7 +16,9 @@ void async__queue_init(struct queue *queue, async_executor *executor)
     atomic_store(&queue->backing_off, 0);
     queue->ranked = (struct ranked){0};
     atomic_store(&queue->line_length, 0);
-    /* Each pop of it drops a reference, which may come just before the one for that entry is added.
+    /*
+     * The filler starts with a huge count of references, because a pop may drop an entry's
+     * reference just before async__queue_find has added it.
      */
     queue->filler = (async_future){
         .state = CLAIMED | SETTLED | UINT64_C(1) << 63, .function = &removed, .executor = executor};
@@ -37,7 +39,10 @@ static size_t calls_aside(struct queue *queue)
     return atomic_load(&queue->held) + ranked_size_bound(&queue->ranked);
 }
 
-/* So that it seldom changes, this leaves such calls up to four times the room that they need. */
+/*
+ * Lowers `quick_capacity` to leave room for the calls that are not in the FIFO. It leaves up to
+ * four times the room that they need, so that the value seldom has to change.
+ */
 static void update_quick_capacity(struct queue *queue, size_t aside)
 {
     size_t safe = LOAD_RELAXED(&queue->safe_capacity), quick = LOAD_RELAXED(&queue->quick_capacity);
@@ -137,7 +142,8 @@ void async__queue_discharge(struct queue *queue, async_future *task)
         async__queue_made_room(queue);
 }
 
-/* `capacity` is that of the whole queue. Without `exact`, it may find no room when there is some.
+/*
+ * `capacity` is that of the whole queue. Without `exact`, it may find no room when there is some.
  */
 static int push(struct queue *queue, async_future *task, size_t capacity, bool exact)
 {
@@ -197,8 +203,10 @@ async_future *async__queue_pop_least_urgent(struct queue *queue)
 
 bool async__queue_can_hold(struct queue *queue)
 {
-    /* Counting reads lines that the workers write. So in a large queue, a thread takes a small
-     * share of the room that it has counted on trust. */
+    /*
+     * Counting the queue reads cache lines that the workers write. So when a thread finds plenty of
+     * room in a large queue, it admits its next few calls without counting again.
+     */
     static THREAD_LOCAL struct {
         const struct queue *queue; /* only compared */
         size_t capacity, calls;

@@ -8,11 +8,11 @@
  * Calls that a policy holds back are kept elsewhere, but count against the limits. They cannot keep
  * a free thread from a call that is ready to run.
  *
- * Memory is counted in two parts, so that a small call costs no atomic operation. Every queued or
- * delayed task counts for SMALL_TASK bytes, which follows from their number. A larger task is
- * charged the rest of its size, from when it is submitted until it is claimed. While those charges
- * are below a quarter of the limit, and the queue is no longer than `quick_capacity`, the limit is
- * not near.
+ * Memory is counted in two parts, so that a small call needs no atomic operation for it. Every
+ * queued or delayed task counts for SMALL_TASK bytes, so that part follows from the number of
+ * tasks. A larger task is charged for the rest of its size, from when it is submitted until it is
+ * claimed. A push can skip the check on memory while those charges are below a quarter of the limit
+ * and the queue is shorter than `quick_capacity`.
  *
  * A submitter joins the line and then tries the queue again. Whoever makes room does so and then
  * looks at the line. Both are sequentially consistent, so at least one of them sees the other.
@@ -47,8 +47,8 @@ struct side_queue {
 struct room_request {
     struct event *event;
     struct room_request *next;
-    bool
-        for_later; /* it is a delayed call or a stage, for which there may be room at other times */
+    /* It is a delayed or held call, or a stage. Those wait in a line of their own. */
+    bool for_later;
     bool listed;
 };
 
@@ -56,7 +56,7 @@ struct queue {
     /* Read on every call, and seldom written. */
     _Atomic size_t capacity, memory_limit;
     _Atomic size_t quick_capacity; /* of the FIFO; lower while other calls take up room */
-    _Atomic size_t safe_capacity;  /* what that is while none do; at most `capacity` */
+    _Atomic size_t safe_capacity;  /* `quick_capacity` while none do; at most `capacity` */
     atomic_bool memory_is_tight;   /* the charges may be above a quarter of the limit */
     _Atomic unsigned line_length;
     const struct side_queue *side; /* or NULL */

@@ -15,7 +15,7 @@
 
 /* Start it zeroed. */
 struct ranked {
-    atomic_bool locked; /* it has the place of a FIFO's head in the order of locks */
+    atomic_bool locked; /* in the order of locks, this counts as a FIFO's head */
     atomic_bool heap_is_urgent;
     atomic_bool heap_has_tasks;
     _Atomic uint64_t popped; /* how many have ever left */
@@ -40,7 +40,7 @@ static inline size_t ranked_size(struct ranked *ranked)
     return (size_t)(atomic_load(&ranked->pushed) - popped);
 }
 
-/* At least the size, without reading what consumers write for each task. */
+/* An upper bound on the size. It does not read what consumers write for each task. */
 static inline size_t ranked_size_bound(struct ranked *ranked)
 {
     uint64_t popped = atomic_load(&ranked->known_popped);

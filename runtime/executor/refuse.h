@@ -9,7 +9,7 @@
 void async__refuse_claimed(async_executor *executor, async_future *task, int code, const char *why);
 /* The same for a task that is in no queue, unless it has been cancelled. */
 void async__refuse(async_executor *executor, async_future *task, int code);
-/* The same for a task that is still WAITING, and which no thread may take to be queued. */
+/* The same for a task that is still WAITING. The caller must be the only one who could queue it. */
 void async__refuse_waiting(async_future *task, int code);
 
 /* Fails the oldest queued call of the lowest priority with ASYNC_EDISCARDED. False if there is

@@ -122,7 +122,8 @@ void async__hooks_untie(struct stop_hook **ties)
     pthread_mutex_unlock(&lock);
 }
 
-/* Needs the lock, which it gives up meanwhile. Returns false, without it, in the child of a fork.
+/*
+ * Needs the lock, which it gives up meanwhile. Returns false, without it, in the child of a fork.
  */
 static bool run_callback(const struct stop_hook *hook)
 {

@@ -1,11 +1,13 @@
 /*
  * Whether running code has been asked to stop, and hooks that run when it is.
  *
- * There are many ways to ask, so no request goes looking for the hooks that it concerns. Adding a
- * hook marks everything that could stop it, and then checks. A request that finds such a mark
- * checks every hook. Both are sequentially consistent, so at least one of them sees the other.
- * There are about as many hooks as there are blocked threads, and a program that adds none never
- * takes their lock.
+ * Code can be asked to stop in many ways, so a request does not try to work out which hooks it
+ * affects. Instead, adding a hook marks every call and scope whose cancel could fire it, and then
+ * checks whether one is cancelled already. A cancel that finds such a mark checks every hook. Both
+ * are sequentially consistent, so at least one of them sees the other.
+ *
+ * Checking every hook is cheap, since there are about as many hooks as blocked threads. A program
+ * that adds none never takes their lock.
  */
 #ifndef ASYNCGEN_EXECUTOR_STOP_H
 #define ASYNCGEN_EXECUTOR_STOP_H
@@ -15,7 +17,8 @@ struct stop_hook {
     /* What can stop it. Either may be NULL, and each outlasts the hook. */
     const struct call *call;
     struct scope *scope;
-    /* What it does then: calls `callback`, or if that is NULL, passes `context` on to be cancelled.
+    /*
+     * What it does then: calls `callback`, or if that is NULL, passes `context` on to be cancelled.
      */
     void (*callback)(void *context);
     void *context;

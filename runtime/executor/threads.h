@@ -24,14 +24,15 @@ struct executor_thread {
     /* While `running`: its innermost call, or the root of that fork. Others only compare it. */
     _Atomic(const async_future *) task;
     _Atomic int64_t since;      /* by the rough clock */
-    _Atomic unsigned unclocked; /* calls begun after that, the running one included */
+    _Atomic unsigned unclocked; /* calls begun since `since` was read, with the running one */
     _Atomic int id;             /* the system's */
     _Atomic origin_id origin;   /* of the call that `running` names */
-    const char *stack_floor;    /* below this it runs no further call on top of a join */
+    const char *stack_floor;    /* below this address, a join runs no other call */
 
-    atomic_bool hooks_changed;    /* since it last looked at its executor's configuration */
+    atomic_bool hooks_changed;    /* its executor has been configured since it last looked */
     atomic_bool awaits_borrowers; /* it is between calls, until its place has been returned */
-    bool has_released; /* a held call into its own queue, since it last looked at the tail */
+    /* It has released a held call into its own queue since it last looked at the tail. */
+    bool has_released;
     bool in_hook;
     bool
         may_lend; /* false in a borrower's start hook, where lending would start threads for ever */

@@ -147,7 +147,8 @@ async_future *async__deque_pop_if(struct deque *deque, const async_future *wante
     return task;
 }
 
-/* The family that stands for the owner's calls as the makers of forks. NULL if there is no memory.
+/*
+ * The family that stands for the owner's calls as the makers of forks. NULL if there is no memory.
  */
 static struct family *family_of_forks(struct deque *deque)
 {

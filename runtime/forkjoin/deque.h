@@ -15,7 +15,10 @@ enum {
     ATTEND_SLEEPER = 4 /* a worker is asleep, and must be woken for the next fork */
 };
 
-/* A call that the owner took from elsewhere and is running. Its forks lie from `base` up. */
+/*
+ * A call that the owner took from the FIFO or from another deque, and is running. Its forks are at
+ * the positions from `base` up.
+ */
 struct taken_call {
     const async_future *task;
     uint64_t base;
@@ -73,17 +76,22 @@ async_future *async__deque_pop_if(struct deque *deque, const async_future *wante
 void async__deque_publish(struct deque *deque, struct async_fork *joining);
 /* Runs a claimed task. With `foreign`, its joiners can find what it forks. */
 void async__deque_run(struct deque *deque, async_future *task, bool foreign);
-/* The same, for a task with no other beneath it. Forks that become tasks meanwhile descend from it.
+/*
+ * The same, for a task with no other beneath it. Forks that become tasks meanwhile descend from it.
  */
 void async__deque_run_outermost(struct deque *deque, async_future *task);
 
 /* For anyone: the oldest task. */
 async_future *async__deque_steal(struct deque *deque);
-/* As steal, but only one that `awaited` has forked and may join. Sets `*running` if the owner is
- * running that.
+/*
+ * Steals the oldest task only if `awaited` forked it and may join it. Sets `*running` if this
+ * deque's owner is running `awaited`.
  */
 async_future *async__deque_steal_for(struct deque *deque, async_future *awaited, bool *running);
-/* Asks to be woken at the next fork. True if records may have escaped the request so far. */
+/*
+ * Asks the owner to wake a worker at its next fork. Returns true if the owner keeps records, in
+ * which case it may be making one that has not seen the request.
+ */
 bool async__deque_request_wake(struct deque *deque);
 bool async__deque_has_records(struct deque *deque);
 void async__deque_visit(struct deque *deque, void (*visit)(async_future *task, void *context),

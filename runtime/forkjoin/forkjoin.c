@@ -154,7 +154,8 @@ static void signal_local(async_executor *executor)
 void async__fork_join_publish(struct async_fork *joining)
 {
     async__deque_publish(deque_of(async__self.thread), joining);
-    /* Even if nothing is left to steal, since that has used up the sleepers' request to be woken.
+    /*
+     * Even if nothing is left to steal, since that has used up the sleepers' request to be woken.
      */
     signal_local(async__self.thread->executor);
 }

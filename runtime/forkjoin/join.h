@@ -4,7 +4,8 @@
 
 #include "executor/threads.h"
 
-/* The kind's `join`. What it cannot run itself is left to a blocking wait, which lends its place.
+/*
+ * The kind's `join`. What it cannot run itself is left to a blocking wait, which lends its place.
  */
 int async__fork_join_wait(struct executor_thread *thread, async_future *future, bool may_fail);
 

@@ -24,7 +24,10 @@ struct captures {
 
 _Atomic unsigned async__instruments;
 
-/* Calls read the places without it. A change takes it, so that the flag agrees with them. */
+/*
+ * Only a change takes this lock, so that INSTRUMENT_DECORATOR agrees with the places. Calls read
+ * the places without it.
+ */
 static pthread_mutex_t change_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic(const struct async_decorator *) places[PLACES];
 

@@ -1,6 +1,7 @@
 /*
- * The program's decorators, and what they have captured. A call shares its captures with its
- * attempts, and leaves them to its failure, so that the uncaught-error handler can run inside them.
+ * The program's decorators, what they have captured, and the flags that say which instruments are
+ * on. A call shares its captures with its attempts, and leaves them to its failure, so that the
+ * uncaught-error handler can run inside them.
  */
 #ifndef ASYNCGEN_DECORATORS_H
 #define ASYNCGEN_DECORATORS_H
@@ -16,7 +17,9 @@ enum instrument {
     INSTRUMENT_ORIGINS = 1 << 3
 };
 
-/* Which of them are on, in one word, so that an ordinary call tests them all at once. */
+/*
+ * The instruments that are on. They share one word, so that an ordinary call needs only one test.
+ */
 extern _Atomic unsigned async__instruments;
 
 static inline unsigned instruments_enabled(void)

@@ -67,7 +67,9 @@ static void report(const struct async_error *error, const struct captures *captu
     async__self.reporting = false;
 }
 
-/* With room for `*text_size` bytes after it, or as many as the reserve has. NULL if there is none.
+/*
+ * Allocates a failure with `*text_size` bytes after it. If it has to use a reserved block, it sets
+ * `*text_size` to what fits there. Returns NULL if the reserve is empty too.
  */
 static struct failure *allocate(struct async_error error, size_t *text_size, bool read)
 {

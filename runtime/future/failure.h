@@ -14,7 +14,9 @@
 
 struct failure;
 
-/* Something that wants a failure if nobody reads it, in place of the handler: a scope. */
+/*
+ * A scope. If nobody reads a failure, its owner is offered it before the uncaught-error handler is.
+ */
 struct failure_owner {
     /* Returns whether it has taken over the reference. */
     bool (*offer)(struct failure_owner *owner, struct failure *failure);
@@ -32,9 +34,9 @@ struct failure {
 };
 
 /*
- * These never return NULL. With no memory at all they return a shared ASYNC_ENOMEM that counts as
- * read; a loud failure then goes to the handler at once, so hold no lock. `function` must be
- * static.
+ * These never return NULL. If there is no memory at all, they return a shared ASYNC_ENOMEM that
+ * counts as read. The first two then pass the real error to the uncaught-error handler at once, so
+ * the caller must hold no lock. `function` must be static.
  */
 struct failure *async__failure(int code, const char *function, const char *format, ...)
     ASYNC_PRINTF(3, 4);
@@ -47,13 +49,17 @@ struct failure *async__failure_retain(struct failure *failure);
 void async__failure_release(struct failure *failure);
 void async__failure_drop_owner(struct failure *failure);
 /*
- * For a call that has ended. Its failure keeps the captures, unless it has been read or has those
- * of an earlier call. Either may be NULL. Consumes the reference to the captures.
+ * Call this when a call has ended. The failure keeps the captures for the uncaught-error handler,
+ * unless it has been read or already has those of an earlier call. Either argument may be NULL.
+ * Consumes the reference to the captures.
  */
 void async__failure_take_captures(struct failure *failure, struct captures *captures);
 /* Inside the uncaught-error handler: the origin of the failure that it was given. */
 origin_id async__reported_origin(void);
-/* Fails the innermost call with it, or else releases it. Consumes the reference. */
+/*
+ * Fails the innermost call, unless that has failed already. Outside any call, it releases the
+ * failure. Consumes the reference.
+ */
 void async__failure_raise(struct failure *failure);
 /* The shared failure that stands in when there is no memory for another. */
 extern struct failure async__failure_of_last_resort;

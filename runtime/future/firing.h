@@ -1,8 +1,11 @@
 /*
  * Firing the links of futures that have settled. Links fire from a loop, not by recursion, so a
- * chain needs no stack. While `deferring` is set in struct self, links that become due are added to
- * the thread's innermost loop. A body clears it, so that what the body settles fires at once in a
- * loop of its own, unless MAX_NESTED_FIRING loops are nested already.
+ * long chain of stages needs no stack.
+ *
+ * While `deferring` is set in struct self, a link that becomes due is added to the thread's
+ * innermost loop. The flag is cleared while a body runs, so if the body settles a future, that
+ * future's links fire at once in a new loop. It stays set if MAX_NESTED_FIRING loops are nested
+ * already.
  *
  * An inline stage that blocks holds up the links behind it in its thread's loops. If it is waiting
  * for one of them, the wait marks that link's node NEEDED and has it fired out of turn.
@@ -34,8 +37,7 @@ void async__firing_add(struct firing *firing, struct link *link);
 /* Fires a list of due links, and all that they make due. */
 void async__firing_run(struct firing *firing);
 
-/* Counts this thread's innermost loop, if it has one, until that ends. A drain waits for such
- * loops. */
+/* Makes a drain wait until this thread's innermost loop, if it has one, has ended. */
 void async__firing_count(void);
 size_t async__counted_firings(void);
 

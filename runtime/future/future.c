@@ -182,7 +182,10 @@ void async__link_fire(struct link *link)
 void async__link_follow(struct link *link)
 {
     async_future *input = link->input;
-    /* This may be a promise's last reference outside a stage, which its release finds out. */
+    /*
+     * The stage may now have the promise's only reference. Taking one more and releasing it makes
+     * async__promise_release check whether the promise has been abandoned.
+     */
     bool promised = input->traits & IS_PROMISE;
     if (promised)
         future_retain(input);

@@ -11,7 +11,10 @@
 /* Goes up by one in the child of each fork. */
 extern uint8_t async__generation;
 
-/* `head` bytes from the start are the future's own struct; `tail` bytes follow the frame. */
+/*
+ * The layout of a future's block. Its own struct takes the first `head` bytes. Then comes a frame
+ * of this `size` and `align`, and then `tail` more bytes.
+ */
 struct shape {
     size_t head, size, align, tail;
     unsigned type; /* the code of its value */
@@ -146,8 +149,8 @@ static inline void future_release(async_future *future)
 /* Adds a reference that is a holder. */
 async_future *async__future_share(async_future *future);
 /*
- * For a holder that no longer wants the outcome. If there are other holders, its reference becomes
- * one of the runtime's own, and this returns true.
+ * A holder calls this when it no longer wants the outcome. If the future has other holders, the
+ * caller keeps its reference but stops counting as a holder, and the result is true.
  */
 bool async__future_relinquish(async_future *future);
 
@@ -181,8 +184,8 @@ static inline void counted_release(struct counted *counted)
 }
 
 /*
- * Unless a flag in `refuse` is set, sets `set` and clears `clear`, waiting out a pin. Returns the
- * state that it found.
+ * Sets the flags in `set` and clears those in `clear`, after waiting for any pin to end. It changes
+ * nothing if a flag in `refuse` is set. Returns the state that it found.
  */
 static inline uint64_t future_advance(async_future *future, uint64_t refuse, uint64_t set,
                                       uint64_t clear)
@@ -243,7 +246,10 @@ static inline struct failure *future_failure(async_future *future)
     return outcome_failure(future_outcome(future));
 }
 
-/* Of a future that succeeded: the one whose frame has the value. */
+/*
+ * For a future that has succeeded, returns the future whose frame has the value. That may be the
+ * future itself.
+ */
 static inline async_future *future_holder(async_future *future)
 {
     uintptr_t word = future_outcome(future).word;
@@ -261,9 +267,9 @@ bool async__link_attach(struct link *link);
 /* False if it is too late, and the link has fired or is about to. */
 bool async__link_detach(struct link *link);
 /*
- * If the only references to a pending node are the caller's and that of a single link, whose owner
- * is ADOPTING and is accepted, detaches that link and returns it with its owner pinned. Nobody else
- * can then reach the node. Otherwise returns NULL.
+ * Detaches and returns the only link in a pending node's list, and leaves the link's owner pinned.
+ * Nobody else can then reach the node. It returns NULL instead unless the owner is ADOPTING,
+ * `accept` returns true, and only the caller and that link have references to the node.
  */
 struct link *async__link_take_sole(async_future *future,
                                    bool (*accept)(async_future *owner, async_future *future));
@@ -285,7 +291,10 @@ void async__link_fire(struct link *link);
 /* Lists a node's link, or fires it if its input has settled. */
 void async__link_follow(struct link *link);
 
-/* The same, with the first link of a node done in one step. A settled node's list is never open. */
+/*
+ * The same, but if the input is a node with an empty list, one compare-and-swap adds the link. That
+ * cannot succeed on a node that has settled, since a node's list is always closed then.
+ */
 static inline void link_follow(struct link *link)
 {
     uintptr_t empty = 0;

@@ -13,7 +13,8 @@ struct buffer {
     char text[4096];
 };
 
-/* The buffer is on the heap, because a library that dlopen loads gets little thread-local storage.
+/*
+ * The buffer is on the heap, because a library that dlopen loads gets little thread-local storage.
  */
 static pthread_key_t buffers;
 static bool has_key;

@@ -12,7 +12,11 @@ static struct failure *wrong_type(const async_future *input)
                           "the future of %s was used as a future of another type", name);
 }
 
-/* It waits for the input, so that it ends no loan early, and passes the input's own failure on. */
+/*
+ * This node stands in for a future of the wrong type. It fails only once that future has settled,
+ * since the call may still be using borrowed memory. If the future has failed, its failure is
+ * passed on.
+ */
 static void fire_misfit(struct link *link)
 {
     if (node_claim(link->owner, STARTED))

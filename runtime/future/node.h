@@ -24,9 +24,10 @@ static inline async_future *checked_input(async_future *input, unsigned code, co
 }
 
 /*
- * A WAITING node over `count` inputs, which are declared to have the type `input_code`. It has
- * references for its caller, its builder and each link. `shape.tail` bytes follow the links. With
- * no memory it returns NULL, and the inputs are still the caller's.
+ * Makes a WAITING node over `count` inputs, which are declared to have the type `input_code`. The
+ * node has one reference to return to the program, one for the code that builds it, and one for
+ * each link. `shape.tail` bytes follow the links. If there is no memory it returns NULL, and the
+ * inputs are still the caller's.
  */
 struct node *async__node_new(struct async_function *function, const struct node_kind *kind,
                              struct shape shape, const void *futures, size_t count,
@@ -40,7 +41,10 @@ void async__node_finish(struct node *node, outcome result);
 /* The first input that failed, or NULL. All must have settled. */
 async_future *async__node_failed_input(const struct node *node);
 
-/* True for the last arrival, who keeps the reference. Any other arrival's is released. */
+/*
+ * Counts one arrival at the node's gate. The last arrival gets true, and keeps its reference. Any
+ * other gets false, and its reference is released.
+ */
 static inline bool node_arrive(struct node *node)
 {
     if (atomic_fetch_sub(&node->gate, 1) == 1)
@@ -66,8 +70,8 @@ static inline bool node_arrive_and_claim(struct node *node)
 }
 
 /*
- * A node that the first of several things decides. Its gate counts the decision and the builder.
- * Every NEEDS_ANY node begins with one.
+ * A node whose outcome is decided by whichever of several things happens first. Its gate counts two
+ * arrivals: the winner and the builder. Every NEEDS_ANY node begins with this struct.
  */
 struct race {
     struct node node;
@@ -85,7 +89,10 @@ struct sorter {
     struct promise **places; /* each with a reference until its turn has come */
 };
 
-/* Enters `winner` with a reference. True if the caller has claimed the race and must finish it. */
+/*
+ * Makes `winner` the winner, unless the race has one. If it returns true, the caller has claimed
+ * the race and must finish it. Otherwise it has released the caller's reference.
+ */
 bool async__race_decide(struct race *race, const void *winner);
 
 #endif

@@ -10,7 +10,9 @@
 /* What cancels the code that is running: in a body, or on a thread outside any. */
 struct stop_context {
     struct scope *scope; /* that new calls join, or NULL */
-    /* In a call, the rest are set only once it has an `unwind`. */
+    /*
+     * In a call, the members below are uninitialised until async__own_context has set its `unwind`.
+     */
     struct scope *opened;   /* the innermost that it has open, or NULL */
     unsigned suspensions;   /* calls of async_scope_suspend that it has not yet resumed */
     struct own_hook *hooks; /* that it has added outside any such scope, newest first */

@@ -3,26 +3,31 @@
  *
  * `state` holds flags and the reference count. A future goes through:
  *
- *   WAITING            a stage or a delayed call that is not yet due, or a call that a policy holds
- * back (no flag)          queued, or a pending promise CLAIMED            one thread has won the
- * sole right to run or drop it; STARTED if to run CLAIMED ADOPTING   its body returned a future,
- * whose outcome it awaits CLAIMED SETTLED    final
+ *   WAITING            a stage or a delayed call that is not yet due, or a held call
+ *   (no flag)          queued, or a pending promise
+ *   CLAIMED            one thread has the sole right to run or drop it; with STARTED, to run it
+ *   CLAIMED ADOPTING   its body returned a future, whose outcome it awaits
+ *   CLAIMED SETTLED    final
  *
  * A call that is to be retried goes from ADOPTING back to WAITING; no other claim is ever undone.
  *
- * Cancelling claims from either of the first two. PINNED is a brief lock that holds off a claim or
- * the end of ADOPTING, so that another thread can follow the future's inputs safely.
+ * A cancel can claim a future that is in either of the first two states. PINNED is a brief lock.
+ * While it is set, nobody can claim the future or clear ADOPTING, so the thread that set it can
+ * follow the future's inputs safely.
  *
  * A holder is a reference that the program has, or has given to a node. The runtime's own
- * references are not holders. HOLDERS counts all but the first, so a future that it leaves at zero
- * has one holder at most, and a cancel may flow into it. A count that reaches its maximum stays
- * there.
+ * references are not holders. The HOLDERS bits count every holder but the first. So if they are
+ * zero, the future has at most one holder, and cancelling that holder may cancel the future too. A
+ * count that reaches its maximum stays there.
  *
  * `links` is the list of what waits for the future, with a lock in its lowest bit. Settling closes
- * the list and leaves the outcome in its place. A call that succeeds with nothing linked skips
- * that: one atomic add settles it and drops its executor's reference. The first link therefore
- * sets HAS_LINKS and LINK_REFERENCE together with a reference, which keeps the future alive for a
- * settler that learns of the link only from its add. Futures born with HAS_LINKS need none.
+ * the list and stores the outcome in its place.
+ *
+ * A call that succeeds while nothing is linked to it skips that step: one atomic add settles it and
+ * drops its executor's reference. If a link arrives just before the add, the settler must still
+ * close the list, and needs the future to be alive for that. So the first link sets HAS_LINKS and
+ * LINK_REFERENCE and adds a reference, which the settler drops. A future that is made with
+ * HAS_LINKS never skips the step, and so needs no such reference.
  */
 #ifndef ASYNCGEN_FUTURE_STATE_H
 #define ASYNCGEN_FUTURE_STATE_H
@@ -42,16 +47,14 @@
 #define TAKEN (UINT64_C(1) << 7) /* the value has a new owner */
 #define HAS_LINKS (UINT64_C(1) << 8)
 #define LINK_REFERENCE (UINT64_C(1) << 9)
-#define NEEDED (UINT64_C(1) << 10)  /* a blocked thread needs its due links fired: see firing.h */
-#define HELD (UINT64_C(1) << 11)    /* a rejection callback has it, so it is in no queue */
-#define CHARGED (UINT64_C(1) << 12) /* its size counts against its executor's queue-memory */
-#define HAS_HOOKS                                                                  \
-    (UINT64_C(1) << 13) /* its body wants to hear of a cancel: see executor/stop.h \
-                         */
+#define NEEDED (UINT64_C(1) << 10)    /* a blocked thread needs its due links fired: see firing.h */
+#define HELD (UINT64_C(1) << 11)      /* a rejection callback has it, so it is in no queue */
+#define CHARGED (UINT64_C(1) << 12)   /* its size counts against its executor's queue-memory */
+#define HAS_HOOKS (UINT64_C(1) << 13) /* its body has stop hooks: see executor/stop.h */
 #define RELINQUISHED (UINT64_C(1) << 14)  /* it no longer counts as a holder of its inputs */
 #define BEING_READ (UINT64_C(1) << 15)    /* a stage may be reading its value: see value.h */
-#define LOST_RACE (UINT64_C(1) << 16)     /* so its failure, if nobody reads it, cancels no scope */
-#define BORROWS_INPUT (UINT64_C(1) << 17) /* it is a stage whose input's value is only borrowed */
+#define LOST_RACE (UINT64_C(1) << 16)     /* it lost a race, so its failure cancels no scope */
+#define BORROWS_INPUT (UINT64_C(1) << 17) /* a stage whose input's value is only borrowed */
 #define REPEATS (UINT64_C(1) << 18)       /* it is one run of a repeated call */
 #define HOLDER (UINT64_C(1) << 19)
 #define HOLDERS (UINT64_C(0x1FFF) << 19)
@@ -73,7 +76,8 @@ enum trait {
     IS_FORK = 1 << 11,         /* it stops when the call that forked it does */
     HAS_CALLBACK = 1 << 12,    /* its body is a plain callback */
     ALWAYS_RUNS = 1 << 13,     /* a cancel or a refusal does not keep its body from running */
-    FED_PARAMETER = 1 << 14    /* times the number of leading parameters that come from inputs */
+    /* The top two bits count the leading parameters whose values come from inputs. */
+    FED_PARAMETER = 1 << 14
 };
 
 /* Futures, links and failures have this alignment on every machine, which leaves room for tags. */
@@ -96,8 +100,9 @@ struct async_future {
 typedef void body_function(void *frame);
 
 /*
- * NULL unless the function has a body. async_replace may swap it for another at any time. Relaxed
- * is enough, since that other one acquires the double for itself.
+ * Returns NULL if the function has no body. async_replace may change `run` at any time. A relaxed
+ * load is enough, because the function that it puts there loads the test's double with acquire
+ * order.
  */
 static inline body_function *body_of(const struct async_function *function)
 {
@@ -122,7 +127,10 @@ struct link {
     struct node *owner; /* NULL in a struct sleeper */
 };
 
-/* What holds up a future that is in no queue and has no inputs. At most one of the two is set. */
+/*
+ * Tells a waiter's search what a future is waiting for, when the future is in no queue and has no
+ * inputs to follow. At most one of the two members is set.
+ */
 struct blocker {
     struct waiter *waiter; /* the wait that its thread is blocked in */
     async_future *future;  /* a task that is forwarding it, or a node that waits for its loans */
@@ -166,7 +174,7 @@ struct node {
     const struct node_kind *kind;
     struct link *links;
     uint32_t count;
-    _Atomic uint32_t gate; /* arrivals still to come; its builder is one of them */
+    _Atomic uint32_t gate; /* how many inputs, and its builder, have yet to arrive */
 };
 
 struct promise {

@@ -15,9 +15,9 @@ enum {
 };
 
 /*
- * Copies the value of a future that succeeded. Returns 0 or ASYNC_ETAKEN; for READ_OWN,
- * ASYNC_EINVAL; or, if it would move a value that a stage on another thread is reading,
- * VALUE_BEING_READ.
+ * Copies the value of a future that has succeeded. Returns 0, or ASYNC_ETAKEN if someone has taken
+ * the value. READ_OWN gives ASYNC_EINVAL if the future only borrows its value. A read that would
+ * move the value gives VALUE_BEING_READ while another stage is reading it.
  */
 int async__value_read(async_future *future, void *out, size_t size, enum reading reading);
 /* A stage's note that it is reading an owned value, which nobody may take and free meanwhile. */

@@ -5,7 +5,8 @@
 #include "io/watch.h"
 #include "os/poll_set.h"
 
-/* For an open descriptor. Returns 0 or an error code. A watch that is ready at once goes to `due`.
+/*
+ * For an open descriptor. Returns 0 or an error code. A watch that is ready at once goes to `due`.
  */
 int async__descriptors_add(struct watch *watch, struct watch **due);
 /* Returns false if it was not listed. */

@@ -10,7 +10,8 @@
 
 #include <signal.h>
 
-/* Returns 0 or an errno value. If the signal has come since its last watch, this one goes to `due`.
+/*
+ * Returns 0 or an errno value. If the signal has come since its last watch, this one goes to `due`.
  */
 int async__signals_add(struct bell bell, struct watch *watch, struct watch **due);
 /* Returns false if it was not listed. */

@@ -120,7 +120,10 @@ struct newcomer {
     int answer;
 };
 
-/* A call that may be retried passes an idle pool at once, so only this bounds how many back off. */
+/*
+ * An idle pool takes each new call at once, even if all of them then fail and wait for a retry.
+ * Only this check bounds the number of calls that wait in that way.
+ */
 static int pass_if_room(async_executor *executor, async_future *task, bool force)
 {
     struct queue *queue = &executor->queue;
@@ -263,7 +266,7 @@ static int check_gate(async_future *task, enum arrival arrival)
                : code;
 }
 
-/* With no other thread to know of it, or with its inputs settled. */
+/* Charges and stamps a task that has just become due. */
 static void prepare(async_future *task, enum arrival arrival)
 {
     task_charge(task);

@@ -12,7 +12,8 @@
 void async__check_adopter(async_future *task);
 /* For a future that a call with no policy has just returned. A holder may be waiting for it. */
 void async__check_returned_future(async_future *inner);
-/* For a call that has just joined a line, and whose future others may have. Consumes a reference.
+/*
+ * For a call that has just joined a line, and whose future others may have. Consumes a reference.
  */
 void async__check_held_call(void *subject);
 

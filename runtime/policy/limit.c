@@ -3,7 +3,10 @@
 #include "executor/ranked.h"
 #include "os/fork.h"
 
-/* The time that a thread takes to wake is not added to every interval, up to this much. */
+/*
+ * A held call starts a little late, since a thread has to wake. So that this does not lower the
+ * rate, its start counts as this much earlier.
+ */
 #define WAKING_TIME (250 * MICROSECOND)
 
 static _Atomic(struct limit *) limits;
@@ -147,7 +150,8 @@ enum passage async__limit_enter(struct seat *seat, int64_t priority, bool may_wa
     enum passage passage = JOINED_LINE;
     int code;
     pthread_mutex_lock(&limit->lock);
-    /* Time alone frees a rate's permit, and would wake no submitter. So one call can always wait.
+    /*
+     * Time alone frees a rate's permit, and would wake no submitter. So one call can always wait.
      */
     may_wait = may_wait || (limit->rate.interval && !limit->line.count);
     if (!limit->line.count && has_permit(limit)) {

@@ -23,7 +23,7 @@ struct limit {
     struct heap line;
     struct seat *holders, **end_of_holders; /* oldest first */
     size_t holder_count;
-    int64_t next_start; /* that keeps to the rate, were there no burst */
+    int64_t next_start; /* the earliest start that the rate allows, not counting its burst */
     struct timer timer;
     int64_t armed_for; /* or 0 */
 };

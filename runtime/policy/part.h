@@ -6,11 +6,13 @@
  * or joins a line, and whoever gives a permit back hands it to the first in that line. A call that
  * may be retried passes only its key, and each of its attempts passes the rest.
  *
- * The reference that the task's executor is due also stands for the duty to move it on. It belongs
- * to a line, to a timer, or to the thread that has taken the task out of one.
+ * The task has one reference that will go to its executor. Whoever has that reference has the duty
+ * to move the task on. That is a line, a timer, or the thread that has taken the task out of one of
+ * those.
  *
- * A thread pins the task while it enters a checkpoint. So a cancel claims it either before, and the
- * task goes no further, or after, and the end of the task finds every permit and line that it has.
+ * A thread pins the task while it enters a checkpoint. So a cancel claims the task either before
+ * that or after. If before, the task goes no further. If after, the code that ends the task finds
+ * every permit and every place in line that it has.
  */
 #ifndef ASYNCGEN_POLICY_PART_H
 #define ASYNCGEN_POLICY_PART_H
@@ -83,7 +85,8 @@ struct governed {
     /* These are written with the task pinned or claimed. */
     uint8_t passed; /* how many checkpoints it has entered; or HAS_RUN */
     bool was_held : 1;
-    bool lacks_room : 1; /* to wait at the next checkpoint; its submitter may be waiting for that */
+    /* It found no room to wait at the next checkpoint. Its submitter may be waiting for room. */
+    bool lacks_room : 1;
     /* These belong to whoever has the duty to move it on. */
     bool counted; /* among its executor's held calls */
     int refusal;  /* the code to fail it with, or 0 */

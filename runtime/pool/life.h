@@ -19,7 +19,9 @@ bool async__work_as_spare(struct worker *spare, async_future *first);
 /* Makes sure that no queued task is relying on this thread to find it. */
 void async__pass_on_search(struct worker *worker);
 
-/* For the dump. In a stream of quick calls even the rough clock shows, so it is read for only some.
+/*
+ * Notes when the call started, for the dump. Even the rough clock would slow a stream of quick
+ * calls, so in such a stream it is read only once in QUICK_CALLS calls.
  */
 static ALWAYS_INLINE void note_start(struct worker *worker)
 {

@@ -1,8 +1,9 @@
 /*
- * When a worker looks at the queue's tail. One that keeps up with a fast producer would take the
- * tail's cache line from it for every call, and slow both several times over. So in a stream it
- * leaves a few microseconds between looks, and takes the calls in batches. If a pause gathers too
- * few to be worth the delay, or someone waits for a call meanwhile, it looks at once for a while.
+ * Decides when a worker looks at the queue's tail. A worker that kept up with a fast producer would
+ * take the tail's cache line from it for every call, which makes both several times slower. So
+ * while calls arrive in a stream, the worker pauses for a few microseconds between looks, and takes
+ * the calls in batches. It stops pausing for a while if a pause gathers too few calls to be worth
+ * the delay, or if someone waits for one of the calls meanwhile.
  */
 #ifndef ASYNCGEN_POOL_PACE_H
 #define ASYNCGEN_POOL_PACE_H
@@ -22,7 +23,7 @@ struct pace {
     unsigned served;   /* since the last look */
     bool hinted;       /* the producer did not wait for the last call */
     unsigned hints;    /* since the last try at pausing */
-    unsigned patience; /* how many hints the next try takes, past the least */
+    unsigned patience; /* extra hints to wait for before the next try */
 };
 
 /* Call when the calls that the last look found have run out. */

@@ -80,7 +80,8 @@ struct pool {
     alignas(APART) _Atomic unsigned flags; /* written under the lock */
     const struct side_policy *side;        /* or NULL */
     alignas(APART) _Atomic unsigned searching;
-    /* Guarded by the executor's lock. The lists are newest first, so that the others can time out.
+    /*
+     * Guarded by the executor's lock. The lists are newest first, so that the others can time out.
      */
     alignas(APART) struct worker *parked, *parked_spares;
     size_t workers, parked_workers, busy_spares;

@@ -56,7 +56,8 @@ static bool may_time_out(const struct pool *pool)
            atomic_load(&async__pools_orphaned);
 }
 
-/* Needs the lock. `idle` means that it has just found no task, and `expired`, none for keep-alive.
+/*
+ * Needs the lock. `idle` means that it has just found no task, and `expired`, none for keep-alive.
  */
 static bool must_retire(struct worker *worker, bool idle, bool expired)
 {
@@ -157,7 +158,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
 {
     struct pool *pool = worker->pool;
     struct queue *queue = &pool->executor.queue;
-    /* A pause would gather no batch of the calls that only this worker can release. */
+    /* If this worker is the one that releases held calls, no more would arrive while it paused. */
     bool feeds_itself = worker->thread.has_released;
     worker->thread.has_released = false;
     if (!feeds_itself && fifo_caught_up(&queue->fifo) &&
@@ -176,7 +177,9 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
             return task;
         }
         if (!(flags & POOL_NO_SEARCH) && async__spin(&spin)) {
-            /* Until a worker is parked no producer reads the count, and it costs two locked writes.
+            /*
+             * Counting this worker as searching costs two locked writes, and producers read the
+             * count only when the pool has a vacancy.
              */
             if (!worker->searching && flags & POOL_HAS_VACANCY) {
                 worker->searching = true;

@@ -4,8 +4,8 @@
  * share one origin, which lasts as long as the process does. packaging/asyncgen-gdb.py reads these
  * records too.
  *
- * Memory is bounded twice over. A chain keeps only its newest sites and its oldest one. And once
- * the table is half full a new chain keeps only its newest site, which leaves room for every site
+ * Two rules bound the memory. A long chain keeps only its newest sites and its oldest one. And once
+ * the table is half full, a new chain keeps only its newest site, which leaves room for every site
  * that a program is likely to have.
  */
 #ifndef ASYNCGEN_RECORD_ORIGIN_H

@@ -11,7 +11,8 @@ enum {
     FINE = 1 << FINE_BITS,
     BUCKETS = (64 - FINE_BITS) * FINE
 };
-/* The longest time in each of the last few minutes is kept in one word, below the minute's number.
+/*
+ * The longest time in each of the last few minutes is kept in one word, below the minute's number.
  */
 enum {
     RECENT_MINUTES = 3,

@@ -33,7 +33,8 @@ bool async__attachments_share_store(const struct attachment *a, const struct att
 /* The line of the dump that names the executor's store, if it has one. */
 void async__report_store(async_executor *executor, FILE *out);
 
-/* After a request to the provider. No drain follows an exit handler, so this then ends its threads.
+/*
+ * After a request to the provider. No drain follows an exit handler, so this then ends its threads.
  */
 void async__attachment_after_use(const struct attachment *attachment);
 

@@ -17,7 +17,8 @@ static int store_alone(const struct attachment *attachment, struct async_outgoin
     return code;
 }
 
-/* Exit handlers run after the drain has closed every gate, and their calls are stored all the same.
+/*
+ * Exit handlers run after the drain has closed every gate, and their calls are stored all the same.
  */
 static int check_gate(async_executor *executor, struct async_reason *reason)
 {
@@ -27,7 +28,10 @@ static int check_gate(async_executor *executor, struct async_reason *reason)
     return code;
 }
 
-/* Returns NULL, or why the call was not accepted. Its future has then been failed with that. */
+/*
+ * Returns NULL, or why the call was not accepted. In that case it has already failed the call's
+ * future.
+ */
 static struct failure *send(const struct attachment *attachment, struct async_outgoing draft,
                             const void *frame, async_batch *batch)
 {
@@ -68,7 +72,8 @@ static struct failure *send(const struct attachment *attachment, struct async_ou
     return failure;
 }
 
-/* A restart of the runtime may have taken the executor's attachment since the function was bound.
+/*
+ * A restart of the runtime may have taken the executor's attachment since the function was bound.
  */
 static struct failure *why_not_begun(const struct job *job, const struct attachment *attachment)
 {

@@ -10,7 +10,8 @@
 
 #include "task/task.h"
 
-/* Before a durable function is first used. Needs the registry's lock. False if there is no memory.
+/*
+ * Before a durable function is first used. Needs the registry's lock. False if there is no memory.
  */
 bool async__stored_prepare(struct async_function *function);
 

@@ -10,7 +10,8 @@ struct outgoing_list {
 };
 
 void async__outgoing_add(struct outgoing_list *list, struct async_outgoing *call);
-/* Packs a call that `call` describes, into memory of its own. NULL, with a reason, if that fails.
+/*
+ * Packs a call that `call` describes, into memory of its own. NULL, with a reason, if that fails.
  */
 struct async_outgoing *async__outgoing_pack(const struct attachment *attachment,
                                             struct async_outgoing call, const void *frame,

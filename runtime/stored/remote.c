@@ -48,8 +48,9 @@ static bool change_phase(async_remote *remote, enum remote_phase from, enum remo
 }
 
 /*
- * It marks the future and then reads the phase, and the sender changes the phase and then reads the
- * mark. So one of the two sends a cancel that comes while the call is on its way to the store.
+ * A cancel may come while the call is on its way to the store. This function marks the future and
+ * then reads the phase, and the sender changes the phase and then reads the mark. So at least one
+ * of the two sends the cancel to the store.
  */
 static enum async_cancel_effect cancel(async_remote *remote)
 {

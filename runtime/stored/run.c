@@ -1,4 +1,5 @@
-/* Running the calls that a provider has taken from its store. policy/identity.h is the other half.
+/*
+ * Running the calls that a provider has taken from its store. policy/identity.h is the other half.
  */
 #include "policy/backoff.h"
 #include "policy/rules.h"

@@ -29,9 +29,10 @@ static int try_to_queue(const struct admission *admission, bool force)
 }
 
 /*
- * For a task that will be queued past capacity later. Whether an input has already settled is often
- * a matter of luck, so a policy that loses calls lets the queue grow to twice its capacity first.
- * On the executor's own threads, such a policy applies only the limit on memory.
+ * Checks for room on behalf of a task that is not queued now, and will be queued past capacity
+ * later. Whether a stage's input has already settled is often a matter of luck. So under any policy
+ * but `block`, the queue may grow to twice its capacity before this says that it is full, and on
+ * the executor's own threads only queue-memory applies.
  */
 static int try_to_pass(const struct admission *admission, bool force)
 {
@@ -110,7 +111,10 @@ static int apply(enum async_policy policy, const struct async_config *config,
 OUT_OF_LINE int async__apply_rejection_policies(const struct admission *admission)
 {
     async_executor *executor = admission->executor;
-    /* Every call of a crawl comes this way, so it must not take the lock to read the policies. */
+    /*
+     * When bodies keep their own queue full, as a crawler's do, every call comes here. So this case
+     * must not take the lock to read the policies.
+     */
     if (LOAD_RELAXED(&executor->blocks) && async__may_overdraw(admission))
         return admission->attempt(admission, true);
     struct async_config config = async_executor_config(executor);

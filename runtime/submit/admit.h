@@ -14,7 +14,10 @@ enum entry {
 /* 0 if the gate lets the calling thread in, else ASYNC_ESHUTDOWN. */
 int async__gate_check(async_executor *executor, enum entry entry);
 
-/* Consumes the reference that `executor`, which is task->executor, is due. */
+/*
+ * Queues, runs or refuses the task. `executor` is task->executor. Consumes the reference that was
+ * made for the executor.
+ */
 void async__admit(async_executor *executor, async_future *task, enum entry entry);
 /* Offers a task that was accepted earlier, past capacity. Returns as an executor's `offer`. */
 int async__offer_due(async_executor *executor, async_future *task);

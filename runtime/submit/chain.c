@@ -1,8 +1,9 @@
 /*
- * A stage that is given the only handle of another such stage is its successor. It marks that one's
- * list LINKS_CHAINED, and stays in the list even if it is cancelled. The cancel flows up, so that
- * is never for long. The link's reference therefore keeps the successor alive, and the thread that
- * ran the earlier stage can claim it without locking the list.
+ * A stage that is given the only handle of another inline stage is that stage's successor. It marks
+ * the earlier stage's list LINKS_CHAINED, and stays in the list even if it is cancelled. It does
+ * not stay for long then, because the cancel reaches the earlier stage too. The link's reference
+ * therefore keeps the successor alive, and the thread that ran the earlier stage can claim the
+ * successor without locking the list.
  *
  * Once the successor is claimed, no cancel or waiter can reach the earlier stage through it. If
  * nobody has a reference from before then, the earlier stage settles with plain stores.

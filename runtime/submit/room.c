@@ -32,8 +32,10 @@ static bool is_own_pool(const async_executor *executor)
     return async__self.thread && async__self.thread->executor == executor;
 }
 
-/* A thread that has opened a loop may yet leave it to another to run, so it can wait for a call's
- * room. */
+/*
+ * Whether no other thread could make room. A thread that has opened a loop but never run it may be
+ * leaving that to another thread, so for a plain call it does not count as the loop's thread.
+ */
 static bool is_only_thread(const struct admission *admission)
 {
     async_executor *executor = admission->executor;
@@ -44,9 +46,9 @@ static bool is_only_thread(const struct admission *admission)
 }
 
 /*
- * Once queue-memory is used up, a body waits for each call that it makes to start, so the work goes
- * depth first and stops growing. That takes a thread for each level, which only a deep crawl is
- * spared.
+ * Once queue-memory is used up, a body waits for each call that it makes to start. The work then
+ * goes depth first, and the queue stops growing. That takes a thread for each level, so the rule no
+ * longer applies below DEEPEST_LOAN levels.
  */
 static bool must_save_memory(struct queue *queue)
 {
@@ -88,7 +90,10 @@ static void renew_overdraft(const async_executor *executor)
 static int spin_for_room(const struct admission *admission, int64_t limit)
 {
     struct queue *queue = &admission->executor->queue;
-    /* Taking each place as it frees would take the head's cache line from the workers each time. */
+    /*
+     * Pause first. Retrying as each place becomes free would keep moving the head's cache line away
+     * from the workers.
+     */
     size_t capacity = LOAD_RELAXED(&queue->capacity);
     int64_t pause = capacity < LONGEST_PAUSE / PAUSE_PER_PLACE ? (int64_t)capacity * PAUSE_PER_PLACE
                                                                : LONGEST_PAUSE;
@@ -134,7 +139,10 @@ static int block_for_room(const struct admission *admission, const char *functio
     /* There may be room for the next in line too, or this one may not have used it. */
     if (woken && answer != ASYNC_EREJECTED)
         queue_note_room(queue);
-    /* The call went past queue-memory, and the body may make no other, so lend to it now. */
+    /*
+     * The call was queued past queue-memory. This body may never wait again, so it lends its place
+     * to the call now.
+     */
     if (end == WAIT_OVERFLOWS && !answer && is_own_pool(executor) && must_save_memory(queue))
         async__block(
             &(struct waiter){

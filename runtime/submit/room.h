@@ -2,10 +2,11 @@
  * The `block` policy: waiting for room in a queue.
  *
  * An executor's own thread cannot simply wait, since it may be the only one that could make room.
- * If the executor has one thread, the call is queued past capacity. Otherwise a body may overdraw
- * by as many calls as the capacity, but at least 16 and at most 256, which is all that a crawl or a
- * recursion needs. After that it waits, and lends its place to the calls that it has queued. It
- * overdraws again only if that cannot help.
+ * If the executor has one thread, the call is queued past capacity. Otherwise each body has an
+ * overdraft: it may queue as many calls past capacity as the capacity itself, but at least 16 and
+ * at most 256. That is enough for a crawler or a recursion. After that the body waits, and lends
+ * its place to the calls that it has queued. It gets a new overdraft only if lending cannot make
+ * room.
  */
 #ifndef ASYNCGEN_SUBMIT_ROOM_H
 #define ASYNCGEN_SUBMIT_ROOM_H
@@ -19,7 +20,8 @@ struct admission {
     /* Tries again, and returns as an executor's `offer`. */
     int (*attempt)(const struct admission *admission, bool force);
     bool for_later; /* it is delayed, held back or a stage, and `attempt` does not queue it */
-    /* For discard-oldest: fails the oldest call in the line that the task would join. May be NULL.
+    /*
+     * For discard-oldest: fails the oldest call in the line that the task would join. May be NULL.
      */
     bool (*discard_ahead)(async_future *task);
 };

@@ -76,7 +76,8 @@ static bool is_due_at_once(const struct node *node, enum trigger trigger)
     return trigger == ON_EITHER || (trigger == ON_FAILURE) == !!async__node_failed_input(node);
 }
 
-/* For a stage that the rejection policy has refused. Like any other, it ends only after its inputs.
+/*
+ * For a stage that the rejection policy has refused. Like any other, it ends only after its inputs.
  */
 static void fire_refused(struct link *link, int code)
 {
@@ -101,9 +102,9 @@ static void fire_discarded(struct link *link)
 }
 
 /*
- * A stage on settled inputs is a call by another name, and its maker is slowed in the same way. So
- * is the maker of any stage once queue-memory is used up. One that handles a failure is never
- * refused, since a program may rely on it to clean up.
+ * A stage whose inputs have settled is queued at once, so it meets the rejection policy as a call
+ * does. So does any other stage once queue-memory is used up. A stage that handles a failure may be
+ * slowed but is never refused, since a program may rely on it to clean up.
  */
 static void throttle(struct node *node, enum trigger trigger)
 {
@@ -130,7 +131,9 @@ async_future *async__stage(const struct job *job, enum trigger trigger, async_fu
     struct node_layout layout = {sizeof(struct node), count, count == 2 ? &both : &kinds[trigger]};
     struct failure *failure;
     struct node *node = NULL;
-    /* Or an outside thread could keep a drain from ever ending. */
+    /*
+     * During a drain, other threads may not add stages. They could keep the drain from ever ending.
+     */
     if (UNLIKELY(job->executor && LOAD_RELAXED(&job->executor->gate) & GATE_PAUSED) &&
         !is_inside_runtime() && !async__self.exiting)
         failure =

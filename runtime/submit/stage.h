@@ -4,7 +4,10 @@
 
 #include "task/task.h"
 
-/* When it does not run, the outcome of the input that decided so becomes its own. */
+/*
+ * Which outcome of its input makes a stage run. A stage that does not run gets that input's
+ * outcome.
+ */
 enum trigger {
     ON_SUCCESS,
     ON_FAILURE,

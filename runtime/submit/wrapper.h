@@ -1,13 +1,12 @@
 /*
- * A wrapper is a future that stands for a call which may run more than once. It
- * owns the arguments, and has no place in any queue. For each run it makes an attempt: a task of
- * its own that borrows those arguments and is WAITING until the wrapper's kind admits it. The
- * wrapper adopts the attempt, so a cancel reaches it and a waiter finds it. When the attempt has
- * settled, the kind's `fire` either makes another or ends the wrapper. Attempts therefore never
- * overlap.
+ * A wrapper is a future that stands for a call which may run more than once. It owns the arguments,
+ * and has no place in any queue. For each run it makes an attempt: a task of its own that borrows
+ * those arguments and is WAITING until the wrapper's kind admits it. The wrapper adopts the
+ * attempt, so a cancel reaches it and a waiter finds it. When the attempt has settled, the kind's
+ * `fire` either makes another or ends the wrapper. Attempts therefore never overlap.
  *
  * A repeated call is a wrapper, and so is a call that may be retried, though that has no room for
- * this struct: see policy/retry.h. An ordinary call never comes this way.
+ * this struct: see policy/retry.h. An ordinary call is not a wrapper.
  */
 #ifndef ASYNCGEN_SUBMIT_WRAPPER_H
 #define ASYNCGEN_SUBMIT_WRAPPER_H

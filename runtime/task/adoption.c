@@ -45,7 +45,8 @@ static struct node *bypass(struct node *node)
     instrumentation_end(future, OWN_VALUE);
     future_destroy(future);
     if (scope)
-        async__scope_leave(scope, 1); /* not as the last, since the other is a member too */
+        /* This cannot finish the scope, since the other adopter is still a member. */
+        async__scope_leave(scope, 1);
     return link->owner;
 }
 
@@ -64,7 +65,10 @@ bool async__adoption_begin(struct node *node, async_future *inner, const struct 
         node = outer;
     if (kind == &async__adopter)
         async__adopters_add(node);
-    /* This may be a promise's last reference outside a node, which its release finds out. */
+    /*
+     * The node may now have the promise's only reference. Taking one more and releasing it makes
+     * async__promise_release check whether the promise has been abandoned.
+     */
     bool promised = inner->traits & IS_PROMISE;
     if (promised)
         future_retain(inner);

@@ -27,7 +27,9 @@ static inline unsigned policy_trait(const struct async_function *function)
     return function_carries(function) & CARRIES_POLICY ? HAS_POLICY : 0;
 }
 
-/* What the copied arguments of one call need. Parameters below `fed` take no part in any of this.
+/*
+ * The sizes of one call's copied arguments. The functions below skip the first `fed` parameters,
+ * whose values come from a stage's inputs.
  */
 struct copies {
     size_t bytes; /* in all, with padding */
@@ -68,7 +70,10 @@ void async__arguments_release(const struct async_function *function, void *frame
 
 /* Fills a stage's fed parameters from its inputs, which have all succeeded. NULL or why not. */
 struct failure *async__arguments_feed(struct node *stage);
-/* For a stage that will not run: destroys plain values that its ASYNC_OWN parameters were due. */
+/*
+ * For a stage that will not run. If an input has a plain value that an ASYNC_OWN parameter would
+ * have taken over, this destroys the value.
+ */
 void async__arguments_forgo(struct node *stage);
 
 static inline bool result_is_copied(const struct async_slot *result)

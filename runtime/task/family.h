@@ -48,9 +48,11 @@ struct ancestor {
 };
 
 /*
- * Takes over a reference to `parent`, which may be NULL. Returns NULL if there is no memory. The
- * body's own thread hands out references without touching the count, and reports how many to
- * async__family_end, so that it does not share a cache line with the workers that release them.
+ * Takes over a reference to `parent`, which may be NULL. Returns NULL if there is no memory.
+ *
+ * The body's thread gives references to its calls without changing `references`, and tells
+ * async__family_end how many it gave. So it does not write to a cache line that the workers write
+ * to when they release those references.
  */
 struct family *async__family_new(struct family *parent, const struct executor_thread *thread,
                                  uint64_t position);

@@ -1,6 +1,7 @@
 /*
- * Where policy/ comes into the life of a task that HAS_POLICY. Such a task is a node, is never
- * detached, and is WAITING until its policies let it go. No other task comes this way.
+ * The functions through which the lower layers call policy/ for a task that HAS_POLICY. Such a task
+ * is a node, is never detached, and is WAITING until its policies let it go. Other tasks never use
+ * them.
  */
 #ifndef ASYNCGEN_TASK_GOVERNOR_H
 #define ASYNCGEN_TASK_GOVERNOR_H
@@ -28,7 +29,10 @@ struct policy_plan {
 struct governor {
     struct policy_plan (*plan)(const struct job *job, unsigned inputs);
     void (*init)(async_future *task, const struct job *job, struct policy_plan plan);
-    /* The task is due. Consumes the reference that its executor is due. */
+    /*
+     * Passes a task that is due to its policies. Consumes the reference that was made for its
+     * executor.
+     */
     void (*submit)(async_future *task, enum arrival arrival);
     /* Calls the body of the innermost call. */
     void (*run_body)(struct call *call);
@@ -45,8 +49,9 @@ struct governor {
     int64_t (*priority)(async_future *task);
     int64_t (*deadline)(async_future *task);
     /*
-     * With the task pinned: one of the calls that hold it back, by number, with a reference. After
-     * the last it returns NULL, and sets `*only` if nothing else could let the task go.
+     * Call this with the task pinned. It returns the call numbered `index` among those that hold
+     * the task back, with a reference. After the last one it returns NULL, and sets `*only` if
+     * nothing but those calls could let the task go.
      */
     async_future *(*blocker)(async_future *task, size_t index, bool *only);
     /* Adds the executor's held calls to the array, each with a reference. */

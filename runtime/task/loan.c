@@ -79,7 +79,10 @@ void async__note_borrowed_inputs(struct node *stage)
     future_unpin(&stage->future);
 }
 
-/* True if the future itself settles the question. Otherwise adds those that it holds. */
+/*
+ * Returns true if the future is a loan, or may be one. Otherwise it adds the futures that this one
+ * holds to the walk.
+ */
 static bool examine(struct walk *walk, struct visit visit)
 {
     async_future *future = visit.future;

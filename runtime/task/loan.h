@@ -4,14 +4,16 @@
 #include "task/task.h"
 
 /*
- * Whether whoever has the only handle of the future must wait for it before reusing memory: a call
- * that borrows is still pending, and only this future, directly or not, holds it. When in doubt it
- * says yes.
+ * Whether the owner of the future's only handle must wait for it before reusing memory. That is so
+ * if a call that borrows is still pending, and is held only through this future. When in doubt, it
+ * returns true.
  */
 bool async__holds_loan(async_future *future);
 
-/* For a claimed node: whether its inputs hold every handle of a loan between them, though it has
- * several. */
+/*
+ * For a claimed node. Returns true if a call that borrows has several handles, and the node's
+ * inputs hold all of them between them.
+ */
 bool async__inputs_share_loan(struct node *node);
 
 void async__note_borrowed_inputs(struct node *stage);

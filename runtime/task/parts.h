@@ -104,7 +104,8 @@ static inline struct scope *scope_of(async_future *task)
     return UNLIKELY(task->traits & HAS_SCOPE) ? membership_of(task)->scope : NULL;
 }
 
-/* The call at the root of the tree of forks that `call` is in. It outlasts them all. May be NULL.
+/*
+ * The call at the root of the tree of forks that `call` is in. It outlasts them all. May be NULL.
  */
 static inline const struct call *root_of_forks(const struct call *call)
 {

@@ -16,7 +16,8 @@ struct opened {
 struct user {
     pthread_mutex_t lock; /* guards `newest`, and comes after `users_lock` */
     struct opened *newest;
-    /* Guarded by `users_lock`. Only one thread closes its resources at a time, to keep their order.
+    /*
+     * Guarded by `users_lock`. Only one thread closes its resources at a time, to keep their order.
      */
     bool is_ending, drain_is_closing;
     struct user *next, **back;

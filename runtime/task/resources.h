@@ -8,8 +8,8 @@
 /* Closes the calling thread's, newest first. */
 void async__resources_close_own(void);
 /*
- * Closes other threads', newest first, as far as one that has been used outside a call on an
- * executor. No such call may be running.
+ * Closes the resources of other threads, newest first. For each thread, it stops at the first
+ * resource that was used outside a call on an executor. No call on an executor may be running.
  */
 void async__resources_close_others(void);
 

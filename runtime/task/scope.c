@@ -163,9 +163,10 @@ void async__scope_leave(struct scope *scope, size_t count)
 }
 
 /*
- * A member's failure may still be on its way through combinators, in links that this thread has yet
- * to fire. The scope must not succeed before that is over, so the member leaves from a link of its
- * own that lets the others go first.
+ * A member's failure may still have to pass through combinators, whose links this thread has yet to
+ * fire. Until then nobody knows whether it will be read, so the scope must not finish. The member
+ * therefore leaves the scope from a link of its own, which goes to the back of the loop a few
+ * times.
  */
 struct leaving {
     struct link link;

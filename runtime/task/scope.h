@@ -31,7 +31,7 @@ struct scope {
     bool closed, finished;
     bool out_of_time;      /* it was cancelled after its deadline */
     struct failure *cause; /* of the cancel, or NULL */
-    size_t credit;         /* added to `pending` in advance, for tasks to come */
+    size_t credit; /* added to `pending` ahead of time, to save an atomic add for each task */
     struct member_chunk *first, *last;
     size_t chunks, chunks_to_sweep_at;
 
@@ -53,7 +53,8 @@ static inline bool is_member(const async_future *task)
     return (task->traits & (HAS_SCOPE | IS_FORK | IS_ATTEMPT)) == HAS_SCOPE;
 }
 
-/* `scope` may be NULL. The cancel of an outer scope reaches this one as it does any other member.
+/*
+ * `scope` may be NULL. The cancel of an outer scope reaches this one as it does any other member.
  */
 static inline bool scope_is_cancelled(const struct scope *scope)
 {
@@ -74,7 +75,7 @@ bool async__scope_join(struct scope *scope, struct membership *membership, async
  */
 bool async__scope_list(async_future *task);
 
-/* Holds off, and lets on again, any thread that would find the member through its scope. */
+/* While the membership is locked, no other thread can find the member through its scope. */
 void async__membership_lock(struct membership *membership);
 void async__membership_unlock(struct membership *membership, bool keep_listed);
 /* Takes `count` from `pending`, and may finish the scope. */

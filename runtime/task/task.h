@@ -22,7 +22,9 @@
 #define CALLS_BY_CAST
 #endif
 
-/* How to make a task a node: the size of the node's struct, and how many links it needs. */
+/*
+ * To make a task a node, give the size of the node's struct and the number of links that it needs.
+ */
 struct node_layout {
     size_t head;
     unsigned links;
@@ -104,10 +106,14 @@ async_future *async__task_new(const struct job *job, struct node_layout layout,
 /* Destroys the job's owned arguments. Returns a future that has failed with `failure`. */
 async_future *async__job_abandon(const struct job *job, struct failure *failure);
 
-/* Gives up what a claimed task held for the length of its call. */
+/*
+ * Releases what a claimed task held for the length of its call: its parent, its shared arguments
+ * and its inputs. The task is then said to have let go.
+ */
 void async__task_let_go(async_future *task);
 
-/* For a claimed task that will not run: lets go, and also destroys what its body would have owned.
+/*
+ * For a claimed task that will not run: lets go, and also destroys what its body would have owned.
  */
 void async__task_discard(async_future *task);
 /* Whether it has been given a pointer that its caller must keep alive until it has ended. */

@@ -1,4 +1,7 @@
-/* A delayed call is a WAITING task whose timer holds the reference that its executor is due. */
+/*
+ * A delayed call is a WAITING task with a timer. The timer holds the reference that will go to the
+ * executor.
+ */
 #ifndef ASYNCGEN_TIME_DELAY_H
 #define ASYNCGEN_TIME_DELAY_H
 
@@ -14,12 +17,16 @@ struct delayed {
 /* Consumes the job's owned arguments, and never returns NULL. It meets the rejection policy. */
 async_future *async__delay(const struct job *job, int64_t delay);
 
-/* Its first step, which arms no timer. It has two references. Fails as async__task_new does. */
+/*
+ * The first step of async__delay. It makes the task, with two references, but arms no timer. Fails
+ * as async__task_new does.
+ */
 struct delayed *async__delayed_new(const struct job *job, int64_t delay, struct failure **failure);
-/* The steps of that, for a task that something else makes. */
+/* These three do the work of async__delay for a task that is made elsewhere. */
 struct node_layout async__delayed_layout(void);
 void async__delayed_init(struct delayed *delayed, int64_t deadline);
-/* Consumes the executor's reference; the caller must have another. With a `code` it fails the call.
+/*
+ * Consumes the executor's reference; the caller must have another. With a `code` it fails the call.
  */
 void async__delayed_arm(struct delayed *delayed, int code);
 

@@ -35,7 +35,9 @@ static void finish(struct timeout *timeout)
         async__node_finish(node, async__outcome_of(input));
         return;
     }
-    /* Whoever has retained a call that borrows wants it to stop, and waits for it by that handle.
+    /*
+     * A call that borrows is cancelled even if it has another holder. That holder can wait for it
+     * to end.
      */
     if (future_is_shared(input) && body_of(input->function) && async__task_borrows(input))
         async_future_cancel(input);

@@ -66,7 +66,10 @@ static size_t steps_for_search(struct blocking *blocking, bool timed)
     return *blocking->steps;
 }
 
-/* Gives the borrowers the new needs, unless the old ones say more. Returns the others, or NULL. */
+/*
+ * Makes `found` the needs that the borrowers see, unless the search was cut short with no queued
+ * call and the old needs still have some. Returns whichever of the two is now unused, or NULL.
+ */
 static struct needs *publish(struct waiter *waiter, struct needs *found)
 {
     lock_needs(waiter);
@@ -111,7 +114,8 @@ static bool must_overflow(const struct blocking *blocking)
             !waiter->time_makes_room);
 }
 
-/* Whether the workers will soon reach every queued call, at their pace since the last timed look.
+/*
+ * Whether the workers will soon reach every queued call, at their pace since the last timed look.
  */
 static bool queue_is_brisk(const struct blocking *blocking, uint64_t head)
 {
@@ -239,7 +243,10 @@ static enum wait_end look_and_sleep(struct blocking *blocking, int64_t until)
     }
 }
 
-/* For a thread that nothing can be waiting for. It has nothing to do but notice a stall. */
+/*
+ * For a thread outside any call or loop. No call can be waiting for it, so it only has to notice a
+ * stall.
+ */
 static OUT_OF_LINE enum wait_end only_sleep(struct waiter *waiter, int64_t until)
 {
     bool can_stall = !is_plain_promise(waiter->sleeper.link.input);

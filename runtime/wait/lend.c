@@ -137,7 +137,10 @@ static int64_t back_off(int64_t first, size_t times, int64_t most)
     return clock_earlier(first, most);
 }
 
-/* Needs the wait slot. How many borrowers would take the pool past its size if they all ran. */
+/*
+ * Needs the wait slot. Counts the borrowers, except those that are waiting for each other at a
+ * countdown.
+ */
 static size_t count_borrowers(const struct lending *lending)
 {
     size_t count = 0;
@@ -197,7 +200,8 @@ static bool claim(struct pick pick, uint64_t also)
     return claimed;
 }
 
-/* Whether each of the pool's threads, or each but the borrowers, is idle or blocked in the runtime.
+/*
+ * Whether each of the pool's threads, or each but the borrowers, is idle or blocked in the runtime.
  */
 static bool every_thread_waits(async_executor *pool, bool except_borrowers)
 {
@@ -273,7 +277,10 @@ static int64_t guess_delay(const async_executor *pool)
     return times ? back_off(FIRST_RELEND_DELAY, times - 1, LAST_RELEND_DELAY) : 0;
 }
 
-/* Needs the wait slot. The time adds up over many short waits, the waiter's or the borrower's. */
+/*
+ * Needs the wait slot. Adds up the time for which the place has been tied up, so that many short
+ * waits count as one long one.
+ */
 static void note_tied_up(struct lending *lending, bool tied_up)
 {
     int64_t now = tied_up || lending->tied_up_since ? clock_now() : 0;

@@ -2,14 +2,16 @@
  * A waiting body lends its place in its pool. A spare thread borrows the place, runs the calls that
  * the waiter needs one after another, and returns it when there are no more.
  *
- * A place holds one running body, so a thread normally has one borrower. It gets another, after a
- * delay, only while none of those that it has is using the place for the current wait: each is
- * stalled on a promise, is running a call that the waiter has given up on, or has long been running
- * one that the waiter may not need. The delay grows quickly with each borrower.
+ * A place holds one running body, so a thread normally has one borrower. It gets another only while
+ * none of its borrowers is using the place for the current wait. A borrower is not using it if it
+ * is stalled on a promise, if the waiter has given up on its call, or if it has long been running a
+ * call that the waiter may not need. Each further loan comes after a delay, which grows quickly
+ * with the number of borrowers.
  *
- * A body whose wait ends goes on at once, even beside its borrower. The pool counts such borrowers
- * as its surplus, and while that is large it delays the loans that are only guesses. When its own
- * call has ended, a thread waits for its borrowers before it takes another.
+ * When a body's wait ends it goes on at once, even if a borrower is still running. If that
+ * borrower's call was only a guess at what the waiter needed, the pool counts the borrower as
+ * surplus. While the surplus is large, further guesses are delayed. When a thread's own call has
+ * ended, it waits for its borrowers before it takes another call.
  *
  * The lender's wait slot guards a loan. A borrower looks for a next call and returns the place in
  * one step under that lock, and then wakes the waiter. So either it sees the waiter's latest needs,
@@ -78,9 +80,10 @@ enum place_state {
 };
 
 /*
- * For the waiter: lends the place if it is free and wanted, or has been tied up for long enough.
- * Sets `*again_at` to when that will be, or NEVER. `desperate` allows it to fail a call that has no
- * hope of a thread.
+ * The waiter calls this. If a queued call needs the place, it lends the place, at once if that is
+ * free and otherwise after a delay. It sets `*again_at` to the end of that delay, or NEVER. With
+ * `desperate`, it fails the call if no thread can be started and all the pool's threads are
+ * waiting.
  */
 enum place_state async__lend(struct waiter *waiter, bool desperate, int64_t *again_at);
 /* For the waiter, when it stops blocking. */
@@ -94,15 +97,18 @@ bool async__is_flooding(const struct waiter *waiter);
 /* Tells the lender, if this thread has one, what it is doing with the place. */
 void async__loan_set_use(struct executor_thread *thread, enum use use);
 /*
- * For a borrower: the next call, claimed with STARTED. If there is none, or without `willing` after
- * the first, it returns the place and gives NULL.
+ * Gives a borrower its next call, claimed with STARTED. If there is none, the borrower returns the
+ * place and the result is NULL. If `willing` is false, it gets only the call that was picked when
+ * the loan was granted.
  */
 async_future *async__loan_next(struct executor_thread *thread, bool willing);
 /*
- * Between calls, for a thread that `has_lent`. Returns true once its borrowers have all returned.
- * For a thread that `may_go_on`, it returns false if they may be waiting for an older call that is
- * still queued, which would have started first but for the loan. The thread must then run the
- * oldest call, and come back.
+ * A thread that `has_lent` calls this between calls. It blocks until every borrower has returned
+ * the place, and then returns true.
+ *
+ * With `may_go_on` it can also return false. The borrowers may then be waiting for an older call
+ * that is still queued, and that would have started first but for the loan. The thread must run the
+ * oldest queued call, and then call this again.
  */
 bool async__await_borrowers(struct executor_thread *thread, bool may_go_on);
 /* Whether a borrower is running a call in this thread's place. */

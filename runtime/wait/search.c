@@ -137,7 +137,8 @@ static bool meet_thread(struct search *search, const struct view *view, struct r
     return view->future != NULL;
 }
 
-/* For another executor, in which the waiter needs room or a turn. Any of its threads could give it.
+/*
+ * For another executor, in which the waiter needs room or a turn. Any of its threads could give it.
  */
 static void visit_executor(struct search *search, async_executor *executor, struct route route)
 {
@@ -454,7 +455,8 @@ static async_future *next_input(struct search *search, struct frame *frame)
         future_unpin(frame->future);
         return input;
     }
-    /* A loop that waits for a race again and again would otherwise pass the same inputs each time.
+    /*
+     * A loop that waits for a race again and again would otherwise pass the same inputs each time.
      */
     if (!frame->visited && (frame->resumes = node->kind->needs == NEEDS_ANY))
         frame->first = LOAD_RELAXED(&((struct race *)node)->resume_at);

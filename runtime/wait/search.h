@@ -72,9 +72,9 @@ struct needs {
 };
 
 enum search_option {
-    SEARCH_OTHER_POOLS = 1,     /* take the last step of the table above */
+    SEARCH_OTHER_POOLS = 1,     /* also follow the threads of other pools, and their held calls */
     SEARCH_MARKS_NEEDED = 2,    /* set NEEDED in each node, for the sake of due links */
-    SEARCH_HELD_DESCENDANTS = 4 /* for a promise, start also from those in the waiter's pool */
+    SEARCH_HELD_DESCENDANTS = 4 /* for a promise, also follow the waiter's held descendants */
 };
 
 /* Fills `needs`, looking at no more than `steps` inputs and threads. */

@@ -1,8 +1,10 @@
 #include "wait/view.h"
 
 /*
- * Of the waits on a cycle, exactly one should fail. Best is one that would run out anyway, then
- * that of an ordered executor's own thread, and then the latest, which closed the cycle.
+ * Of the waits on a cycle, exactly one should fail. A wait that may not fail is never chosen, and
+ * one that ends a loan is chosen last. Among the rest, the best is the one whose time limit runs
+ * out first, then that of an ordered executor's own thread, and then the latest, which closed the
+ * cycle.
  */
 static bool is_more_fit_to_fail(const struct waiter *a, const struct waiter *b)
 {

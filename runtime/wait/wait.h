@@ -15,7 +15,10 @@ void async__end_loan(async_future *future);
 /* The same for a program's array of futures. */
 void async__end_loans(const void *futures, size_t count);
 
-/* Whether this thread, which was `thread` before any fork, may run a fork on top of its join. */
+/*
+ * Whether `thread` may run another call on its stack while it waits. It may not in the child of a
+ * fork(2), when it is ending, when half its stack is used, or after a stop.
+ */
 static inline bool may_run_calls(const struct executor_thread *thread)
 {
     return async__self.thread == thread && thread->serving &&
