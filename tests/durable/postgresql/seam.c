@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 
 const char seam_calls[] = "asyncgen.calls";
+const char seam_format_1[] = "tests/durable/postgresql/format-1.sql";
 
 static const char *from_server_script(const char *variable)
 {
@@ -57,6 +58,35 @@ void seam_empty(void)
     PGconn *own = seam_connect();
     REQUIRE(seam_run(own, "DROP SCHEMA IF EXISTS asyncgen, public CASCADE; CREATE SCHEMA public"));
     PQfinish(own);
+}
+
+/* It leaves out the routines' comments and spacing, which may change within a format. */
+char *seam_describe_schema(void *connection)
+{
+    static const char query[] =
+        "WITH home AS (SELECT 'asyncgen'::regnamespace::oid AS id),"
+        " relations AS (SELECT c.* FROM pg_class c, home WHERE relnamespace = id)"
+        "SELECT string_agg(regexp_replace(item, '(--[^\n]*|\\s)+', ' ', 'g'), '\n' ORDER BY name, "
+        "item)"
+        " FROM (SELECT proname, pg_get_functiondef(oid) FROM pg_proc, home WHERE pronamespace = id"
+        " UNION ALL SELECT relname, concat_ws(' ', relname, reloptions, pg_get_indexdef(oid))"
+        "  FROM relations"
+        " UNION ALL SELECT relname, concat_ws(' ', relname, attname, format_type(atttypid, "
+        "atttypmod),"
+        "  attcollation, attnotnull, pg_get_expr(adbin, adrelid))"
+        "  FROM relations r JOIN pg_attribute ON attrelid = r.oid AND attnum > 0 AND NOT "
+        "attisdropped"
+        "  LEFT JOIN pg_attrdef ON adrelid = attrelid AND adnum = attnum"
+        " UNION ALL SELECT tgname, pg_get_triggerdef(t.oid)"
+        "  FROM pg_trigger t JOIN relations r ON tgrelid = r.oid"
+        " UNION ALL SELECT conname, pg_get_constraintdef(oid)"
+        "  FROM pg_constraint, home WHERE connamespace = id"
+        " UNION ALL SELECT 'state', enum_range(NULL::asyncgen.state)::text) AS items (name, item)";
+    PGresult *result = PQexec(connection, query);
+    REQUIRE(PQntuples(result) == 1);
+    char *text = strdup(PQgetvalue(result, 0, 0));
+    PQclear(result);
+    return text;
 }
 
 void seam_set_format(void *connection, unsigned format)

@@ -7,6 +7,8 @@
 
 /* The name of the table of calls, as SQL must spell it. */
 extern const char seam_calls[];
+/* The path of the SQL that makes a store of format 1, with a call in every state. */
+extern const char seam_format_1[];
 
 /* The value of TEST_STORE, or a default. */
 const char *seam_address(void);
@@ -18,6 +20,9 @@ void *seam_connect(void);
 void seam_disconnect(void *connection);
 /* Runs one or more statements, and returns whether the database accepted them. */
 bool seam_run(void *connection, const char *sql);
+
+/* Text that differs if any table, index, trigger or routine does. The caller frees it. */
+char *seam_describe_schema(void *connection);
 
 void seam_set_format(void *connection, unsigned format);
 /* Adds to the date that the store keeps for each schedule. */

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 const char seam_calls[] = "asyncgen_calls";
+const char seam_format_1[] = "tests/durable/store/sqlite/format-1.sql";
 
 static char folder[PATH_MAX];
 
@@ -93,6 +94,18 @@ static void run_with_number(void *connection, const char *start, long long numbe
     char sql[128];
     (void)snprintf(sql, sizeof sql, "%s %lld", start, number);
     REQUIRE(seam_run(connection, sql));
+}
+
+char *seam_describe_schema(void *connection)
+{
+    static const char query[] =
+        "SELECT group_concat(sql, ';') FROM (SELECT sql FROM sqlite_schema ORDER BY name)";
+    sqlite3_stmt *row = NULL;
+    REQUIRE(sqlite3_prepare_v2(connection, query, -1, &row, NULL) == SQLITE_OK);
+    REQUIRE(sqlite3_step(row) == SQLITE_ROW);
+    char *text = strdup((const char *)sqlite3_column_text(row, 0));
+    sqlite3_finalize(row);
+    return text;
 }
 
 void seam_set_format(void *connection, unsigned format)
