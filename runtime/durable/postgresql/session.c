@@ -138,6 +138,8 @@ enum store_status async__pg_ask(struct pg_store *store, struct pg_statement stat
                                 const struct pg_request *request, struct pg_reply *reply,
                                 struct async_reason *reason)
 {
+    /* If connecting fails, the caller must not find the answer to its previous statement. */
+    async__pg_reply_free(reply);
     enum store_status status = async__pg_connect(store, reason);
     if (status != STORE_OK)
         return status;

@@ -39,6 +39,48 @@ TEST(an_idle_connection_that_has_died_is_replaced_silently)
     await_news(store(), NEWS_OF_WORK);
 }
 
+/* At the first call, it ends the store's session and makes the store refuse a new one. */
+static void count_and_cut_off(void *context, const struct call_row *call)
+{
+    (void)call;
+    unsigned *shown = context;
+    if (++*shown > 1)
+        return;
+    seam_set_format(connection(), 999);
+    SQL(END_SESSIONS);
+    AWAIT_SQL(HAS_NO_SESSIONS);
+}
+
+static void count_and_cut_off_at(void *context, size_t index, const struct call_row *call)
+{
+    (void)index;
+    count_and_cut_off(context, call);
+}
+
+TEST(a_read_that_cannot_reconnect_for_its_next_page_shows_no_call_twice)
+{
+    enum {
+        PAGE = 1000
+    };
+    static const char *ids[2 * PAGE];
+    for (unsigned i = 0; i < 2 * PAGE; i++)
+        ids[i] = id(i + 1);
+    add_many(1, 2 * PAGE, (struct new_call){0});
+    struct store *on = store();
+    unsigned shown = 0;
+    CHECK_EQ(
+        on->kind->list(on, &(struct call_filter){0}, SIZE_MAX, count_and_cut_off, &shown, &reason),
+        STORE_UNUSABLE);
+    CHECK_EQ(shown, PAGE);
+
+    seam_set_format(connection(), STORE_FORMAT);
+    shown = 0;
+    CHECK_EQ(on->kind->look_up(on, ids, sizeof ids / sizeof *ids, false, count_and_cut_off_at,
+                               &shown, &reason),
+             STORE_UNUSABLE);
+    CHECK_EQ(shown, PAGE);
+}
+
 TEST(a_store_is_away_while_its_server_is_down)
 {
     ADD(1);
