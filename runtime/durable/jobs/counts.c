@@ -7,6 +7,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* A store counts a NEW call as READY or DELAYED. */
 static const enum call_state states[] = {CALL_READY,     CALL_BLOCKED, CALL_DELAYED,
@@ -72,7 +73,7 @@ static void clear_tally(struct tally *tally)
 static void add_count(void *context, const struct call_count *count)
 {
     struct tally *tally = context;
-    if (tally->executor && (strcmp(tally->executor, count->executor) != 0 ||
+    if (tally->executor && (strcasecmp(tally->executor, count->executor) != 0 ||
                             strcmp(tally->function, count->function) != 0)) {
         print_tally(tally);
         clear_tally(tally);

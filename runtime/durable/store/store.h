@@ -97,7 +97,10 @@ struct store_kind {
     enum store_status (*list)(struct store *store, const struct call_filter *filter, size_t limit,
                               void (*found)(void *context, const struct call_row *call),
                               void *context, struct async_reason *reason);
-    /* In order of executor and function. One state may be shown in several parts. */
+    /*
+     * In order of executor and function. One state may be shown in several parts, and the parts may
+     * spell the executor in different cases.
+     */
     enum store_status (*count)(struct store *store, const struct call_filter *filter,
                                void (*found)(void *context, const struct call_count *count),
                                void *context, struct async_reason *reason);

@@ -80,6 +80,12 @@ counts_in_columns() {
 	END
 }
 
+ignores_the_case_of_executors() {
+    sql "UPDATE $CALLS SET executor = 'JOBS' WHERE id IN ('$(call 3)', '$(call 5)')" &&
+        prints '[2,1,1,1]' json '[.ready, .delayed, .running, .dead]' counts --executor Jobs --function mail &&
+        lists "1 2 3 4 5 6 7 8 9" --executor Jobs
+}
+
 lists_in_columns() {
     sql "UPDATE $CALLS SET created = $(date_at 1900000000)" && run list --state dead >table &&
         diff - table <<-END
@@ -197,6 +203,7 @@ check "retry, a call that succeeded" says 1 "is succeeded, and retry takes only"
 check "cancel, a dead call" says 1 "is dead, and cancel takes only" run cancel "$(call 8)"
 check "purge, an id outside the filters" says 1 "does not match" run purge "$(call 8)" --executor slow
 
+try "an executor is the same in any case" ignores_the_case_of_executors
 try "list's columns" lists_in_columns
 try "many calls" lists_many_calls
 try "stored text is escaped" escapes_stored_text
