@@ -26,7 +26,8 @@ test-durable-codec: $(CODEC_SUITE) $(CODEC_LOCALE)
 	TEST_LOCALES=$(abspath $(<D)) $(RUN) $< $(ONLY)
 
 $(BUILD)/fuzz/codec: $(addprefix tests/durable/codec/,fuzz.c compare.c schemas.c) $(CODEC_SOURCES) \
-		$(wildcard runtime/durable/codec/*.h tests/durable/codec/*.h include/asyncgen/*.h)
+		$(wildcard runtime/durable/codec/*.h tests/durable/codec/*.h include/asyncgen/*.h) \
+		runtime/durable/store/utf8.h
 	@mkdir -p $(@D)
 	clang -std=c11 -D_GNU_SOURCE -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-Iinclude -Iruntime/durable $(filter %.c,$^) $(JSON_LIBS) -o $@

@@ -4,6 +4,7 @@
 #include "codec/numeral.h"
 #include "codec/place.h"
 #include "codec/text.h"
+#include "store/utf8.h"
 
 enum {
     SAFE_DIGITS = 18, /* any integer of this many fits an int64_t */
@@ -127,7 +128,7 @@ static int screen_string(struct screen *screen, const struct place *place)
                 return expected(screen, place, "a closing quote");
             if (*screen->at == '\\')
                 error = screen_escape(screen, place);
-            else if (!(length = async__utf8_character(screen->at, left(screen))))
+            else if (!(length = utf8_character(screen->at, left(screen))))
                 return expected(screen, place, "UTF-8");
         }
         screen->at += length;

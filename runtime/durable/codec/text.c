@@ -1,6 +1,7 @@
 #include "codec/text.h"
 
 #include "codec/codec.h"
+#include "store/utf8.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,30 +14,10 @@ enum {
 /* Gives the length of the first character, or 0 if it is not of the wanted kind. */
 typedef size_t measure_character(const char *text, size_t length);
 
-size_t async__utf8_character(const char *text, size_t length)
-{
-    const unsigned char *bytes = (const unsigned char *)text;
-    unsigned lead = bytes[0];
-    if (lead < 0x80)
-        return 1;
-    size_t size = lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
-    if (lead < 0xc2 || lead > 0xf4 || size > length)
-        return 0;
-    /* The second byte's range rules out overlong forms, surrogates and what lies past U+10FFFF. */
-    unsigned least = lead == 0xe0 ? 0xa0 : lead == 0xf0 ? 0x90 : 0x80;
-    unsigned most = lead == 0xed ? 0x9f : lead == 0xf4 ? 0x8f : 0xbf;
-    if (bytes[1] < least || bytes[1] > most)
-        return 0;
-    for (size_t i = 2; i < size; i++)
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 0;
-    return size;
-}
-
 static size_t printable_character(const char *text, size_t length)
 {
     const unsigned char *bytes = (const unsigned char *)text;
-    size_t size = async__utf8_character(text, length);
+    size_t size = utf8_character(text, length);
     bool is_control =
         bytes[0] < 0x20 || bytes[0] == 0x7f || (size == 2 && bytes[0] == 0xc2 && bytes[1] < 0xa0);
     return is_control ? 0 : size;
@@ -52,7 +33,7 @@ static bool consists_of(measure_character *measure, const char *text, size_t len
 
 bool async__is_utf8(const char *text, size_t length)
 {
-    return consists_of(async__utf8_character, text, length);
+    return consists_of(utf8_character, text, length);
 }
 
 bool async__is_printable(const char *text, size_t length)
@@ -106,6 +87,6 @@ char *async__storable_text(const char *text, size_t most)
         most = length * ESCAPE_LENGTH;
     char *copy = malloc(most + 1);
     if (copy)
-        escape(async__utf8_character, text, length, copy, most);
+        escape(utf8_character, text, length, copy, most);
     return copy;
 }

@@ -9,8 +9,6 @@ enum {
     EXCERPT_SIZE = 64
 };
 
-/* The length of the character that starts the text, which is not empty; 0 if it is not UTF-8. */
-size_t async__utf8_character(const char *text, size_t length);
 bool async__is_utf8(const char *text, size_t length);
 /* Whether it is UTF-8 with no control characters. */
 bool async__is_printable(const char *text, size_t length);

@@ -5,6 +5,7 @@
 #include "engine/health.h"
 #include "engine/lease.h"
 #include "engine/reap.h"
+#include "engine/reaped.h"
 #include "engine/room.h"
 #include "engine/watch.h"
 

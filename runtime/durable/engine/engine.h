@@ -18,6 +18,7 @@
 #include "engine/waker.h"
 #include "store/store.h"
 
+#include <pthread.h>
 #include <sys/queue.h>
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "engine/health.h"
 #include "engine/run.h"
+#include "os/timed_wait.h"
 
 #include <stdlib.h>
 

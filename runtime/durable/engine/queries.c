@@ -110,7 +110,7 @@ enum store_status async__query_count(struct engine *engine, struct request *requ
 {
     struct async_store_stats *stats = ((struct count_query *)request)->stats;
     struct call_filter filter = {.executor = async_executor_name(engine->executor),
-                                 .states = ((1U << CALL_SUCCEEDED) - 1) | 1U << CALL_DEAD};
+                                 .states = LIVE_STATES | 1U << CALL_DEAD};
     *stats = (struct async_store_stats){0};
     return engine->store->kind->count(engine->store, &filter, add_count, stats, failure);
 }

@@ -1,5 +1,5 @@
 /*
- * When a worker reaps the calls whose leases have run out, and how it reports those that die of it.
+ * Decides when a worker reaps, which is to take back the calls whose leases have run out.
  *
  * A lease may also run out because the store was away or locked, or because its clock was stepped.
  * After any sign of that, the other workers get half a lease in which to renew theirs.
@@ -22,12 +22,5 @@ void async__reap_plan(struct engine *engine, struct work *work, int64_t waiting_
 /* After a turn that began then, and succeeded. `work` is NULL if it had none. */
 void async__reap_finish(struct engine *engine, const struct work *work, int64_t began,
                         bool clock_was_stepped);
-
-/* The calls that one turn has reaped. Start the list as NULL. `function` may be NULL. */
-struct reaped;
-void async__reaped_add(struct reaped **list, const struct async_function *function,
-                       const struct call_row *call);
-/* Frees the list. If the turn succeeded, it first tells the futures or the program. */
-void async__reaped_finish(struct engine *engine, struct reaped *list, bool succeeded);
 
 #endif

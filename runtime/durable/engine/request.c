@@ -1,5 +1,7 @@
 #include "engine/request.h"
 
+#include "os/timed_wait.h"
+
 void async__requests_init(struct requests *requests)
 {
     TAILQ_INIT(&requests->waiting[ACCESS_READ]);

@@ -7,6 +7,7 @@
 #include "engine/sweep.h"
 #include "engine/turn.h"
 #include "engine/withdraw.h"
+#include "os/timed_wait.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -188,7 +189,8 @@ int async__engine_thread_ensure(struct engine *engine, struct async_reason *reas
         return 0;
     int error = async__waker_open(&engine->waker);
     if (error)
-        return async__engine_fail(ASYNC_ESTORE, reason, "cannot make an eventfd: %s",
+        return async__engine_fail(ASYNC_ESTORE, reason,
+                                  "cannot open a descriptor for waking its thread: %s",
                                   strerror(error));
     error = async_provider_thread(&thread->id, "async-store", serve, engine);
     if (error) {

@@ -2,7 +2,8 @@
 #ifndef ASYNCGEN_DURABLE_ENGINE_TIME_H
 #define ASYNCGEN_DURABLE_ENGINE_TIME_H
 
-#include "os/timed_wait.h"
+#include "os/clamp.h"
+#include "os/micros.h"
 #include "store/call.h"
 
 /* Between turns for something that the last one left undone, perhaps for another worker's lock. */

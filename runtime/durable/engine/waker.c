@@ -1,6 +1,7 @@
 #include "engine/waker.h"
 
-#include "engine/time.h"
+#include "os/clamp.h"
+#include "os/micros.h"
 
 int async__waker_open(struct waker *waker)
 {

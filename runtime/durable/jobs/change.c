@@ -10,18 +10,15 @@
 struct action {
     const char *command, *done;
     enum store_change change;
-    unsigned states;       /* of the calls that it can change */
-    const char *described; /* those states, in words */
+    const char *described; /* the states of the calls that it can change, in words */
     unsigned usual_states; /* of the calls that it changes when no id or state is named */
 };
 
 static const struct action actions[] = {
-    {"retry", "retried", CHANGE_RETRY,
-     1U << CALL_DEAD | 1U << CALL_CANCELLED | 1U << CALL_RETRYING | 1U << CALL_DELAYED,
-     "dead, cancelled, retrying or delayed", 1U << CALL_DEAD},
-    {"cancel", "cancelled", CHANGE_CANCEL, LIVE_STATES, "live", LIVE_STATES},
-    {"purge", "purged", CHANGE_PURGE, 1U << CALL_SUCCEEDED | 1U << CALL_CANCELLED | 1U << CALL_DEAD,
-     "succeeded, cancelled or dead", 1U << CALL_SUCCEEDED | 1U << CALL_CANCELLED}};
+    {"retry", "retried", CHANGE_RETRY, "dead, cancelled, retrying or delayed", 1U << CALL_DEAD},
+    {"cancel", "cancelled", CHANGE_CANCEL, "live", LIVE_STATES},
+    {"purge", "purged", CHANGE_PURGE, "succeeded, cancelled or dead",
+     1U << CALL_SUCCEEDED | 1U << CALL_CANCELLED}};
 
 static const struct action *action_of(const struct options *options)
 {
@@ -35,10 +32,9 @@ static struct call_filter filter_of(const struct options *options)
 {
     const struct action *action = action_of(options);
     struct call_filter filter = options->filter;
-    if (filter.states)
-        filter.states &= action->states;
-    else
-        filter.states = options->operand_count ? action->states : action->usual_states;
+    filter.states = filter.states || options->operand_count
+                        ? states_to_change(action->change, filter.states)
+                        : action->usual_states;
     return filter;
 }
 
@@ -66,7 +62,7 @@ static void explain_unchanged(struct client *client, const struct options *optio
     if (!client_look_up(client, id, note_state, &state))
         return;
     const char *name = async__call_state_name(state);
-    if (!(action->states & 1U << state))
+    if (!states_to_change(action->change, 1U << state))
         report_error("call %s is %s, and %s takes only calls that are %s", id, name,
                      action->command, action->described);
     else if (options->given & FILTER_OPTIONS)

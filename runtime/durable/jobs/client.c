@@ -2,11 +2,12 @@
 
 #include "jobs/report.h"
 #include "jobs/watchdog.h"
+#include "os/micros.h"
 
 #include <time.h>
 
 /* So that a short --wait still leaves a store the time to answer. */
-#define LEAST_PATIENCE INT64_C(2000000)
+#define LEAST_PATIENCE (2 * SECOND)
 
 /* One request to the store, through all its tries. */
 struct request {
@@ -21,16 +22,10 @@ struct request {
     enum call_state state; /* of the call that was looked up */
 };
 
-static int64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
-}
-
 static struct request request_to(struct client *client, void *context)
 {
-    return (struct request){.client = client, .deadline = now() + client->wait, .context = context};
+    return (struct request){
+        .client = client, .deadline = time_now() + client->wait, .context = context};
 }
 
 static void report_failure(const struct request *request, enum store_status status)
@@ -49,7 +44,7 @@ static bool tries_again(struct request *request, enum store_status status)
 {
     if (status == STORE_OK)
         return false;
-    if (status == STORE_BUSY && !request->has_visited && now() < request->deadline) {
+    if (status == STORE_BUSY && !request->has_visited && time_now() < request->deadline) {
         nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
         return true;
     }
@@ -149,7 +144,7 @@ bool client_change(struct client *client, enum store_change change,
         watchdog_stop();
         /* Time spent on changing calls is not time spent waiting. */
         if (*changed != before)
-            request.deadline = now() + client->wait;
+            request.deadline = time_now() + client->wait;
     } while (tries_again(&request, status));
     return !client->has_failed;
 }

@@ -1,6 +1,7 @@
 #include "jobs/options.h"
 
 #include "jobs/report.h"
+#include "os/micros.h"
 
 #include <errno.h>
 #include <getopt.h>
@@ -9,7 +10,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SECOND INT64_C(1000000)
 #define LONGEST_DURATION (SECOND * 86400 * 36500)
 
 static const struct option long_options[] = {
@@ -53,7 +53,7 @@ static int64_t take_unit(const char **text)
     static const struct {
         const char *name;
         int64_t length;
-    } units[] = {{"ms", 1000},
+    } units[] = {{"ms", MILLISECOND},
                  {"s", SECOND},
                  {"m", 60 * SECOND},
                  {"h", 3600 * SECOND},

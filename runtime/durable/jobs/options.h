@@ -23,10 +23,6 @@ enum {
     FILTER_OPTIONS = OPTION_EXECUTOR | OPTION_FUNCTION | OPTION_STATE | OPTION_OLDER_THAN
 };
 
-enum {
-    LIVE_STATES = (1 << CALL_SUCCEEDED) - 1
-};
-
 struct options {
     const char *command;   /* or NULL */
     const char **operands; /* the other words, each once; the caller frees the array */

@@ -1,5 +1,7 @@
 #include "jobs/text.h"
 
+#include "store/utf8.h"
+
 #include <inttypes.h>
 #include <langinfo.h>
 #include <string.h>
@@ -14,20 +16,13 @@ struct character {
 
 static struct character character_at(struct stored_text text, size_t at)
 {
-    static const uint32_t lowest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     const unsigned char *bytes = (const unsigned char *)text.bytes + at;
-    struct character single = {bytes[0], 1, bytes[0] < 0x80};
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8 || length > text.length - at)
-        return single;
+    size_t length = utf8_character(text.bytes + at, text.length - at);
+    if (length <= 1)
+        return (struct character){bytes[0], 1, length == 1};
     uint32_t code = bytes[0] & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return single;
+    for (size_t i = 1; i < length; i++)
         code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    if (code < lowest[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-        return single;
     return (struct character){code, length, true};
 }
 

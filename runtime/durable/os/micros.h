@@ -1,4 +1,4 @@
-/* The monotonic clock, in microseconds. */
+/* The clocks, in microseconds. */
 #ifndef ASYNCGEN_DURABLE_OS_MICROS_H
 #define ASYNCGEN_DURABLE_OS_MICROS_H
 
@@ -8,21 +8,23 @@
 #define MILLISECOND INT64_C(1000)
 #define SECOND INT64_C(1000000)
 
-static inline int64_t time_now(void)
+static inline int64_t read_clock(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return time.tv_sec * SECOND + time.tv_nsec / 1000;
 }
 
-static inline int64_t least(int64_t a, int64_t b)
+/* By the monotonic clock. */
+static inline int64_t time_now(void)
 {
-    return a < b ? a : b;
+    return read_clock(CLOCK_MONOTONIC);
 }
 
-static inline int64_t most(int64_t a, int64_t b)
+/* Since 1970, by this machine's clock. */
+static inline int64_t date_now(void)
 {
-    return a > b ? a : b;
+    return read_clock(CLOCK_REALTIME);
 }
 
 /* No wait is longer, so that each fits a time_t of 32 bits. Whoever waits then waits again. */

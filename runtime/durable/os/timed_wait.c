@@ -1,5 +1,8 @@
 #include "os/timed_wait.h"
 
+#include "os/clamp.h"
+#include "os/micros.h"
+
 /* macOS cannot choose a condition variable's clock, but it can wait for a span of time. */
 #ifdef __APPLE__
 void async__timed_wait_init(pthread_cond_t *condition)

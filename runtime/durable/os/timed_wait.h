@@ -2,9 +2,8 @@
 #ifndef ASYNCGEN_DURABLE_OS_TIMED_WAIT_H
 #define ASYNCGEN_DURABLE_OS_TIMED_WAIT_H
 
-#include "os/micros.h"
-
 #include <pthread.h>
+#include <stdint.h>
 
 void async__timed_wait_init(pthread_cond_t *condition);
 /* It may return early, and does after LONGEST_WAIT. */

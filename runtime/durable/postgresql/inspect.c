@@ -155,13 +155,8 @@ enum store_status async__pg_change(struct store *base, enum store_change change,
         "CALL asyncgen.change($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11)", PARAMETERS, .commits = true};
     static const char *const verbs[] = {
         [CHANGE_RETRY] = "retry", [CHANGE_CANCEL] = "cancel", [CHANGE_PURGE] = "purge"};
-    static const unsigned affected[] = {[CHANGE_RETRY] = 1 << CALL_DEAD | 1 << CALL_CANCELLED |
-                                                         1 << CALL_RETRYING | 1 << CALL_DELAYED,
-                                        [CHANGE_CANCEL] = (1 << CALL_SUCCEEDED) - 1,
-                                        [CHANGE_PURGE] =
-                                            (1 << CALL_STORED_STATES) - (1 << CALL_SUCCEEDED)};
     struct pg_store *store = pg_store_of(base);
-    unsigned states = filter->states ? filter->states & affected[change] : affected[change];
+    unsigned states = states_to_change(change, filter->states);
     if (!states)
         return async__pg_connect(store, reason);
     struct pg_request request = {0};

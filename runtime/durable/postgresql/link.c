@@ -1,5 +1,6 @@
 #include "postgresql/link.h"
 
+#include "os/micros.h"
 #include "postgresql/failure.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The server is silent while it works, so a large request gets another patience for each of these.
@@ -19,25 +19,16 @@ enum {
 
 #define PREPARED "asyncgen"
 
-static int64_t milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* Returns the events that came, or 0 if the time ran out. */
 static int await(const struct pg_link *link, short events, int64_t milliseconds)
 {
     struct pollfd socket = {.fd = PQsocket(link->connection), .events = events};
-    int64_t deadline = milliseconds_now() + milliseconds;
+    int64_t deadline = time_now() / MILLISECOND + milliseconds;
     for (;;) {
         int ready = poll(&socket, 1, milliseconds > INT_MAX ? INT_MAX : (int)milliseconds);
         if (ready >= 0 || errno != EINTR)
             return ready > 0 ? socket.revents : 0;
-        milliseconds = deadline - milliseconds_now();
-        if (milliseconds < 0)
-            milliseconds = 0;
+        milliseconds = most(deadline - time_now() / MILLISECOND, 0);
     }
 }
 

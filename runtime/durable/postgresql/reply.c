@@ -1,5 +1,7 @@
 #include "postgresql/reply.h"
 
+#include "os/clamp.h"
+
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,16 +57,12 @@ int64_t async__pg_number(struct stored_text value)
     return (int64_t)number;
 }
 
-static int64_t clamp(int64_t number, int64_t least, int64_t most)
-{
-    return number < least ? least : number > most ? most : number;
-}
-
 int64_t async__pg_date(struct stored_text value)
 {
     /* The server counts from 2000, and sends its two infinities as the ends of the range. */
     const int64_t offset = INT64_C(946684800000000);
-    return value.bytes ? clamp(async__pg_number(value), -offset, STORE_NEVER - offset) + offset : 0;
+    return value.bytes ? clamped(async__pg_number(value), -offset, STORE_NEVER - offset) + offset
+                       : 0;
 }
 
 static struct stored_text take(struct pg_array *from, size_t length)
@@ -138,7 +136,7 @@ bool async__pg_next_record(struct pg_array *array, struct stored_text *fields, s
 
 static unsigned count_in(struct stored_text value)
 {
-    return (unsigned)clamp(async__pg_number(value), 0, INT_MAX);
+    return (unsigned)clamped(async__pg_number(value), 0, INT_MAX);
 }
 
 bool async__pg_next_call(struct pg_array *array, struct call_row *call, int64_t *position)
@@ -158,7 +156,7 @@ bool async__pg_next_call(struct pg_array *array, struct call_row *call, int64_t 
         .priority = async__pg_number(fields[PRIORITY]),
         .failures = count_in(fields[FAILURES]),
         .crashes = count_in(fields[CRASHES]),
-        .code = (int)clamp(async__pg_number(fields[CODE]), INT_MIN, INT_MAX),
+        .code = (int)clamped(async__pg_number(fields[CODE]), INT_MIN, INT_MAX),
         .message = fields[MESSAGE].bytes,
         .cancel_requested = async__pg_number(fields[CANCEL_REQUESTED]),
         .claim = async__pg_number(fields[CLAIM]),

@@ -1,5 +1,7 @@
 #include "postgresql/request.h"
 
+#include "store/utf8.h"
+
 #include <arpa/inet.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,34 +46,11 @@ static void put(struct pg_request *request, int parameter, const void *bytes, si
     request->bytes += count;
 }
 
-/* The length of the character that starts here, or 0 if it is not valid UTF-8. */
-static size_t character_length(const unsigned char *text)
-{
-    unsigned char first = text[0];
-    if (first < 0x80)
-        return first != 0;
-    if (first < 0xc2 || first > 0xf4)
-        return 0;
-    /* The range of the second byte rules out overlong forms, surrogates, and more than U+10FFFF. */
-    if (text[1] < (first == 0xe0   ? 0xa0
-                   : first == 0xf0 ? 0x90
-                                   : 0x80) ||
-        text[1] > (first == 0xed   ? 0x9f
-                   : first == 0xf4 ? 0x8f
-                                   : 0xbf))
-        return 0;
-    size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    for (size_t i = 2; i < length; i++)
-        if ((text[i] & 0xc0) != 0x80)
-            return 0;
-    return length;
-}
-
 static void put_text(struct pg_request *request, int parameter, const char *text)
 {
-    for (;;) {
-        size_t valid = 0;
-        for (size_t step; (step = character_length((const unsigned char *)text + valid));)
+    for (const char *end = strchr(text, '\0');;) {
+        size_t valid = 0, left = (size_t)(end - text);
+        for (size_t step; valid < left && (step = utf8_character(text + valid, left - valid));)
             valid += step;
         put(request, parameter, text, valid);
         if (!text[valid])
@@ -92,7 +71,8 @@ static void put_flag(struct pg_request *request, int parameter, bool flag)
     put(request, parameter, flag ? "\1" : "\0", 1);
 }
 
-void async__pg_unset(struct pg_request *request, int parameter)
+/* Makes a parameter NULL again. */
+static void unset(struct pg_request *request, int parameter)
 {
     free(request->values[parameter]);
     request->values[parameter] = NULL;
@@ -103,20 +83,20 @@ void async__pg_unset(struct pg_request *request, int parameter)
 
 void async__pg_set_text(struct pg_request *request, int parameter, const char *text)
 {
-    async__pg_unset(request, parameter);
+    unset(request, parameter);
     if (text)
         put_text(request, parameter, text);
 }
 
 void async__pg_set_number(struct pg_request *request, int parameter, int64_t number)
 {
-    async__pg_unset(request, parameter);
+    unset(request, parameter);
     put_number(request, parameter, number);
 }
 
 void async__pg_set_flag(struct pg_request *request, int parameter, bool flag)
 {
-    async__pg_unset(request, parameter);
+    unset(request, parameter);
     put_flag(request, parameter, flag);
 }
 

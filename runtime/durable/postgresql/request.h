@@ -5,7 +5,10 @@
 #ifndef ASYNCGEN_DURABLE_POSTGRESQL_REQUEST_H
 #define ASYNCGEN_DURABLE_POSTGRESQL_REQUEST_H
 
-#include "store/store.h"
+#include "os/clamp.h"
+
+#include <stdbool.h>
+#include <stddef.h>
 
 enum {
     PG_MOST_PARAMETERS = 56
@@ -31,8 +34,6 @@ void async__pg_add_bytes(struct pg_request *request, int parameter, const char *
 void async__pg_add_number(struct pg_request *request, int parameter, int64_t number);
 void async__pg_add_flag(struct pg_request *request, int parameter, bool flag);
 
-/* Makes a parameter NULL again. */
-void async__pg_unset(struct pg_request *request, int parameter);
 void async__pg_request_free(struct pg_request *request);
 
 /* What to give libpq as the formats of the parameters. */
@@ -41,8 +42,8 @@ extern const int async__pg_binary[PG_MOST_PARAMETERS];
 /* Limits a duration to some 3,000 years, so that the server can add it to a date or subtract it. */
 static inline int64_t pg_duration(int64_t microseconds)
 {
-    const int64_t most = INT64_C(100000000000000000);
-    return microseconds > most ? most : microseconds < -most ? -most : microseconds;
+    const int64_t longest = INT64_C(100000000000000000);
+    return clamped(microseconds, -longest, longest);
 }
 
 #endif

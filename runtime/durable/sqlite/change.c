@@ -9,14 +9,8 @@
 #include "sqlite/transaction.h"
 
 enum {
-    BATCH = 500,
-    LIVE_STATES = (1 << CALL_SUCCEEDED) - 1
+    BATCH = 500
 };
-
-static const unsigned states_for[] = {
-    [CHANGE_RETRY] = 1 << CALL_DEAD | 1 << CALL_CANCELLED | 1 << CALL_RETRYING | 1 << CALL_DELAYED,
-    [CHANGE_CANCEL] = LIVE_STATES,
-    [CHANGE_PURGE] = 1 << CALL_SUCCEEDED | 1 << CALL_CANCELLED | 1 << CALL_DEAD};
 
 struct sweep {
     enum store_change change;
@@ -109,7 +103,7 @@ enum store_status async__sqlite_change_calls(struct store *store, enum store_cha
                                              struct async_reason *reason)
 {
     struct sweep sweep = {.change = change, .filter = *filter, .from = INT64_MIN};
-    sweep.filter.states = states_for[change] & (filter->states ? filter->states : ~0U);
+    sweep.filter.states = states_to_change(change, filter->states);
     sweep.is_done = !sweep.filter.states;
     enum store_status status;
     do {

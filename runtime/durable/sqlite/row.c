@@ -41,9 +41,9 @@ static struct stored_text stored_text(struct session *session, sqlite3_value *va
     return (struct stored_text){bytes, (size_t)sqlite3_value_bytes(value)};
 }
 
-static int64_t within(sqlite3_value *value, int64_t least, int64_t most)
+static int64_t within(sqlite3_value *value, int64_t lowest, int64_t highest)
 {
-    return clamped(sqlite3_value_int64(value), least, most);
+    return clamped(sqlite3_value_int64(value), lowest, highest);
 }
 
 static bool read_values(struct session *session, sqlite3_value *const *values,

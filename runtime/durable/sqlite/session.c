@@ -1,7 +1,8 @@
 #include "sqlite/session.h"
 
+#include "os/micros.h"
+
 #include <string.h>
-#include <time.h>
 
 bool async__sqlite_check(struct session *session, int result)
 {
@@ -116,15 +117,8 @@ void async__sqlite_finalize(struct session *session)
         sqlite3_finalize(session->statements[--session->prepared]);
 }
 
-static int64_t microseconds(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * 1000000 + time.tv_nsec / 1000;
-}
-
 void async__sqlite_read_clocks(struct session *session)
 {
-    session->now = microseconds(CLOCK_REALTIME);
-    session->uptime = microseconds(CLOCK_MONOTONIC);
+    session->now = date_now();
+    session->uptime = time_now();
 }

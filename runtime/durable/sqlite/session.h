@@ -5,6 +5,7 @@
 #ifndef ASYNCGEN_DURABLE_SQLITE_SESSION_H
 #define ASYNCGEN_DURABLE_SQLITE_SESSION_H
 
+#include "os/clamp.h"
 #include "store/store.h"
 
 #include <sqlite3.h>
@@ -64,11 +65,6 @@ void async__sqlite_read_clocks(struct session *session);
          : (void)((session)->status = async__store_fail(failure, (session)->reason, __VA_ARGS__)))
 /* Returns whether `result`, which a function of SQLite's returned for this connection, is OK. */
 bool async__sqlite_check(struct session *session, int result);
-
-static inline int64_t clamped(int64_t value, int64_t least, int64_t most)
-{
-    return value < least ? least : value > most ? most : value;
-}
 
 static inline int64_t date_after(const struct session *session, int64_t delay)
 {

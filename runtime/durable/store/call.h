@@ -50,6 +50,12 @@ enum call_state async__call_state_named(const char *name);
 /* Whether it is 32 lower-case hexadecimal digits. */
 bool async__is_call_id(const char *text);
 
+/* Sets of states, with a bit for each. */
+enum {
+    LIVE_STATES = (1 << CALL_SUCCEEDED) - 1,
+    ENDED_STATES = 1 << CALL_SUCCEEDED | 1 << CALL_CANCELLED | 1 << CALL_DEAD
+};
+
 static inline bool call_is_live(enum call_state state)
 {
     return state < CALL_SUCCEEDED;

@@ -45,6 +45,16 @@ enum store_change {
     CHANGE_PURGE   /* removes calls that are not live */
 };
 
+/* The states of the calls that a change affects, among those that a filter's `states` selects. */
+static inline unsigned states_to_change(enum store_change change, unsigned selected)
+{
+    static const unsigned affected[] = {[CHANGE_RETRY] = 1 << CALL_DEAD | 1 << CALL_CANCELLED |
+                                                         1 << CALL_RETRYING | 1 << CALL_DELAYED,
+                                        [CHANGE_CANCEL] = LIVE_STATES,
+                                        [CHANGE_PURGE] = ENDED_STATES};
+    return selected ? selected & affected[change] : affected[change];
+}
+
 /* The calls of one executor and function that are in one state. */
 struct call_count {
     const char *executor, *function;
