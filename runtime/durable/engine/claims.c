@@ -15,7 +15,7 @@
 
 #define STREAM_PAUSE (4 * MILLISECOND)
 
-/* Claims of different processes and threads must differ, so each thread starts at a random one. */
+/* Different engines must use different claims, so each thread counts up from a random number. */
 void async__claims_identify(struct engine *engine)
 {
     struct claims *claims = engine->claims;
@@ -110,7 +110,7 @@ static const char *classify(void *context, const struct call_row *call, int64_t 
     struct arena arena = {0};
     struct async_reason reason;
     void *frame;
-    /* One that does not fit is found out when it is claimed. */
+    /* If the arguments do not fit the function, the call fails later, when it is claimed. */
     bool fits = known && call->arguments.bytes &&
                 async__decode_arguments(known->function, call->arguments.bytes,
                                         call->arguments.length, &arena, &frame, &reason) == 0;
@@ -222,7 +222,10 @@ static void start(struct engine *engine, struct run *run, int64_t lease_ends)
     async__watches_await_run(engine, run->base.id, &run->base);
 }
 
-/* Its limit, and not the store, may have been the reason why the turn claimed no more. */
+/*
+ * Whether the run's function has a limit. If so, the store may have more of its calls than the turn
+ * claimed.
+ */
 static bool is_limited(const struct claiming *claiming, const struct run *run)
 {
     size_t i = 0;

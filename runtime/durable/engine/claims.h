@@ -1,19 +1,20 @@
 /*
  * A worker's part of a turn: how many calls to claim, and what to do with those that it gets.
  *
- * It claims one call for each free thread. While bodies are much quicker than a commit, it claims a
- * few milliseconds of work ahead, but only when a thread is free. It gives back what has not
- * started soon afterwards, so that it keeps nothing from other workers or from more urgent calls
- * for long.
+ * The worker claims one call for each free thread. While bodies are much quicker than a commit, it
+ * also claims a few milliseconds of work ahead, but only when a thread is free. It soon gives back
+ * any of those that have not started, so that it does not keep them from other workers, or hold up
+ * more urgent calls, for long.
  *
  * A worker that keeps up with a stream of quick calls would commit once for each, and so halve the
  * rate of whoever is storing them. So it pauses for a few milliseconds between such turns. It does
  * not pause after claiming a call that has a result, a key or a limit, since something is then
  * likely to be waiting for that call to end.
  *
- * A claim is loose from when a turn asks for it until its runs start or it is known to have no
- * calls. The next turn gives back a claim that is still loose, as after a commit in doubt, and
- * claims nothing itself. So there is never more than one.
+ * All the calls that one turn claims are marked with one number, the claim. The claim is called
+ * loose while the store may have calls under it that the engine has not started. It stays loose
+ * after the turn if the commit was in doubt or memory ran out. The next turn then gives those calls
+ * back and claims nothing itself, so there is never more than one loose claim.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_CLAIMS_H
 #define ASYNCGEN_DURABLE_ENGINE_CLAIMS_H
@@ -57,20 +58,23 @@ struct claiming {
 
 /* When the engine's thread starts. */
 void async__claims_identify(struct engine *engine);
-/* There may be calls to claim. */
+/* Notes that there may be calls to claim. */
 void async__claims_note_news(struct engine *engine, bool is_tick);
 /* The same, for a thread that has changed the settings. It needs the lock. */
 void async__claims_note_settings(struct engine *engine);
-/* Ends a reservation of the process that the engine cannot use, so that other engines go on. */
+/*
+ * If the engine has reserved the process (see solitude.h) but can no longer claim, this ends the
+ * reservation, so that other engines can go on.
+ */
 void async__claims_review_solitude(struct engine *engine);
 
 /* Needs the lock. When a turn should do a worker's work, or STORE_NEVER. */
 int64_t async__claims_due(struct engine *engine, int64_t now);
 /* Needs the lock. Until when results and new claims should wait, or 0. */
 int64_t async__claims_pause_end(struct engine *engine);
-/* Also for another thread that has the lock. */
+/* The loose claim, or 0. Another thread may call this if it has the lock. */
 int64_t async__claims_loose(const struct engine *engine);
-/* When it has been given back, or the engine has given up on that. */
+/* Call this when the loose claim has been given back, or the engine has given up on that. */
 void async__claims_drop_loose(struct engine *engine);
 
 /* Returns false, with nothing to finish, if the turn is to have no work. */

@@ -110,7 +110,7 @@ static int configure(struct engine *engine, const struct async_store_settings *s
     engine->orders = (struct orders){.tuning = tuning, .is_taking = true};
     async__claims_note_settings(engine);
     engine_wake(engine);
-    /* A daemon may have brought futures along. */
+    /* In a process that has just become a daemon, futures from before the fork need the thread. */
     bool needs_thread = !async__engine_thread_is_running(engine) &&
                         (tuning.workers || async__watches_exist(engine));
     return needs_thread ? async__engine_thread_ensure(engine, reason) : 0;
@@ -119,7 +119,10 @@ static int configure(struct engine *engine, const struct async_store_settings *s
 int async__engine_configure(struct engine *engine, const struct async_store_settings *settings,
                             struct async_reason *reason)
 {
-    /* A thread that had ended, or was waiting for the store, has left the watches whole. */
+    /*
+     * The fork that made a daemon has lost the engine's thread. The watches can be kept if that
+     * thread had ended or was waiting for the store, because it was then not changing them.
+     */
     if (async__engine_thread_is_lost(engine))
         async__engine_forget(engine, !async__engine_thread_is_running(engine) ||
                                          async__health_is_in_store(engine));

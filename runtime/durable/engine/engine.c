@@ -8,10 +8,13 @@ void async__engine_catch_up(struct engine *engine)
     engine_lock(engine);
     *view = engine->orders;
     engine_unlock(engine);
-    /* These are read second, so that orders from after a restart never meet the old shutdown. */
+    /*
+     * The runtime's state is read after the orders. Otherwise the orders from after a restart could
+     * be combined with the shutdown that came before it.
+     */
     bool is_worker = view->is_taking && view->tuning.workers;
     view->is_taking = is_worker && async_provider_may_take(engine->executor);
-    /* Without this process's workers, there may be none to end the wait for a call. */
+    /* A call that is being waited for may never end once this process's workers have stopped. */
     view->is_winding_down |= is_worker && async_shutdown_requested();
 }
 

@@ -86,13 +86,15 @@ struct engine {
 };
 
 /*
- * Copies the orders into the view. There, `is_taking` also means that the process has workers and
- * the runtime lets them take calls, and a worker is winding down as soon as a shutdown is
- * requested.
+ * Copies `orders` into `view`, with two differences. In the view, `is_taking` is set only if the
+ * process has workers and the runtime lets them take calls. And in a worker, `is_winding_down` is
+ * set as soon as a shutdown has been requested.
  */
 void async__engine_catch_up(struct engine *engine);
 
-/* Any thread may call the rest. This one needs the lock, and returns NULL for an unknown function.
+/*
+ * Any thread may call the functions from here on. This one needs the lock, and returns NULL for an
+ * unknown function.
  */
 struct function *async__engine_function(const struct engine *engine,
                                         const struct async_function *function);

@@ -37,7 +37,10 @@ static void note_success(struct engine *engine, enum access access)
         async__engine_say(engine, "can use its store again");
 }
 
-/* A live worker must be back well before the others take its lease to have run out. */
+/*
+ * The back-off stays well below the lease, so that a worker can renew its leases before the other
+ * workers reap them.
+ */
 static int64_t next_back_off(int64_t last, enum store_status status, int64_t lease)
 {
     if (status == STORE_BUSY)
@@ -82,7 +85,7 @@ int64_t async__health_next_try(const struct engine *engine, enum access access, 
     if (!outage->began)
         return 0;
     int64_t wait = is_awaited ? least(outage->back_off, BACK_OFF_IF_AWAITED) : outage->back_off;
-    /* The low digits of the time spread out a fleet that lost its server all at once. */
+    /* The low digits of the time act as jitter, so that workers do not all reconnect at once. */
     return outage->last_try + wait - outage->last_try % (wait / 4);
 }
 

@@ -45,8 +45,9 @@ bool async__health_has_recovered(struct engine *engine);
 const char *async__health_cause(const struct engine *engine, enum access access);
 
 /*
- * For another thread, which needs the lock and may give it up meanwhile. Says so if the engine's
- * has waited `block-timeout` for the right to write. Returns when to ask again.
+ * For the lease watch. It needs the lock, and may release it for a moment. If the engine's thread
+ * has waited `block-timeout` for the right to write, this says so on stderr. Returns when to ask
+ * again.
  */
 int64_t async__health_watch(struct engine *engine);
 
@@ -54,7 +55,10 @@ int64_t async__health_watch(struct engine *engine);
 bool async__health_is_in_store(const struct engine *engine);
 /* The store's `begin`. The caller notes how the turn ends. */
 enum store_status async__health_begin(struct engine *engine, struct async_reason *reason);
-/* The store's `look_up` without the arguments, for which no thread is waiting. */
+/*
+ * Calls the store's `look_up`, without the arguments, and notes how it went. It is for look-ups
+ * that no thread of the program is waiting for. Returns whether it succeeded.
+ */
 bool async__health_look_up(struct engine *engine, const char *const *ids, size_t count,
                            void (*found)(void *context, size_t index, const struct call_row *call),
                            void *context);

@@ -97,7 +97,10 @@ void async__lease_watch_stop(struct engine *engine)
     engine->leases->has_watch = false;
 }
 
-/* A new `lease` applies at once, since the back-off after a failure goes by it. */
+/*
+ * When the `lease` setting changes, the leases are renewed at once, because the back-off after a
+ * failure already assumes the new length.
+ */
 int64_t async__leases_due(const struct engine *engine)
 {
     const struct leases *leases = engine->leases;

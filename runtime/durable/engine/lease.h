@@ -11,8 +11,9 @@
 #include "engine/engine.h"
 
 struct leases {
-    int64_t renewed_at, renewed_for; /* when all were last made or renewed, and for how long */
-    bool may_be_stale;               /* a run may have been cancelled, or have lost its claim */
+    /* When all the leases were last made or renewed, and for how long. */
+    int64_t renewed_at, renewed_for;
+    bool may_be_stale; /* a run may have been cancelled, or have lost its claim */
     int64_t next_check;
 
     bool has_watch;
@@ -41,9 +42,9 @@ struct renewal *async__leases_to_renew(struct engine *engine, int64_t now);
 /* After any turn that succeeded, before its runs start. */
 void async__leases_renewed(struct engine *engine, struct renewal *renewals, int64_t began);
 
-/* There may be news of the running calls. */
+/* Notes that a running call may have been cancelled, or taken by another worker. */
 void async__leases_ask_for_check(struct engine *engine);
-/* Looks them up, if that is due. Returns when to ask again, or STORE_NEVER. */
+/* Looks up the running calls, if that is due. Returns when to ask again, or STORE_NEVER. */
 int64_t async__leases_check(struct engine *engine);
 
 #endif

@@ -29,7 +29,7 @@ void async__needs_add(struct engine *engine, const char *id, bool has_place);
 bool async__needs_exist(const struct engine *engine);
 /* Takes the engine's needs, and returns those for the store, which lie in `plan`. */
 struct need *async__needs_plan(struct engine *engine, struct need_plan *plan, bool has_free_thread);
-/* The last two are for after the turn. Whether it claimed this call to meet a need. */
+/* Call the last two after the turn. This one tells whether the turn claimed a call for a need. */
 bool async__needs_include(const struct need *needs, const char *id);
 /* Tells the futures of the needed calls which runs they are waiting for. */
 void async__needs_finish(struct engine *engine, const struct need *needs);

@@ -21,7 +21,10 @@ struct outcome {
     bool may_have_heard;  /* that it was asked to stop */
 };
 
-/* Any thread may call these. Whether it never started, for lack of threads or memory. */
+/*
+ * Any thread may call these two. This one tells whether the run failed to start for lack of threads
+ * or memory.
+ */
 bool async__outcome_is_shortage(const struct outcome *outcome);
 /* The caller frees the ending's text. */
 struct ending async__outcome_ending(const struct outcome *outcome);

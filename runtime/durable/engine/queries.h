@@ -1,4 +1,7 @@
-/* The requests that only read the store. Each is to be passed on by its `request`. */
+/*
+ * The requests that only read the store. Each begins with a struct request, whose `query` is the
+ * matching function below.
+ */
 #ifndef ASYNCGEN_DURABLE_ENGINE_QUERIES_H
 #define ASYNCGEN_DURABLE_ENGINE_QUERIES_H
 

@@ -41,7 +41,10 @@ static void report_dead(const struct run *run)
     async_provider_report(run->base.function, ending->code, text);
 }
 
-/* While a lease lasts, only the engine's own commit in doubt can have ended the claim. */
+/*
+ * The store has refused an ending, because the call was no longer running under that claim. If an
+ * earlier commit was in doubt and the lease has not run out, that commit must have recorded it.
+ */
 static void note_refused(struct engine *engine, const struct run *run)
 {
     bool is_wanted = async__watches_recheck(engine, run->base.id);

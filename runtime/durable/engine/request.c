@@ -79,8 +79,8 @@ static bool may_try_again(const struct request *request, enum store_status statu
 }
 
 /*
- * A call is stored only once because a second try finds its id there. So the tries must end before
- * the call could have run and been removed.
+ * A second try does not store a call twice, because it finds the call's id in the store. That holds
+ * only until the call has run and been removed, so the tries must end within `keep-results`.
  */
 static void note_doubt(const struct engine *engine, struct request *request)
 {

@@ -1,7 +1,8 @@
 /*
  * A request is something that a thread of the program needs from the store. It lives on that
  * thread's stack, and is in one of the engine's two lists until it is answered or its time is up.
- * While the engine's thread is using it, it is taken, and its own thread waits whatever the time.
+ * While the engine's thread is using a request, `is_taken` is set, and the thread that made it
+ * keeps waiting even if the deadline passes.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_REQUEST_H
 #define ASYNCGEN_DURABLE_ENGINE_REQUEST_H
@@ -14,7 +15,7 @@ struct request {
                                struct async_reason *failure);
     struct async_outgoing *calls;      /* or NULL */
     struct cancellation *cancellation; /* or NULL */
-    bool tries_once;                   /* and does not wait for a store that is away */
+    bool tries_once;                   /* it fails at once if the store is away or busy */
     struct async_reason *reason;
     int code; /* a query may set this too */
 

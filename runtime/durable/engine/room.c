@@ -5,7 +5,11 @@
 #define WORK_AHEAD (2 * MILLISECOND) /* for each thread */
 enum {
     MOST_AHEAD = 512,
-    MOST_RUNS = 10000 /* beyond the threads; bodies that return futures could otherwise take all */
+    /*
+     * This many runs may be unfinished, beyond one for each thread. Bodies that return futures free
+     * their threads at once, and would otherwise claim every call in the store.
+     */
+    MOST_RUNS = 10000
 };
 
 static size_t left_of(size_t limit, size_t used)
@@ -26,7 +30,10 @@ size_t async__free_threads(const struct engine *engine)
                    left_of(workers + MOST_RUNS, runs->unended));
 }
 
-/* With one crash allowed, a call that had not even started would be lost to it. */
+/*
+ * If `max-crashes` is 1, nothing is claimed ahead, because one crash would then make calls dead
+ * that had not even started.
+ */
 size_t async__calls_ahead(const struct engine *engine)
 {
     const struct runs *runs = engine->runs;

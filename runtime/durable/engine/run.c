@@ -50,7 +50,10 @@ static void count(struct run *run, size_t change)
     }
 }
 
-/* A future that a body has returned may need other durable calls, so it cannot keep them out. */
+/*
+ * Whether the run keeps a suspect from starting (see solitude.h). One whose body has returned a
+ * future does not, because that future may be waiting for other durable calls.
+ */
 static bool could_crash(const struct run *run)
 {
     return run->phase < (returns_future(run) ? RUN_RETURNED : RUN_ENDED);

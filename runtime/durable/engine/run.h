@@ -102,7 +102,10 @@ void async__run_drop(struct run *run);
 
 /* Needs the lock. For a turn that has worked out how much room there is. */
 void async__runs_note_planned(struct engine *engine);
-/* For any thread, when calls cannot be started. If that persists, stderr gets the cause. */
+/*
+ * Pauses claiming, because calls cannot be started. If that persists, the cause is written to
+ * stderr. Any thread may call this.
+ */
 void async__runs_cool(struct engine *engine, const char *cause);
 /* In the child of a fork. */
 void async__runs_forget(void);

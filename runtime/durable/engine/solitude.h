@@ -21,7 +21,7 @@ enum permit {
 struct solitude {
     struct solitude *next;
     struct waker *waker;
-    int runs;               /* that could crash the process, and permits */
+    int runs;               /* its runs that could crash the process, plus its permits */
     bool was_refused;       /* in its last turn, and has not been invited since */
     atomic_bool is_invited; /* it may be read with no lock */
 };
@@ -31,7 +31,10 @@ unsigned async__suspect_crashes(unsigned max_crashes);
 
 /* Once for each engine, on any thread. */
 void async__solitude_join(struct solitude *solitude, struct waker *waker);
-/* For a turn that is to claim. A permit counts as a run until it is taken off the count. */
+/*
+ * Call this before a turn claims. Any permit but PERMIT_NONE counts as one run, which the caller
+ * must later subtract with async__solitude_count.
+ */
 enum permit async__solitude_ask(struct solitude *solitude, bool wants_to_be_alone);
 /* Whether an engine that was refused should now ask again. It is woken when that becomes so. */
 bool async__solitude_is_invited(struct solitude *solitude);

@@ -1,7 +1,8 @@
 /*
- * Looking up the watches. The urgent ones come at once. All are looked up in passes, whenever the
- * store has news of an end, and at each tick. A pass goes a part at a time and pauses in between,
- * so however many watches there are, they hold up no turn.
+ * Looks up watched calls in the store, to find those that have ended. Urgent watches are looked up
+ * at once. A pass over all the watches starts whenever the store has news of an end, and at each
+ * tick. A pass looks up a few hundred at a time and pauses in between, so that it never holds up a
+ * turn for long.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_SWEEP_H
 #define ASYNCGEN_DURABLE_ENGINE_SWEEP_H

@@ -31,7 +31,7 @@ static bool listens(const struct engine *engine)
     return engine->view.is_taking || engine->runs->table.count || async__watches_exist(engine);
 }
 
-/* A tick does all that news would, in case some was missed. */
+/* A tick comes once every `poll_interval`. It does all that news would, in case some was missed. */
 static void hear_news(struct engine *engine)
 {
     unsigned news = engine->store->kind->news(engine->store);
@@ -51,7 +51,7 @@ static void hear_news(struct engine *engine)
     }
 }
 
-/* Returns the time of its next step. */
+/* Takes the next step of a stop, as thread.h describes. Returns when the one after it is due. */
 static int64_t press_stop(struct engine *engine)
 {
     int64_t now = time_now(), abandon_at = engine->view.stop_began + LAST_GRACE;
@@ -100,7 +100,10 @@ static int64_t idle_until(const struct engine *engine)
            (engine->view.is_winding_down ? IDLE_LIMIT_AFTER_SHUTDOWN : IDLE_LIMIT);
 }
 
-/* Needs the lock. After a stop that is not part of a shutdown, the watches wait for a daemon. */
+/*
+ * Needs the lock. A stop without a shutdown comes before the fork that makes a daemon. The thread
+ * may then end while there are watches, because the daemon takes them over.
+ */
 static bool is_finished(const struct engine *engine)
 {
     const struct orders *orders = &engine->orders;
@@ -135,7 +138,10 @@ static bool try_to_end(struct engine *engine)
         async__waker_close(&engine->waker);
         engine->thread->state = THREAD_ENDED;
     }
-    /* A request that has come meanwhile is as one after the stop, which must not wait for it. */
+    /*
+     * If a request has come meanwhile, the thread goes on to serve it. The stop is over all the
+     * same, as if the request had come after it.
+     */
     if (ends || engine->orders.stop_began == stop_began) {
         engine->orders.stop_began = 0;
         pthread_cond_broadcast(&engine->thread->stopped);
@@ -158,7 +164,7 @@ static void serve(void *context)
             engine->thread->idle_since = now;
         if (try_to_end(engine))
             return;
-        /* Once that time has passed, a worker that may take no calls has only wakes to wait for. */
+        /* After the idle limit, a worker that may not take calls sleeps until it is woken. */
         if (next == STORE_NEVER && now < idle_until(engine))
             next = idle_until(engine);
         async__waker_sleep(&engine->waker, next,
@@ -166,7 +172,7 @@ static void serve(void *context)
     }
 }
 
-/* Needs the lock, which the thread no longer does. */
+/* Needs the lock. A thread that has ended never takes it again, so the join cannot deadlock. */
 static void join_if_ended(struct thread *thread)
 {
     if (thread->state != THREAD_ENDED)

@@ -35,7 +35,10 @@ bool async__engine_thread_is_running(const struct engine *engine);
 int async__engine_thread_ensure(struct engine *engine, struct async_reason *reason);
 /* The provider's `stop`. */
 void async__engine_thread_stop(struct engine *engine);
-/* Whether a stop gave up on it before a daemon forked, so that it has not come along. */
+/*
+ * Whether the thread belongs to the parent process. That happens if a stop gave up waiting for it,
+ * and the process then forked to become a daemon.
+ */
 bool async__engine_thread_is_lost(const struct engine *engine);
 
 /* Whether the caller is any engine's thread, as it is in the destructor of a result. */

@@ -6,7 +6,10 @@
 #include "os/micros.h"
 #include "store/call.h"
 
-/* Between turns for something that the last one left undone, perhaps for another worker's lock. */
+/*
+ * How long to wait before another turn, if the last one left undone something that was due. Another
+ * worker may have had it locked.
+ */
 #define OVERDUE_INTERVAL (10 * MILLISECOND)
 
 /* Rounded up, so that nothing happens early. */

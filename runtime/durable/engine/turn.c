@@ -120,7 +120,10 @@ static bool exchange_announcement(struct engine *engine, bool must_announce)
     return had_to;
 }
 
-/* It gathers everything only once the store has let the engine in, so more shares the commit. */
+/*
+ * Call this once the store has granted the right to write. The work is gathered only then, so that
+ * more of it shares the commit.
+ */
 static enum store_status take(struct engine *engine, struct request_list *requests,
                               struct async_reason *reason)
 {
@@ -167,7 +170,7 @@ int64_t async__turn_take_if_due(struct engine *engine)
     if (due > now)
         return due;
     turns->waiting_since = turns->waiting_since ? turns->waiting_since : now;
-    /* If this fails, so does the planning of the claims, which deals with it. */
+    /* A failure here is ignored, because async__claims_plan tries again and deals with it. */
     if (engine->view.is_taking)
         async__lease_watch_start(engine);
     struct async_reason reason;

@@ -8,7 +8,10 @@ int async__waker_open(struct waker *waker)
     return async__buzzer_open(&waker->buzzer);
 }
 
-/* A child that is forked meanwhile must not find a number that has been given to another file. */
+/*
+ * The descriptors are forgotten before they are closed. Otherwise a child that was forked in
+ * between could close a number that had been given to another file.
+ */
 void async__waker_close(struct waker *waker)
 {
     struct buzzer buzzer = waker->buzzer;
@@ -36,7 +39,10 @@ void async__waker_sleep(struct waker *waker, int64_t until, int descriptor)
     if (left <= 0 || !atomic_compare_exchange_strong(&waker->state, &awake, WAKER_ASLEEP))
         return;
     async__buzzer_wait(waker->buzzer, descriptor, least(left, LONGEST_WAIT));
-    /* This waits for the write if it is still to come, so none can come after the close. */
+    /*
+     * The waking thread may not have pressed the buzzer yet. This waits until it has, so that it
+     * cannot write to a descriptor that has been closed.
+     */
     if (atomic_exchange(&waker->state, WAKER_AWAKE) == WAKER_WOKEN)
         async__buzzer_answer(waker->buzzer);
 }

@@ -1,6 +1,7 @@
 /*
- * A watch follows a stored call for one future. A call that ends here settles its watches at once.
- * One that may have ended, as after a cancel, makes them urgent. sweep.h looks them up.
+ * A watch follows a stored call on behalf of one future. When a call ends in this process, its
+ * watches are settled at once. When it may have ended elsewhere, as after a cancel, they are marked
+ * as urgent, and sweep.h soon looks the call up.
  */
 #ifndef ASYNCGEN_DURABLE_ENGINE_WATCH_H
 #define ASYNCGEN_DURABLE_ENGINE_WATCH_H

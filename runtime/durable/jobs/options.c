@@ -114,7 +114,7 @@ static bool add_states(const char *value, unsigned *states)
 
 static bool read_value(unsigned option, const char *value, struct options *options)
 {
-    /* Either slip could make a command change other calls than the user meant. */
+    /* An empty or repeated value could make a command change other calls than the user meant. */
     if (!*value)
         return report_usage("the value of --%s is empty", option_name(option));
     if (option != OPTION_STATE && (options->given & option))

@@ -18,7 +18,9 @@ struct column {
 struct table *table_open(const struct column *columns, size_t count);
 /* Copies a row, which has a cell for each column. A cell that is NULL is shown as "-". */
 void table_add(struct table *table, const char *const *cells);
-/* Prints the rows that are left and frees the table. With no rows, headings print only if `always`.
+/*
+ * Prints the rows that are left, and frees the table. If it had no rows, the headings are printed
+ * only with `always`.
  */
 void table_close(struct table *table, bool always);
 

@@ -9,16 +9,17 @@
 #include <sys/types.h>
 
 /*
- * A turnstile is a second exclusive lock for a file that is locked with flock. Its descriptor is
- * that of the file whose name has this added, which is nothing if one file can have both locks.
+ * A turnstile is a second exclusive lock that goes with a file that is locked with flock. To get a
+ * descriptor for it, open the file's name with this suffix added. On Linux the suffix is empty,
+ * because one file can have both kinds of lock.
  */
 extern const char async__turnstile_suffix[];
-/* Taking it blocks, and can fail with EINTR. */
+/* Locks or unlocks a turnstile. Locking blocks, and can fail with EINTR. */
 int async__turnstile_set(int descriptor, bool locked);
 
 /*
- * Takes a read lock on a range, which lasts when the process closes another descriptor of the file.
- * The POSIX back end has no such lock, and does nothing.
+ * Takes a read lock on a range of bytes. Unlike a POSIX lock, it is not released when the process
+ * closes another descriptor of the file. The POSIX back end has no such lock, and does nothing.
  */
 int async__lasting_lock_take(int descriptor, off_t start, off_t length);
 void async__lasting_lock_drop(int descriptor);

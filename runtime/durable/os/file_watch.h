@@ -1,4 +1,7 @@
-/* Hearing that a file has changed. Each back end implements this, but only Linux hears anything. */
+/*
+ * Tells the caller when a file changes. On Linux this uses inotify. The POSIX back end reports no
+ * changes, so there the caller relies on polling.
+ */
 #ifndef ASYNCGEN_DURABLE_OS_FILE_WATCH_H
 #define ASYNCGEN_DURABLE_OS_FILE_WATCH_H
 
@@ -15,10 +18,10 @@ struct file_watch {
 };
 #define NO_FILE_WATCH ((struct file_watch){-1, -1})
 
-/* How many microseconds may pass before the caller should look for changes that it did not hear. */
+/* How often the caller should poll for changes that were not reported, in microseconds. */
 extern const int64_t async__file_poll_interval;
 
-/* Watches this file in place of any other. If the system cannot, no changes are heard. */
+/* Watches this file in place of any other. If the system refuses, no changes are reported. */
 void async__file_watch_start(struct file_watch *watch, const char *path);
 /* It only closes a descriptor, so the child of a fork may call it. */
 void async__file_watch_end(struct file_watch *watch);

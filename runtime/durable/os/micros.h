@@ -27,7 +27,7 @@ static inline int64_t date_now(void)
     return read_clock(CLOCK_REALTIME);
 }
 
-/* No wait is longer, so that each fits a time_t of 32 bits. Whoever waits then waits again. */
+/* No single wait is longer than this, so that it fits a 32-bit time_t. The caller waits again. */
 #define LONGEST_WAIT (3600 * SECOND)
 
 static inline struct timespec timespec_of(int64_t time)

@@ -6,7 +6,9 @@
 #include <stdint.h>
 
 void async__timed_wait_init(pthread_cond_t *condition);
-/* It may return early, and does after LONGEST_WAIT. */
+/*
+ * Waits until time_now() reaches `until`. It may return early, and never waits over LONGEST_WAIT.
+ */
 void async__timed_wait(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t until);
 
 #endif

@@ -10,7 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The server is silent while it works, so a large request gets another patience for each of these.
+/*
+ * The server is silent while it works, so a large request is allowed more time: one more `patience`
+ * for every so many items, and for every so many bytes.
  */
 enum {
     ITEMS_PER_PATIENCE = 100000,

@@ -1,4 +1,4 @@
-/* One connection to a server, on which no wait lasts longer than its patience. */
+/* One connection to a server. If the server is silent for longer than `patience`, a wait fails. */
 #ifndef ASYNCGEN_DURABLE_POSTGRESQL_LINK_H
 #define ASYNCGEN_DURABLE_POSTGRESQL_LINK_H
 
@@ -12,7 +12,10 @@
 struct pg_link {
     PGconn *connection; /* NULL while it is closed */
     int64_t patience;
-    /* For the child of a fork, which can trust neither libpq's state nor the number alone. */
+    /*
+     * The child of a fork uses these to close the socket. It cannot trust libpq's state, and the
+     * descriptor's number may have been given to another file.
+     */
     _Atomic int socket;
     _Atomic ino_t socket_inode;
     bool has_session;     /* it is known to lead straight to the server, and not through a pooler */
@@ -35,7 +38,9 @@ void async__pg_close(struct pg_link *link);
 /* In the child of a fork: closes its copy of the socket, and leaves libpq's memory as it is. */
 void async__pg_abandon(struct pg_link *link);
 
-/* Takes in what has come, without waiting. If the server has gone, closes the link and says false.
+/*
+ * Reads what the server has sent, without waiting. If the server has gone, this closes the link and
+ * returns false.
  */
 bool async__pg_is_alive(struct pg_link *link);
 

@@ -15,12 +15,12 @@ struct pg_store {
     struct pg_address address;
     char *executor; /* in lower case; or NULL */
     bool may_create;
-    /* Of the tables that it last connected to, or 0. `write` reads it and sets it too. */
+    /* The PG_IDENTITY of the tables that it last connected to, or 0. `write` sets it too. */
     _Atomic int64_t identity;
 
     struct pg_link link;
     size_t host;       /* the one that it is connected to, or is to try first */
-    int64_t client;    /* a random number for its turns to lock, or 0 until the first of them */
+    int64_t client;    /* its turns lock this random number; 0 before the first turn */
     bool is_listening; /* or was, when the link was last open */
     bool is_in_doubt;  /* about a turn, and none has succeeded since */
     unsigned news;

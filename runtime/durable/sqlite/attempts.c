@@ -11,7 +11,10 @@
 #define ONE_MORE(column) "min(max(" column ", 0), 2147483646) + 1"
 #define RUNNING_CALLS \
     "asyncgen_calls INDEXED BY asyncgen_running WHERE state = 'running' AND executor = ?1"
-/* A time in the future of the monotonic clock, ?2, was written before the machine last started. */
+/*
+ * ?2 is the monotonic clock. If `renewed` is later than that, it was written before the machine
+ * last started, and the lease has run out.
+ */
 #define LEASE_LEFT "coalesce(CASE WHEN renewed <= ?2 THEN max(lease - (?2 - renewed), 0) END, 0)"
 
 static void finish(struct session *session, int64_t position, enum call_state state, int code,

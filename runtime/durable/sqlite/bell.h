@@ -25,14 +25,17 @@ bool async__sqlite_bell_is_at(const struct bell *bell, const char *path);
 /* Opens it afresh. A new one gets the mode and owner of `database`. Returns 0 or an errno. */
 int async__sqlite_bell_open(struct bell *bell, const char *path, const char *database,
                             bool watches);
-/* It only closes descriptors, so in the child of a fork it leaves the parent's lock alone. */
+/* It only closes descriptors, so in the child of a fork it does not release the parent's lock. */
 void async__sqlite_bell_close(struct bell *bell);
 
 /* Blocks. Returns 0 or an errno. */
 int async__sqlite_bell_lock(const struct bell *bell);
 void async__sqlite_bell_unlock(const struct bell *bell);
 
-/* Call it with the lock, so that no other writer's ring is taken for this one's own. */
+/*
+ * Call this while holding the lock. It discards the event that its own ring causes, and without the
+ * lock it could discard another writer's.
+ */
 void async__sqlite_bell_ring(struct bell *bell, unsigned news);
 unsigned async__sqlite_bell_take_news(struct bell *bell);
 

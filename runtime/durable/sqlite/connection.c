@@ -101,7 +101,10 @@ static bool has_own_wal(const struct sqlite_store *store)
            async__sqlite_guard_is_at(store->index_guard, beside(store, "-shm").text);
 }
 
-/* The first process to notice that the file has gone gives it its last commits from the WAL. */
+/*
+ * Closes a file that has been deleted or moved. The first process to notice copies the last commits
+ * from the WAL into that file, and removes the WAL.
+ */
 static void abandon(struct sqlite_store *store)
 {
     if (has_own_wal(store))

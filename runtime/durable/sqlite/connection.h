@@ -40,7 +40,10 @@ struct sqlite_store {
 void async__sqlite_connect(struct sqlite_store *store, bool to_write);
 /* Closes the connection and the bell. */
 void async__sqlite_disconnect(struct sqlite_store *store);
-/* Leaves the bell as it is. If it `tidies` and is the file's last user, SQLite removes the WAL. */
+/*
+ * Closes the connection, but not the bell. With `tidies`, SQLite checkpoints and removes the WAL if
+ * this was the file's last connection.
+ */
 void async__sqlite_close(struct sqlite_store *store, bool tidies);
 bool async__sqlite_has_moved(sqlite3 *db);
 

@@ -1,8 +1,8 @@
 /*
  * SQLite uses POSIX locks, and a process loses all of those on a file when it closes any descriptor
  * of that file. Another process would then believe that it was the last user, and delete the WAL.
- * A guard repeats SQLite's lasting read lock with one that survives that, where the back end has
- * one: see os/file_locks.h.
+ * So a guard takes a second read lock on the same bytes, of a kind that survives such a close. Only
+ * the Linux back end has that kind: see os/file_locks.h.
  *
  * Closing a guard's descriptor would do the same harm to the program's own connections. So the
  * process has one for each file, and closes it only when the file has been deleted.

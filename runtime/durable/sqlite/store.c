@@ -85,8 +85,8 @@ static enum store_status take_turn(struct store *store, struct turn *turn,
                                    struct async_reason *reason)
 {
     struct sqlite_store *self = async__sqlite_enter(store, reason);
-    async__sqlite_begin_writing(
-        self); /* again, if a fork has closed the connection since `begin` */
+    /* A fork may have closed the connection since `begin`, and the transaction with it. */
+    async__sqlite_begin_writing(self);
     if (!self->session.status)
         async__sqlite_take_steps(&self->session, turn);
     async__sqlite_commit(self);

@@ -37,9 +37,11 @@ enum call_state {
     CALL_CANCELLED,
     CALL_DEAD,
     CALL_STORED_STATES,
-    /* For an id that no call has. The store keeps the lowest and the highest id that it has
-     * removed. */
-    CALL_EXPIRED = CALL_STORED_STATES, /* it is well formed, and lies in that range */
+    /*
+     * The last two describe an id that no call has. The id is EXPIRED if it is well formed and lies
+     * between the lowest and the highest id that the store has removed.
+     */
+    CALL_EXPIRED = CALL_STORED_STATES,
     CALL_UNKNOWN
 };
 

@@ -25,7 +25,7 @@ enum store_status {
     STORE_UNUSABLE  /* waiting is unlikely to help: it is full, read-only, corrupt or too new */
 };
 
-/* What other connections have done. Nothing is promised: a poll makes up for what is missed. */
+/* Hints of what other connections have done. One may be missed, so the caller must also poll. */
 enum store_news {
     NEWS_OF_WORK = 1, /* there may be a call to claim, or an earlier date to wake at */
     NEWS_OF_ENDS = 2  /* a call may have ended, or been asked to stop */
@@ -64,8 +64,8 @@ struct call_count {
 };
 
 struct store_options {
-    const char *executor; /* whose news it wants, or NULL for none */
-    bool may_create;      /* the file and the tables, and to migrate them */
+    const char *executor; /* the executor to get news about, or NULL for no news */
+    bool may_create;      /* whether it may create or migrate the file and the tables */
     int64_t patience;     /* how long a server may stay silent before it counts as away */
 };
 
@@ -78,7 +78,10 @@ struct store {
 /* A failure's reason does not repeat the store's name. */
 struct store_kind {
     const char *name; /* as in struct async_connection */
-    /* Touches no file or server, but settles what a relative path means. NULL with a reason. */
+    /*
+     * Makes a store without touching any file or server. A relative path is made absolute now.
+     * Returns NULL, with a reason, on failure.
+     */
     struct store *(*make)(const char *address, struct store_options options,
                           struct async_reason *reason);
     void (*free)(struct store *store);
@@ -95,15 +98,16 @@ struct store_kind {
     enum store_status (*turn)(struct store *store, struct turn *turn, struct async_reason *reason);
 
     /*
-     * Shows `found` each call, with its index in `ids`. The arguments, and the result and message
-     * of a live call, are there only `with_arguments`. A missing call has only its id and state.
+     * Calls `found` for each id, with its index in `ids`. Unless `with_arguments` is set, the
+     * arguments are left out, and so are the result and message of a live call. A missing call has
+     * only its id and its state.
      */
     enum store_status (*look_up)(struct store *store, const char *const *ids, size_t count,
                                  bool with_arguments,
                                  void (*found)(void *context, size_t index,
                                                const struct call_row *call),
                                  void *context, struct async_reason *reason);
-    /* By position, at most `limit` of them. It uses bounded memory however many there are. */
+    /* Calls `found` for at most `limit` calls, in order of position. It uses bounded memory. */
     enum store_status (*list)(struct store *store, const struct call_filter *filter, size_t limit,
                               void (*found)(void *context, const struct call_row *call),
                               void *context, struct async_reason *reason);
@@ -121,7 +125,10 @@ struct store_kind {
 
     /* Polls readable when there may be news; or -1. It may change with any other function here. */
     int (*descriptor)(struct store *store);
-    /* The news since the last call, also what came during other functions. It does not wait. */
+    /*
+     * Returns the enum store_news bits that have come since it was last called, including those
+     * that came during other functions. It does not wait.
+     */
     unsigned (*news)(struct store *store);
 
     /*
@@ -131,7 +138,7 @@ struct store_kind {
     enum store_status (*write)(const struct store *store, void *connection, struct new_call *calls,
                                struct async_reason *reason);
 
-    /* The SQL that takes a store from a format, or 0 for nothing, to STORE_FORMAT. */
+    /* Prints the SQL that migrates from format `from` to STORE_FORMAT. Format 0 is no tables. */
     void (*print_schema)(FILE *out, unsigned from);
 };
 

@@ -11,8 +11,9 @@
 
 #include "store/call.h"
 
+/* The most calls that a turn reaps, and likewise classifies, makes ready or removes. */
 enum {
-    TURN_MOST_ROWS = 1000 /* that a step which the store sizes itself deals with in one turn */
+    TURN_MOST_ROWS = 1000
 };
 
 /* What came of an attempt. It is refused unless the call is still RUNNING under that claim. */
@@ -21,10 +22,13 @@ struct ending {
     const char *id;
     int64_t claim;
     /*
-     * SUCCEEDED with a `result`, which clears the last failure. DEAD or RETRYING, which count a
-     * failure, or CANCELLED, each with a `code` and a `message`. Or READY, to give it back with
-     * nothing counted. If it has been asked to stop, all but SUCCEEDED become CANCELLED; READY and
-     * a NULL message then mean ASYNC_ECANCELLED. The store writes the state that it gave here.
+     * The state to give the call. SUCCEEDED stores `result` and clears the last failure. DEAD,
+     * RETRYING and CANCELLED store `code` and `message`, and the first two count a failure. READY
+     * gives the call back with nothing counted.
+     *
+     * If the call has been asked to stop, every state but SUCCEEDED becomes CANCELLED. Its code is
+     * then ASYNC_ECANCELLED if the state was READY or `message` is NULL. The store sets this member
+     * to the state that the call really got.
      */
     enum call_state state;
     const char *result, *message;
@@ -79,13 +83,14 @@ struct known_function {
 };
 
 /*
- * A call that a blocked worker is waiting for. If it is BLOCKED, the holder of its key stands for
- * it. That call is claimed if it is READY and its function is known, whatever the room.
+ * A call that a blocked worker is waiting for. If it is BLOCKED, the worker needs the call that
+ * holds its key instead. The needed call is claimed if it is READY and its function is known, even
+ * if that function has no room.
  */
 struct need {
     struct need *next;
     const char *id;
-    char holder[ASYNC_ID_SIZE]; /* the store sets this to that call's id if it is live, else "" */
+    char holder[ASYNC_ID_SIZE]; /* the store sets this to the needed call's id if live, else "" */
 };
 
 /* The part of a turn that only a worker takes. */
@@ -99,8 +104,11 @@ struct work {
      * asked to stop, DEAD with ASYNC_ECRASHED if it now has `max_crashes`, and otherwise READY.
      */
     bool reaps;
-    int64_t
-        latest_date; /* if leases go by the date and that is past this, it was stepped: reap none */
+    /*
+     * If the store's date is later than this, its clock has been stepped forward. A store that
+     * times leases by the date then reaps nothing.
+     */
+    int64_t latest_date;
     unsigned max_crashes;
     void (*reaped)(void *context, const struct call_row *call); /* without its arguments */
 
@@ -135,7 +143,8 @@ struct turn {
     const char *executor;
     int64_t lease;
 
-    int64_t doubtful_claim; /* the calls that are RUNNING under it are given back; or 0 */
+    /* Unless this is 0, the calls that are RUNNING under this claim are given back. */
+    int64_t doubtful_claim;
     struct ending *endings;
     struct renewal *renewals;
     struct new_call *calls; /* these may be for other executors too */

@@ -6,7 +6,9 @@
 #include <sys/inotify.h>
 #include <unistd.h>
 
-/* The user may have no inotify instance or watch left. */
+/*
+ * Polling is needed even here, because the user may have run out of inotify instances or watches.
+ */
 const int64_t async__file_poll_interval = SECOND;
 
 void async__file_watch_start(struct file_watch *watch, const char *path)
