@@ -125,6 +125,9 @@ static int add(struct watch *watch, struct watch **due)
     /* First, or a descriptor that has been closed could turn out to be one of the poller's own. */
     if (watch->events && fcntl(watch->number, F_GETFD) < 0)
         return errno;
+    if (watch->events && poller.has_bell &&
+        (watch->number == poller.bell.descriptor || watch->number == poller.bell.ringer))
+        return EBADF;
     int code = poller.closed ? ASYNC_ESHUTDOWN : poller.has_set ? 0 : open_set();
     if (code)
         return code;

@@ -79,6 +79,20 @@ TEST(a_regular_file_is_always_ready_and_a_closed_descriptor_fails)
     unlink(file.path);
 }
 
+/* A program that watches a descriptor after closing it may name one of the runtime's. */
+TEST(watching_any_open_descriptor_leaves_other_watches_working)
+{
+    struct ends quiet = open_ends(false), ends = open_ends(false);
+    ASYNC_FUTURE(void) pending = async_readable(quiet.in);
+    for (int descriptor = 0; descriptor < 64; descriptor++)
+        cancel_and_take(async_readable(descriptor));
+    CHECK(stays_pending(pending));
+    CHECK_ENDS(async_writable(ends.out), 0);
+    CHECK_EQ(cancel_and_take(pending), ASYNC_ECANCELLED);
+    close_ends(quiet);
+    close_ends(ends);
+}
+
 static void open_and_close_descriptors(void *is_done)
 {
     for (int i = 0; i < 2000; i++) {
