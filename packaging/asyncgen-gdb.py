@@ -7,6 +7,7 @@ Layouts and enums come from the library's debug information. The constants below
 that lacks. tests/debug/gdb.sh checks them against the headers.
 """
 import itertools
+import os.path
 
 import gdb
 
@@ -286,7 +287,9 @@ def record(name, number):
 def frame_text(frame):
     words = text(frame["text"].address.cast(gdb.lookup_type("char").pointer()))
     place = gdb.find_pc_line(int(frame["address"]))
-    if place.symtab is None:
+    library = gdb.solib_name(int(frame["address"]))
+    # The frame's own library may have been unloaded, and another given its addresses.
+    if place.symtab is None or library and os.path.basename(library) + "+0x" not in words:
         return words
     # The innermost function, so that the name goes with the line even where code was inlined.
     block = gdb.block_for_pc(int(frame["address"]))

@@ -39,16 +39,22 @@ static struct record_header *header_of(record_id id)
     return (struct record_header *)(void *)((char *)atomic_load(&intern_table) + id) - 1;
 }
 
-const void *async__interned(record_id id)
+void *async__interned(record_id id)
 {
     return header_of(id) + 1;
 }
 
-static _Atomic record_id *bucket_for(struct record_key key)
+uint32_t async__intern_hash(const void *bytes, size_t size)
 {
     uint32_t hash = 2166136261U; /* FNV-1a */
-    for (size_t i = 0; i < key.size; i++)
-        hash = (hash ^ ((const unsigned char *)key.bytes)[i]) * 16777619U;
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 16777619U;
+    return hash;
+}
+
+static _Atomic record_id *bucket_for(struct record_key key)
+{
+    uint32_t hash = async__intern_hash(key.bytes, key.size);
     return &atomic_load(&intern_table)->buckets[(hash ^ hash >> 16) % BUCKETS];
 }
 
@@ -58,11 +64,6 @@ static record_id search(record_id id, struct record_key key)
                   memcmp(async__interned(id), key.bytes, key.size) != 0))
         id = header_of(id)->next;
     return id;
-}
-
-record_id async__intern_find(struct record_key key)
-{
-    return search(atomic_load(bucket_for(key)), key);
 }
 
 static record_id reserve(size_t size, size_t limit)

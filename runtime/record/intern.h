@@ -1,5 +1,5 @@
 /*
- * A table of records that never change and are never freed, each kept once. So a record's number
+ * A table of records that never move and are never freed, each kept once. So a record's number
  * can be copied anywhere, and read from any thread, with no count of references.
  *
  * Nothing takes a lock. A record is filled in first, and then linked into its bucket with one
@@ -29,12 +29,13 @@ struct record_key {
 
 /* Call this before the others, and on one thread at a time. False if there is no memory. */
 bool async__intern_open(void);
-record_id async__intern_find(struct record_key key);
 /*
  * Finds the record, or else copies `size` bytes from `key.bytes` into a new one. Returns 0 if that
  * would fill more than `limit` bytes of the table.
  */
 record_id async__intern(struct record_key key, size_t size, size_t limit);
-const void *async__interned(record_id id);
+/* Only the atomic members of a record may be changed, and none in its key. */
+void *async__interned(record_id id);
+uint32_t async__intern_hash(const void *bytes, size_t size);
 
 #endif

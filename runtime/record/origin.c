@@ -1,5 +1,6 @@
 #include "record/origin.h"
 
+#include "os/loader.h"
 #include "os/symbols.h"
 
 #include <inttypes.h>
@@ -12,14 +13,22 @@ enum {
 };
 
 enum record_kind {
+    RECORD_ADDRESS,
     RECORD_FRAME,
     RECORD_SITE,
     RECORD_CHAIN
 };
 
-/* One call instruction. Its address is its key, and only as much of the text is kept as is used. */
+/* Which frame was last found at an address. It is looked up again after any library is unloaded. */
+struct origin_address {
+    uintptr_t address;      /* its key */
+    _Atomic uint64_t found; /* async__loader_unloads at that time, above the frame's id */
+};
+
+/* One call instruction. Its key is its first two members. The unused part of `text` is not kept. */
 struct origin_frame {
     uintptr_t address;
+    uint32_t text_hash;
     bool is_main, is_stray, is_ours;
     char text[sizeof(struct symbol) + 32];
 };
@@ -67,17 +76,35 @@ __attribute__((noinline)) static record_id new_frame(uintptr_t address)
     (void)snprintf(frame.text, sizeof frame.text, "%s (%s%s0x%" PRIxPTR ")",
                    symbol.function[0] ? symbol.function : "??", symbol.module,
                    symbol.module[0] ? "+" : "", symbol.offset);
-    return async__intern((struct record_key){RECORD_FRAME, &frame, sizeof address},
-                         offsetof(struct origin_frame, text) + strlen(frame.text) + 1,
-                         INTERN_BYTES);
+    size_t length = strlen(frame.text);
+    frame.text_hash = async__intern_hash(frame.text, length);
+    return async__intern(
+        (struct record_key){RECORD_FRAME, &frame, offsetof(struct origin_frame, is_main)},
+        offsetof(struct origin_frame, text) + length + 1, INTERN_BYTES);
+}
+
+static record_id frame_at(uintptr_t address, uint32_t unloads)
+{
+    struct origin_address blank = {.address = address};
+    record_id id = async__intern((struct record_key){RECORD_ADDRESS, &blank, sizeof address},
+                                 sizeof blank, INTERN_BYTES);
+    if (!id)
+        return 0;
+    struct origin_address *known = async__interned(id);
+    uint64_t found = atomic_load(&known->found);
+    if (!found || found >> 32 != unloads) {
+        found = (uint64_t)unloads << 32 | new_frame(address);
+        atomic_store(&known->found, found);
+    }
+    return (record_id)found;
 }
 
 static bool add_frames(struct origin_site *site, const struct backtrace *stack)
 {
+    uint32_t unloads = async__loader_unloads();
     for (size_t i = 0, kept = 0; i < stack->count && kept < SITE_FRAMES; i++) {
-        record_id id = async__intern_find(
-            (struct record_key){RECORD_FRAME, &stack->calls[i], sizeof stack->calls[i]});
-        if (!id && !(id = new_frame(stack->calls[i])))
+        record_id id = frame_at(stack->calls[i], unloads);
+        if (!id)
             return false;
         const struct origin_frame *frame = async__interned(id);
         bool is_guess = stack->is_guessed && i > 0;

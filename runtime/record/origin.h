@@ -36,7 +36,7 @@ struct submission {
 /* Call this before any origin is made, and on one thread at a time. Returns whether there was
  * memory, and says so on stderr if there was not. */
 bool async__origins_open(void);
-/* Returns 0 if the table is full. */
+/* With a stack, call it after async__loader_enter. Returns 0 if the table is full. */
 origin_id async__origin_new(const struct submission *submission);
 
 /* Writes whole lines that begin with `indent` spaces. It takes no lock but the stream's. */

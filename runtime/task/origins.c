@@ -1,5 +1,6 @@
 #include "task/origins.h"
 
+#include "os/loader.h"
 #include "record/stream.h"
 
 #include <errno.h>
@@ -15,6 +16,7 @@ static origin_id origin_in_code(const struct job *job)
     /* The body's caller, and the governor if that stands between the two. */
     size_t hidden = call && call->future->traits & HAS_POLICY ? 2 : 1;
     struct backtrace stack;
+    async__loader_enter();
     async__backtrace(&stack, (struct landmark){job->caller, job},
                      parent ? async__body_caller : NULL, hidden);
     origin_id origin = async__origin_new(&(struct submission){.function = job->function->name,
@@ -22,6 +24,7 @@ static origin_id origin_in_code(const struct job *job)
                                                               .stack = &stack,
                                                               .has_parent = call != NULL,
                                                               .parent = parent});
+    async__loader_leave();
     errno = saved_errno;
     return origin;
 }

@@ -87,6 +87,15 @@ for scene in resubmits alternates by_cron by_stolen_fork; do
     check "the chain of $scene" agrees "$scene"
 done
 
+# The first plug-in's frame is printed while the second is at its address.
+unloaded() {
+    cp "$PROGRAMS/plugin.so" a.so && cp a.so b.so &&
+        tells 'call_back (./a.so+0x' 'python print(*origin_lines(first), sep="\n")' "$PROGRAMS/reload" \
+            -ex 'break async__origin_write' -ex 'run ./a.so ./b.so' -ex continue \
+            -ex 'python first = int(gdb.parse_and_eval("origin"))' -ex continue
+}
+check "a frame of a plug-in that has been unloaded" unloaded
+
 # A worker may have run it already.
 # shellcheck disable=SC2016
 stored_call() {

@@ -8,9 +8,11 @@
 #include "require.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #define HOUR async_seconds(3600)
 #define NOT_INLINE __attribute__((noinline))
@@ -341,6 +343,31 @@ static void in_child(void)
     REQUIRE(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static atomic_bool has_forked;
+
+static void keep_submitting(void)
+{
+    while (!atomic_load(&has_forked))
+        relay_here(do_nothing);
+}
+
+/* No child may inherit a lock that another thread took to record an origin. */
+static void forks_meanwhile(void)
+{
+    relay(keep_submitting);
+    for (int i = 0; i < 50; i++) {
+        pid_t child = fork();
+        int status = 1;
+        if (!child) {
+            alarm(60);
+            relay_here(do_nothing);
+            _Exit(0);
+        }
+        REQUIRE(waitpid(child, &status, 0) == child && status == 0);
+    }
+    atomic_store(&has_forked, true);
+}
+
 static void dump(void)
 {
     relay_in_line(hold); /* @running */
@@ -394,14 +421,14 @@ int main(int count, char **arguments)
         const char *name;
         action *play;
     } scenes[] = {
-        SCENE(by_proxy),        SCENE(by_async),       SCENE(by_fire),   SCENE(by_after),
-        SCENE(by_every),        SCENE(by_repeat),      SCENE(by_cron),   SCENE(by_stage),
-        SCENE(by_inline_stage), SCENE(by_execute),     SCENE(by_submit), SCENE(in_scope),
-        SCENE(with_retries),    SCENE(on_caller),      SCENE(on_loop),   SCENE(on_external),
-        SCENE(by_fork),         SCENE(by_stolen_fork), SCENE(refused),   SCENE(never_made),
-        SCENE(timed_out),       SCENE(chain),          SCENE(resubmits), SCENE(alternates),
-        SCENE(fills_the_table), SCENE(in_child),       SCENE(dump),      SCENE(dump_many),
-        SCENE(on_request),      SCENE(stall)};
+        SCENE(by_proxy),        SCENE(by_async),       SCENE(by_fire),        SCENE(by_after),
+        SCENE(by_every),        SCENE(by_repeat),      SCENE(by_cron),        SCENE(by_stage),
+        SCENE(by_inline_stage), SCENE(by_execute),     SCENE(by_submit),      SCENE(in_scope),
+        SCENE(with_retries),    SCENE(on_caller),      SCENE(on_loop),        SCENE(on_external),
+        SCENE(by_fork),         SCENE(by_stolen_fork), SCENE(refused),        SCENE(never_made),
+        SCENE(timed_out),       SCENE(chain),          SCENE(resubmits),      SCENE(alternates),
+        SCENE(fills_the_table), SCENE(in_child),       SCENE(dump),           SCENE(dump_many),
+        SCENE(on_request),      SCENE(stall),          SCENE(forks_meanwhile)};
     size_t i = 0;
     while (count == 2 && i < sizeof scenes / sizeof *scenes &&
            strcmp(scenes[i].name, arguments[1]) != 0)

@@ -155,6 +155,14 @@ names() {
 }
 check "frames have names" names
 
+# The loader gives each plug-in the addresses of the one before.
+reloads() {
+    program=$PROGRAMS/reload
+    cp "$PROGRAMS/plugin.so" a.so && cp a.so b.so && play ./a.so ./b.so ./a.so 2>report && cat report &&
+        [ "$(sed -n 's|.* call_back (\./\(.\)\.so+.*|\1|p' report | uniq | tr -d '\n')" = aba ]
+}
+check "a plug-in that takes the place of another" reloads
+
 built() {
     program=$PROGRAMS/origins-$1
     shift
@@ -162,6 +170,7 @@ built() {
 }
 for build in ${BUILDS%tail-calls}; do
     check "$build: a chain" built "$build" shows_chain
+    check "$build: fork() while calls are being made" built "$build" play forks_meanwhile
     check "$build: f_fire" built "$build" comes_from by_fire fail_with fire
     check "$build: a fork" built "$build" shows by_fork "$error" \
         '  fail_forked was submitted at @fork' '  by relay_forked, which was submitted at @forker'
