@@ -29,7 +29,7 @@ awk '
             "sched_[gs]etaffinity|cpu_set_t|CPU_(COUNT|EQUAL|ISSET|SET|ZERO).*|SCHED_(BATCH|IDLE)|" \
             "pthread_getattr_np|program_invocation_.*|gnu_get_libc_.*|__libc_.*|F_OFD_.*|" \
             "CLOCK_(BOOTTIME|.*_COARSE)|SIGEV_THREAD_ID|SIGRTM(IN|AX)|O_(PATH|TMPFILE)|" \
-            "pipe2|dup3|accept4|ppoll|clock_nanosleep|timer_(create|settime)|sem_(init|timedwait)|" \
+            "dup3|accept4|ppoll|clock_nanosleep|timer_(create|settime)|sem_(init|timedwait)|" \
             "memrchr|mempcpy|rawmemchr|strchrnul|reallocarray|tdestroy|hto[bl]e(16|32|64))$"
         cure = "call it through an interface in os/"
     }
@@ -47,7 +47,7 @@ awk '
             refuse(substr(code, RSTART, RLENGTH) " is not on every system", cure)
         gsub(/"([^"\\]|\\.)*"/, " ", code)
         for (count = split(code, words, /[^A-Za-z0-9_]+/); count; count--)
-            if (words[count] ~ names && !(words[count] == "pipe2" && FILENAME ~ /os\/native\/freebsd/))
+            if (words[count] ~ names)
                 refuse(words[count] " is not on every system", cure)
     }
     END { exit failed }' $(find "$@" -name '*.[ch]' | sort)

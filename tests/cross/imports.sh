@@ -19,6 +19,10 @@ only_linux_has() {
 for name in syscall eventfd epoll_ inotify_ 'sched_[gs]etaffinity'; do
     check "$name is not imported" only_linux_has " U _*$name"
 done
+pipes_are_close_on_exec() {
+    grep -q ' U pipe2$' posix && ! grep ' U pipe$' posix
+}
+check "every pipe is close-on-exec from the start" pipes_are_close_on_exec
 strings "$1"/*.a >linux
 strings "$2"/*.a | grep -vx /proc/self/exe >posix # that is native/linux.c too
 reads_no_kernel_files() {

@@ -10,10 +10,15 @@
 int async__buzzer_open(struct buzzer *buzzer)
 {
     int ends[2];
+#ifdef __APPLE__ /* which has no pipe2 */
     if (pipe(ends) != 0)
         return errno;
     for (int i = 0; i < 2; i++)
         (void)fcntl(ends[i], F_SETFD, FD_CLOEXEC);
+#else
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return errno;
+#endif
     *buzzer = (struct buzzer){ends[0], ends[1]};
     return 0;
 }
