@@ -184,7 +184,7 @@ class Future:
         sizes = {"HAS_CALLBACK": RUN.struct("callback").sizeof, "HAS_PARENT": pointer,
                  "HAS_SCOPE": RUN.struct("membership").sizeof, "IS_FORK": pointer,
                  "IS_INSTRUMENTED": RUN.struct("instrumentation").sizeof}
-        before = sum(size for trait, size in sizes.items() if self.has(trait))
+        before = sum((size + 7) // 8 * 8 for trait, size in sizes.items() if self.has(trait))
         return int(RUN.at("instrumentation", self.frame - before)["origin"])
 
     def __str__(self):

@@ -25,8 +25,11 @@ async_future *async_future_timeout(async_future *future, async_duration limit, c
     return async__future_failed(failure);
 }
 
-/* A watch borrows its descriptor or signal, so it is cancelled when it loses a race. */
-static const struct async_slot watched = {.size = sizeof(int), .carry = ASYNC_CARRY_BORROW};
+/*
+ * A watch borrows its descriptor or signal, so it is cancelled when it loses a race. That is not in
+ * its frame, so the slot has no size, and nothing takes it for a pointer that might be NULL.
+ */
+static const struct async_slot watched = {.carry = ASYNC_CARRY_BORROW};
 
 static async_future *watch(struct async_function *function, int number, uint32_t events)
 {

@@ -24,7 +24,7 @@ struct failure_owner {
 };
 
 struct failure {
-    struct async_error error;
+    alignas(TAGGED_ALIGN) struct async_error error;
     _Atomic(struct failure_owner *) owner; /* with a reference, or NULL */
     _Atomic(struct captures *) captures;   /* for the handler; with a reference, or NULL */
     _Atomic size_t references;

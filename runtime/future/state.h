@@ -80,13 +80,8 @@ enum trait {
     FED_PARAMETER = 1 << 14
 };
 
-/* Futures, links and failures have this alignment on every machine, which leaves room for tags. */
-enum {
-    TAGGED_ALIGN = 8
-};
-
 struct async_future {
-    _Atomic uint64_t state;
+    alignas(TAGGED_ALIGN) _Atomic uint64_t state;
     _Atomic uintptr_t links;
     struct async_function *function; /* names it and describes its value, whatever its kind */
     async_executor *executor;        /* NULL for inline; begins with a struct counted */
@@ -196,7 +191,7 @@ enum {
     LINKS_CLOSED = 2,
     OUTCOME_IS_FUTURE = 4, /* once it is closed */
     LINKS_CHAINED = 4, /* while it is open: its one link is never detached; see submit/chain.c */
-    LINKS_TAGS = 7
+    LINKS_TAGS = TAGGED_ALIGN - 1
 };
 
 #endif

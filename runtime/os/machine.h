@@ -14,11 +14,20 @@ enum {
     APART = 128 /* keeps two fields out of each other's way, given adjacent-line prefetch */
 };
 
-/* A locked instruction on a word that straddles two cache lines is very slow, or is not atomic. */
+/* What a tagged pointer points to has this alignment everywhere, so three bits are free. */
+enum {
+    TAGGED_ALIGN = 8
+};
+
+/*
+ * A locked instruction on a word that straddles two cache lines is very slow, or is not atomic. On
+ * i386, gcc still misaligns a struct whose only member is such a word, so the runtime has none.
+ */
 struct wide_atomic {
+    char before;
     _Atomic uint64_t word;
 };
-_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2 && alignof(struct wide_atomic) == 8,
+_Static_assert(ATOMIC_LLONG_LOCK_FREE == 2 && offsetof(struct wide_atomic, word) == 8,
                "64-bit atomics must be lock-free and aligned: for i386, use -march=i586 or later, "
                "and clang or gcc 11 or later");
 

@@ -41,19 +41,22 @@ struct instrumentation {
 
 /* See adopters.h. */
 struct adopter_entry {
-    struct node *node; /* NULL until it is listed */
+    alignas(TAGGED_ALIGN) struct node *node; /* NULL until it is listed */
     struct adopter_entry *next, **back;
     int64_t noticed; /* by a drain, or 0 */
 };
 
+/* Every part keeps the next one aligned, whichever of them a task has. */
+#define PART_SIZE(type) ((sizeof(type) + TAGGED_ALIGN - 1) / TAGGED_ALIGN * TAGGED_ALIGN)
+
 /* The size of the parts that these traits call for. */
 static inline size_t size_of_parts(unsigned traits)
 {
-    return (traits & HAS_CALLBACK ? sizeof(struct callback) : 0) +
-           (traits & HAS_PARENT ? sizeof(struct family *) : 0) +
-           (traits & HAS_SCOPE ? sizeof(struct membership) : 0) +
-           (traits & IS_FORK ? sizeof(const struct call *) : 0) +
-           (traits & IS_INSTRUMENTED ? sizeof(struct instrumentation) : 0);
+    return (traits & HAS_CALLBACK ? PART_SIZE(struct callback) : 0) +
+           (traits & HAS_PARENT ? PART_SIZE(struct family *) : 0) +
+           (traits & HAS_SCOPE ? PART_SIZE(struct membership) : 0) +
+           (traits & IS_FORK ? PART_SIZE(const struct call *) : 0) +
+           (traits & IS_INSTRUMENTED ? PART_SIZE(struct instrumentation) : 0);
 }
 
 /* `through` names the part, and those that lie between it and the frame. */
@@ -64,7 +67,7 @@ static inline void *part_of(async_future *task, unsigned through)
 
 static inline struct callback *callback_before(void *frame)
 {
-    return (struct callback *)frame - 1;
+    return (void *)((char *)frame - PART_SIZE(struct callback));
 }
 
 /* Whoever has claimed the task may take its parent from here. */

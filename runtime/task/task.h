@@ -59,7 +59,7 @@ static ALWAYS_INLINE void task_fill_frame(void *frame, const struct job *job, un
 /* What follows the frame: the adopter's entry, the links and the copies, if it has them. */
 static inline char *task_tail(async_future *task, const struct job *job)
 {
-    return (char *)future_frame(task) + align_up(job->size, sizeof(void *));
+    return (char *)future_frame(task) + frame_room(job->size);
 }
 
 /*

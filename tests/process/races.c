@@ -137,7 +137,7 @@ static void crowd(const struct async_config *config)
 /* One that is woken for a place in the queue may be given a thread instead, and leave it free. */
 SCENE(every_caller_that_waits_for_room_gets_in)
 {
-    for (unsigned round = 0; round < scene_number; round++) {
+    for (unsigned round = 0; round < (unsigned)scene_number; round++) {
         struct async_config config = async_config_of(ASYNC_TYPE_POOL);
         config.eager_growth = round % 2;
         config.queue_capacity = round / 2 % 3;

@@ -173,7 +173,7 @@ struct ticket *keyed_left(unsigned key, struct ticket *ticket)
     return attempt_work(ticket);
 }
 
-ticket_future deferred_left(long key, struct ticket *ticket)
+ticket_future deferred_left(long long key, struct ticket *ticket)
 {
     EXPECT(key == ticket->service.key);
     attempt_begins(ticket);

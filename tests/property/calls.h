@@ -45,7 +45,7 @@ ASYNC_ON("aside") void member_aside(ASYNC_OWN(member_drop) struct ticket *ticket
 /* The functions that have policies. One that may be retried cannot own its ticket. */
 #define SHARED_TICKET ASYNC_SHARED(ticket_retain, ticket_release) struct ticket *
 ASYNC_ON("left") RESULT keyed_left(ASYNC_KEY unsigned key, SHARED_TICKET ticket);
-ASYNC_ON("left") ticket_future deferred_left(ASYNC_KEY long key, SHARED_TICKET ticket);
+ASYNC_ON("left") ticket_future deferred_left(ASYNC_KEY long long key, SHARED_TICKET ticket);
 ASYNC_ON("left") RESULT ranked_left(ASYNC_PRIORITY int priority, SHARED_TICKET ticket);
 ASYNC_ON("right")
 RESULT keyed_right(ASYNC_KEY const char *key, ASYNC_PRIORITY int priority, SHARED_TICKET ticket);

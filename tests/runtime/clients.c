@@ -55,7 +55,9 @@ static void check_clients(int (*request)(void))
     for (size_t i = 0; i < COUNT(pools) * COUNT(counts); i++, reset()) {
         unsigned count = counts[i % COUNT(counts)];
         label("pool %zu, %u clients", i / COUNT(counts), count);
-        start("[default]\nrejection-policy=abort\n%s=%u\n", pools[i / COUNT(counts)], count);
+        /* Hundreds of threads may still be ending, and their stacks must fit in 32 bits. */
+        start("[default]\nrejection-policy=abort\nstack-size=1MB\n%s=%u\n",
+              pools[i / COUNT(counts)], count);
         struct clients clients = {request, CALLS / count, LATCH(count), 0};
         pthread_t threads[MOST_CLIENTS];
         for (unsigned n = 0; n < count; n++)

@@ -336,6 +336,7 @@ TEST(promise6_deep_recursion_finishes)
         if (kind.config.type == ASYNC_TYPE_SINGLE)
             continue;
         label("%s", kind.name);
+        kind.config.stack_size = 1 << 20; /* so that a thousand fit in 32 bits of addresses */
         use(kind.config);
         int depth = kind.config.queue_capacity ? SCALED(1000) : 100;
         CHECK_GIVES(run_async(descend, &depth), depth);

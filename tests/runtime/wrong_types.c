@@ -1,9 +1,9 @@
 /* A future that was assigned to the wrong type gives no value to any consumer. */
 #include "fixture.h"
 
-static ASYNC_FUTURE(long) not_a_long(void)
+static ASYNC_FUTURE(int64_t) not_a_long(void)
 {
-    return (ASYNC_FUTURE(long))subtract_async(0, 1);
+    return (ASYNC_FUTURE(int64_t))subtract_async(0, 1);
 }
 
 static ASYNC_FUTURE(int) not_an_int(void *unused)
@@ -12,9 +12,9 @@ static ASYNC_FUTURE(int) not_an_int(void *unused)
     return (ASYNC_FUTURE(int))async_completed(double, 1.5);
 }
 
-static int read_long(ASYNC_FUTURE(long) future)
+static int read_long(ASYNC_FUTURE(int64_t) future)
 {
-    long value = 7;
+    int64_t value = 7;
     int code = async_take(future, &value);
     CHECK_EQ(value, 7);
     return code;
@@ -22,8 +22,8 @@ static int read_long(ASYNC_FUTURE(long) future)
 
 TEST(reading_a_future_of_the_wrong_type_fails)
 {
-    ASYNC_FUTURE(long) future = not_a_long();
-    long value = 7;
+    ASYNC_FUTURE(int64_t) future = not_a_long();
+    int64_t value = 7;
     CHECK_EQ(async_get(future, &value), ASYNC_EINVAL);
     CHECK_EQ(value, 7);
     CHECK_EQ(read_long(future), ASYNC_EINVAL);
@@ -75,7 +75,7 @@ TEST(a_combinator_fails_on_a_future_of_the_wrong_type)
 {
     CHECK_EQ(read_long(async_timeout(not_a_long(), HOUR)), ASYNC_EINVAL);
     CHECK_EQ(read_long(async_timeout_or(not_a_long(), HOUR, 1)), ASYNC_EINVAL);
-    ASYNC_FUTURE(long) input = not_a_long();
+    ASYNC_FUTURE(int64_t) input = not_a_long();
     CHECK_EQ(read_long(async_any(&input, 1)), ASYNC_EINVAL);
     input = not_a_long();
     CHECK_EQ(read_long(async_first_success(&input, 1)), ASYNC_EINVAL);

@@ -40,7 +40,7 @@ static void check_not_read(const struct async_schema *schema, char *json, size_t
     CU_ASSERT(async__decode_result(RETURNING(schema), json, strlen(json), count, &arena, &result,
                                    &reason) == ASYNC_EMISMATCH);
     CU_ASSERT_PTR_NOT_NULL(strstr(reason.text, cause));
-    CU_ASSERT(arena.bytes <= sizeof(void *));
+    CU_ASSERT(arena.bytes <= sizeof(uint64_t));
     async__arena_free(&arena);
     free(json);
 }

@@ -140,8 +140,9 @@ static void work(void *context)
         }
         bool ends = store->is_stopping && !store->running;
         if (!ends)
-            pthread_cond_timedwait(&store->changed, &store->lock,
-                                   &(struct timespec){next_due / SECOND, next_due % SECOND});
+            pthread_cond_timedwait(
+                &store->changed, &store->lock,
+                &(struct timespec){next_due / SECOND, (long)(next_due % SECOND)});
         pthread_mutex_unlock(&store->lock);
         if (ends)
             return;
