@@ -11,10 +11,10 @@ source_of() {
     }
 }
 
-# It reads ./sources.list, and ARCHITECTURE says for which processor.
+# It reads ./sources.list, and ARCHITECTURES says for which processors, with commas between.
 apt_here() {
     mkdir -p lists/partial
     apt-get -qq -o Dir::Etc::SourceList="$PWD/sources.list" -o Dir::Etc::SourceParts=/dev/null \
         -o Dir::State::Lists="$PWD/lists" -o Dir::State::status=/dev/null -o Dir::Cache="$PWD" \
-        -o APT::Architectures::="$ARCHITECTURE" -o Acquire::Languages=none -o Acquire::Retries=3 "$@"
+        -o APT::Architectures="$ARCHITECTURES" -o Acquire::Languages=none -o Acquire::Retries=3 "$@"
 }

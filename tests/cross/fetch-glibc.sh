@@ -3,7 +3,7 @@
 # and FOLDER/loader to its dynamic loader.
 set -eu
 . "$(dirname "$0")/apt.sh"
-ARCHITECTURE=$(dpkg --print-architecture)
+ARCHITECTURES=$(dpkg --print-architecture)
 rm -rf "$1"
 mkdir -p "$1"
 cd "$1"
