@@ -21,6 +21,7 @@ struct user {
      */
     bool is_ending, drain_is_closing;
     struct user *next, **back;
+    uint8_t generation; /* of the process that made it */
 };
 
 static pthread_mutex_t users_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -99,6 +100,8 @@ static void begin_to_end(struct user *user)
 static void on_thread_end(void *value)
 {
     struct user *user = value;
+    if (forked_since(user->generation))
+        return;       /* it was the parent's */
     this_user = user; /* macOS has reset the thread's variables by now */
     begin_to_end(user);
     async__resources_close_own();
@@ -120,7 +123,10 @@ static bool become_user(void)
     pthread_mutex_lock(&users_lock);
     has_key = has_key || pthread_key_create(&thread_end, on_thread_end) == 0;
     if (user && has_key && pthread_setspecific(thread_end, user) == 0) {
-        *user = (struct user){.lock = PTHREAD_MUTEX_INITIALIZER, .next = users, .back = &users};
+        *user = (struct user){.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .next = users,
+                              .back = &users,
+                              .generation = async__generation};
         if (users)
             users->back = &user->next;
         this_user = users = user;
@@ -190,8 +196,6 @@ static void forget_users(void)
     pthread_mutex_init(&users_lock, NULL);
     pthread_cond_init(&drain_has_closed, NULL);
     this_user = users = NULL;
-    if (has_key)
-        pthread_setspecific(thread_end, NULL);
 }
 
 __attribute__((constructor(101))) static void set_up(void)

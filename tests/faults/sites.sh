@@ -11,8 +11,8 @@ for program; do
     FAULT_SITES=$work/addresses "$program"
     addr2line -e "$program" <"$work/addresses" >>"$work/lines"
 done
-grep -oE 'runtime/[^/]*/[^/]*:[0-9]+' "$work/lines" | sort -u >"$work/failed"
-grep -nE "\\b($(echo "$WRAPPED" | tr ' ' '|'))\\(" runtime/*/*.[ch] | cut -d: -f1,2 | sort -u >"$work/all"
+grep -oE 'runtime/[^/]*/(linux/)?[^/]*:[0-9]+' "$work/lines" | sort -u >"$work/failed"
+grep -nE "\\b($(echo "$WRAPPED" | tr ' ' '|'))\\(" runtime/*/*.[ch] runtime/os/linux/*.[ch] | cut -d: -f1,2 | sort -u >"$work/all"
 
 comm -23 "$work/all" "$work/failed" | sed 's/$/: no trial makes this fail/' | tee "$work/missed"
 echo "sites.sh: $(comm -12 "$work/all" "$work/failed" | wc -l) passed, $(wc -l <"$work/missed") failed"
