@@ -48,8 +48,8 @@ $(CROSS_GOALS): test-%: $(CROSS_DIR)/%/libcunit.a $(CROSS_DIR)/%/libinih.a $(ASY
 		CPPFLAGS='-isystem $(CROSS_SOURCES)/include' INIH_LIBS=$(<D)/libinih.a CUNIT_LIBS=$< LEAK_CHECK= \
 		$(CROSS_SETTINGS_$*) $(CROSS_TESTS)
 test-musl: CROSS_TESTS += test-links
-# These take long under qemu, and i386 runs them with 32 bits.
-test-armhf: CROSS_TESTS := $(filter-out test-faults,$(CROSS_TESTS))
+# Its thousands of forks take long under qemu, and do not depend on the processor. i386 runs it with 32 bits.
+test-aarch64 test-armhf: CROSS_TESTS := $(filter-out test-faults,$(CROSS_TESTS))
 test-i386: CROSS_TESTS += test-durable-codec
 
 # Debian 13's glibc, whose exit holds a lock. The usual objects are linked again to run with it.
