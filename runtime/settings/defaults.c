@@ -7,7 +7,8 @@ enum {
     DEFAULT_QUEUE = 65536,
     DEFAULT_QUEUE_MEMORY = 256 << 20,
     DEFAULT_KEEP_ALIVE_SECONDS = 60,
-    DEFAULT_STACK = 8 << 20,
+    /* With 32 bits of addresses, only some hundreds of the larger stacks would fit. */
+    DEFAULT_STACK = (sizeof(void *) < 8 ? 2 : 8) << 20,
     DEFAULT_LEASE_SECONDS = 30,
     DEFAULT_MAX_CRASHES = 5,
     DEFAULT_KEEP_RESULTS_SECONDS = 24 * 60 * 60,
