@@ -210,11 +210,11 @@ static int stack_kilobytes(void *unused)
     return (int)(size / 1024);
 }
 
-TEST(the_stack_is_8_megabytes_or_as_set)
+TEST(the_stack_has_the_default_size_or_is_as_set)
 {
     struct async_config config = pool_of(1, 1, 1, ASYNC_POLICY_BLOCK);
     /* libc may take a little for its own use, or reuse a larger stack. */
-    CHECK(outcome(run_async(stack_kilobytes, NULL)) > 8000);
+    CHECK(outcome(run_async(stack_kilobytes, NULL)) > (sizeof(void *) < 8 ? 2000 : 8000));
     config.stack_size = (size_t)40 << 20;
     use(config);
     CHECK(outcome(run_async(stack_kilobytes, NULL)) > 40000);
