@@ -59,7 +59,7 @@ static struct {
     atomic_bool is_held;
     atomic_uint last;
 } keys[THREADS * KEYS_EACH];
-static atomic_uint ended, overlaps, reversals;
+static atomic_uint ended, cancelled, overlaps, reversals;
 
 static void hold_key(void *context, const struct call_row *row)
 {
@@ -91,7 +91,8 @@ static void *submit_and_work(void *context)
         racer->claimed_count = 0;
         unsigned number = racer->number * CALLS_EACH + made % CALLS_EACH;
         struct new_call call = new_call(number, (struct new_call){.key = id(key_of(number))});
-        struct cancellation cancellation = {.id = id(number < 2 ? number : number - 2)};
+        /* Another thread may have finished an earlier call, but cannot yet have seen this one. */
+        struct cancellation cancellation = {.id = id(made % 27 == 26 ? number : number - 2)};
         struct work work = {.functions = &f,
                             .function_count = 1,
                             .context = racer,
@@ -106,9 +107,12 @@ static void *submit_and_work(void *context)
                              .calls = submits ? &call : NULL,
                              .cancellations = submits && made % 9 == 8 ? &cancellation : NULL,
                              .work = made % 4 ? &work : NULL});
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count; i++) {
             ended += endings[i].is_refused ? CALLS : !call_is_live(endings[i].state);
+            cancelled += endings[i].state == CALL_CANCELLED;
+        }
         ended += cancellation.effect >= CANCEL_BETWEEN_ATTEMPTS;
+        cancelled += cancellation.effect >= CANCEL_BETWEEN_ATTEMPTS;
     }
     return NULL;
 }
@@ -120,7 +124,8 @@ TEST(each_key_keeps_its_order_and_one_holder)
     CHECK_EQ(overlaps, 0);
     CHECK_EQ(reversals, 0);
     CHECK_EQ(counted(CALL_SUCCEEDED) + counted(CALL_CANCELLED), CALLS);
-    CHECK(counted(CALL_CANCELLED) > 0);
+    CHECK_EQ(counted(CALL_CANCELLED), cancelled);
+    CHECK(cancelled >= THREADS * (CALLS_EACH / 27));
 }
 
 enum {
