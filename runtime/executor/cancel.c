@@ -110,16 +110,16 @@ static bool stands_for_input(async_future *future)
 }
 
 /*
- * Returns false if the future is to stay pending, until the stored call has ended. A shutdown fails
- * the futures that lead to a stored call, in no particular order, but the call must outlive it.
+ * Returns false if the future is to be left to its provider. A shutdown fails the futures that lead
+ * to a stored call, in no particular order, but the call must outlive it.
  */
 static bool cancel_in_store(struct walk *walk, struct step *step, async_remote *remote)
 {
-    bool is_ending =
-        walk->is_for_shutdown || atomic_load(&remote->executor->gate) & ~(unsigned)GATE_SYNC;
-    enum async_cancel_effect effect = is_ending && !step->is_direct
-                                          ? ASYNC_CANCEL_TOO_LATE
-                                          : kind_of_remote(remote)->cancel(remote);
+    bool may_send =
+        !future_settled(step->future) &&
+        (step->is_direct ||
+         !(walk->is_for_shutdown || atomic_load(&remote->executor->gate) & ~(unsigned)GATE_SYNC));
+    enum async_cancel_effect effect = kind_of_remote(remote)->cancel(remote, may_send);
     walk->never_starts &= !step->answers || effect == ASYNC_CANCEL_PREVENTED;
     step->answers = false;
     return effect != ASYNC_CANCEL_TOO_LATE;
@@ -131,9 +131,7 @@ static void cancel(struct walk *walk, struct step step)
     async_future *future = step.future;
     bool pending = !future_settled(future);
     async_remote *remote = future_as_remote(future);
-    if (remote && remote_was_prevented(remote)) {
-        step.answers = false; /* an earlier cancel has found that it never starts */
-    } else if (remote && pending && !cancel_in_store(walk, &step, remote)) {
+    if (remote && !cancel_in_store(walk, &step, remote)) {
         future_drop_reference(future);
         return;
     }

@@ -50,7 +50,7 @@ void async__outgoing_seal(struct outgoing_list *list)
 {
     struct outgoing_list kept = {0};
     for (struct async_outgoing *call; (call = take(list));) {
-        enum remote_phase collected = REMOTE_COLLECTED;
+        uint32_t collected = REMOTE_COLLECTED;
         if (!call->remote ||
             atomic_compare_exchange_strong(&call->remote->phase, &collected, REMOTE_SENDING))
             async__outgoing_add(&kept, call);

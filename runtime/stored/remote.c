@@ -1,5 +1,6 @@
 #include "stored/remote.h"
 
+#include "os/park.h"
 #include "policy/deadlock.h"
 #include "time/relay.h"
 #include "wait/block.h"
@@ -42,9 +43,38 @@ static void destroy(struct node *node)
         future_drop_reference(run);
 }
 
-static bool change_phase(async_remote *remote, enum remote_phase from, enum remote_phase to)
+static bool change_phase(async_remote *remote, uint32_t from, uint32_t to)
 {
     return atomic_compare_exchange_strong(&remote->phase, &from, to);
+}
+
+/* Takes the call out of REMOTE_CANCELLING. */
+static enum async_cancel_effect send_cancel(async_remote *remote)
+{
+    UNCANCELLABLE;
+    async_future *future = &remote->node.future;
+    const struct attachment *attachment = remote->attachment;
+    enum async_cancel_effect effect;
+    struct async_reason reason;
+    prepare_to_wait();
+    int code = attachment->provider->cancel(attachment->state, remote->id, remote->was_found,
+                                            &effect, &reason);
+    if (!code && effect == ASYNC_CANCEL_DETACHED)
+        atomic_fetch_or(&future->state, STARTED);
+    atomic_store(&remote->phase, code                               ? REMOTE_STORED
+                                 : effect == ASYNC_CANCEL_PREVENTED ? REMOTE_PREVENTED
+                                                                    : REMOTE_CANCELLED);
+    async__unpark(&remote->phase);
+    if (!code)
+        return effect;
+    async__failure_release(async__failure(code, future->function->name, "cannot cancel call %s: %s",
+                                          remote->id, reason.text));
+    return ASYNC_CANCEL_TOO_LATE;
+}
+
+static bool was_refused(async_future *future)
+{
+    return (atomic_load(&future->state) & (CLAIMED | STARTED)) == CLAIMED;
 }
 
 /*
@@ -52,32 +82,29 @@ static bool change_phase(async_remote *remote, enum remote_phase from, enum remo
  * then reads the phase, and the sender changes the phase and then reads the mark. So at least one
  * of the two sends the cancel to the store.
  */
-static enum async_cancel_effect cancel(async_remote *remote)
+static enum async_cancel_effect cancel(async_remote *remote, bool may_send)
 {
     async_future *future = &remote->node.future;
-    atomic_fetch_or(&future->state, CANCEL_REQUESTED);
-    if (change_phase(remote, REMOTE_COLLECTED, REMOTE_WITHDRAWN))
-        return ASYNC_CANCEL_PREVENTED;
-    if (!change_phase(remote, REMOTE_STORED, REMOTE_CANCELLING))
-        return ASYNC_CANCEL_TOO_LATE;
-    UNCANCELLABLE;
-    const struct attachment *attachment = remote->attachment;
-    enum async_cancel_effect effect;
-    struct async_reason reason;
-    prepare_to_wait();
-    int code = attachment->provider->cancel(attachment->state, remote->id, remote->was_found,
-                                            &effect, &reason);
-    if (code) {
-        atomic_store(&remote->phase, REMOTE_STORED);
-        async__failure_release(async__failure(
-            code, future->function->name, "cannot cancel call %s: %s", remote->id, reason.text));
-        return ASYNC_CANCEL_TOO_LATE;
+    if (future_inherited(future))
+        return ASYNC_CANCEL_TOO_LATE; /* the call is the parent's, and goes on */
+    if (may_send)
+        atomic_fetch_or(&future->state, CANCEL_REQUESTED);
+    for (;;) {
+        uint32_t phase = atomic_load(&remote->phase);
+        if (phase == REMOTE_WITHDRAWN || phase == REMOTE_PREVENTED ||
+            (phase < REMOTE_STORED && was_refused(future)))
+            return ASYNC_CANCEL_PREVENTED;
+        if (phase == REMOTE_CANCELLING) {
+            prepare_to_wait();
+            async__park(&remote->phase, phase, NEVER);
+        } else if (!may_send || (phase != REMOTE_COLLECTED && phase != REMOTE_STORED)) {
+            return ASYNC_CANCEL_TOO_LATE;
+        } else if (change_phase(remote, REMOTE_STORED, REMOTE_CANCELLING)) {
+            return send_cancel(remote);
+        } else {
+            change_phase(remote, REMOTE_COLLECTED, REMOTE_WITHDRAWN);
+        }
     }
-    if (effect == ASYNC_CANCEL_PREVENTED)
-        atomic_store(&remote->phase, REMOTE_PREVENTED);
-    if (effect == ASYNC_CANCEL_DETACHED)
-        atomic_fetch_or(&future->state, STARTED);
-    return effect;
 }
 
 static void need(async_remote *remote, bool has_place)

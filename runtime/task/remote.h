@@ -11,6 +11,16 @@
 
 #include <asyncgen/provider.h>
 
+enum remote_phase {
+    REMOTE_COLLECTED, /* in a batch */
+    REMOTE_WITHDRAWN, /* it was cancelled there */
+    REMOTE_SENDING,
+    REMOTE_STORED,
+    REMOTE_CANCELLING, /* a cancel is on its way to the store */
+    REMOTE_CANCELLED,  /* the store has it, but the body has started or may start */
+    REMOTE_PREVENTED   /* the store cancelled the call before any attempt started */
+};
+
 struct async_remote {
     struct node node; /* its kind begins a struct remote_kind */
     struct async_function *function;
@@ -18,25 +28,21 @@ struct async_remote {
     const struct attachment *attachment;
     /* The gate of the batch that it is in (see stored/batch.h), or NULL. It is only compared. */
     _Atomic(const async_future *) gate;
-    async_future *run; /* that it cannot settle before, with a reference; guarded by the pin */
-    _Atomic enum remote_phase {
-        REMOTE_COLLECTED, /* in a batch */
-        REMOTE_WITHDRAWN, /* it was cancelled there */
-        REMOTE_SENDING,
-        REMOTE_STORED,
-        REMOTE_CANCELLING, /* a cancel is on its way to the store, or has reached it */
-        REMOTE_PREVENTED   /* the store cancelled it before any attempt started */
-    } phase;
-    atomic_bool is_needed; /* by a blocked worker */
-    bool was_found;        /* by its id, so it does not count among the call's callers */
+    async_future *run;      /* that it cannot settle before, with a reference; guarded by the pin */
+    _Atomic uint32_t phase; /* an enum remote_phase; threads sleep on it while it is CANCELLING */
+    atomic_bool is_needed;  /* by a blocked worker */
+    bool was_found;         /* by its id, so it does not count among the call's callers */
     origin_id origin;
     char id[ASYNC_ID_SIZE];
 };
 
 struct remote_kind {
     struct node_kind node;
-    /* This waits for the store. */
-    enum async_cancel_effect (*cancel)(async_remote *remote);
+    /*
+     * Cancels the call if `may_send`, and otherwise only says what earlier cancels did. It waits
+     * for the store. However many threads call it, the store gets one cancel.
+     */
+    enum async_cancel_effect (*cancel)(async_remote *remote, bool may_send);
     /* As the provider's function of that name. */
     void (*need)(async_remote *remote, bool has_place);
 };
@@ -45,13 +51,6 @@ struct remote_kind {
 static inline async_remote *future_as_remote(async_future *future)
 {
     return function_carries(future->function) & CARRIES_REMOTE ? (async_remote *)future : NULL;
-}
-
-/* The future's STARTED bit cannot tell this, since a provider sets it whenever it settles one. */
-static inline bool remote_was_prevented(const async_remote *remote)
-{
-    enum remote_phase phase = atomic_load(&remote->phase);
-    return phase == REMOTE_WITHDRAWN || phase == REMOTE_PREVENTED;
 }
 
 static inline const struct remote_kind *kind_of_remote(const async_remote *remote)

@@ -182,11 +182,16 @@ static int count(void *state, struct async_store_stats *stats, struct async_reas
     return unlocked(store, 0);
 }
 
+int (*_Atomic memory_before_cancel)(void);
+
 static int cancel(void *state, const char *id, bool for_everyone, enum async_cancel_effect *effect,
                   struct async_reason *reason)
 {
     (void)for_everyone;
-    (void)reason;
+    int (*before)(void) = memory_before_cancel;
+    int code = before ? before() : 0;
+    if (code)
+        return refuse(code, reason, "it was told to fail");
     struct memory_store *store = locked(state);
     struct kept_call *call = call_with(store, id);
     *effect = ASYNC_CANCEL_TOO_LATE;

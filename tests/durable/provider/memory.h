@@ -9,5 +9,7 @@
 #include <asyncgen/provider.h>
 
 extern const struct async_provider memory_provider;
+/* Unless it is NULL, each cancel calls this first, and fails with its result if that is not 0. */
+extern int (*_Atomic memory_before_cancel)(void);
 
 #endif

@@ -9,6 +9,7 @@
 #include "scratch.h"
 
 #include <errno.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static async_executor *start(const char *settings)
@@ -74,6 +75,69 @@ TEST(its_calls_can_be_cancelled)
     CHECK(async_cancel(waiting) && !async_cancel(running));
     CHECK_ENDS(waiting, ASYNC_ECANCELLED);
     int code = async_take(running, NULL);
+    CHECK(code == 0 || code == ASYNC_ECANCELLED);
+}
+
+enum {
+    CANCELLERS = 4
+};
+
+static atomic_int begun, sent, failures_left, answered_true;
+
+/* The pause only makes it likelier that the others arrive while this cancel is on its way. */
+static int hold_cancel(void)
+{
+    sent++;
+    AWAIT(begun == CANCELLERS);
+    sleep_micros(5000);
+    return atomic_fetch_sub(&failures_left, 1) > 0 ? EIO : 0;
+}
+
+static void *cancel(void *subject)
+{
+    ASYNC_FUTURE(int) *call = subject;
+    begun++;
+    answered_true += async_cancel(*call);
+    return NULL;
+}
+
+/* The store fails the first `failures` cancels that it is sent. */
+static void cancel_on_many_threads(ASYNC_FUTURE(int) call, int failures)
+{
+    begun = sent = answered_true = 0;
+    failures_left = failures;
+    memory_before_cancel = hold_cancel;
+    pthread_t threads[CANCELLERS];
+    for (size_t i = 0; i < CANCELLERS; i++)
+        CHECK_EQ(pthread_create(&threads[i], NULL, cancel, &call), 0);
+    for (size_t i = 0; i < CANCELLERS; i++)
+        pthread_join(threads[i], NULL);
+    memory_before_cancel = NULL;
+}
+
+TEST(simultaneous_cancels_share_the_first_that_the_store_takes)
+{
+    start("[kept]\npool-size = 0\n");
+    for (int failures = 0; failures < CANCELLERS; failures++) {
+        ASYNC_FUTURE(int) call = triple_async(1);
+        capture_stderr();
+        cancel_on_many_threads(call, failures);
+        free(captured_stderr());
+        CHECK_EQ(sent, failures + 1);
+        CHECK_EQ(answered_true, CANCELLERS - failures);
+        CHECK_ENDS(call, ASYNC_ECANCELLED);
+    }
+}
+
+TEST(simultaneous_cancels_all_learn_that_the_body_has_started)
+{
+    start("");
+    ASYNC_FUTURE(int) call = await_stop_async();
+    AWAIT(async_executor_stats(async_executor_find("kept")).active);
+    cancel_on_many_threads(call, 0);
+    CHECK_EQ(sent, 1);
+    CHECK_EQ(answered_true, 0);
+    int code = async_take(call, NULL);
     CHECK(code == 0 || code == ASYNC_ECANCELLED);
 }
 
