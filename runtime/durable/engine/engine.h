@@ -81,6 +81,7 @@ struct engine {
     struct solitude *solitude;
     struct sweep *sweep;
     struct thread *thread;
+    struct tokens *tokens;
     struct turns *turns;
     struct watches *watches;
 };

@@ -7,6 +7,7 @@
 #include "engine/request.h"
 #include "engine/sweep.h"
 #include "engine/thread.h"
+#include "engine/token.h"
 #include "engine/turn.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ struct whole_engine {
     struct solitude solitude;
     struct sweep sweep;
     struct thread thread;
+    struct tokens tokens;
     struct turns turns;
     struct watches watches;
 };
@@ -65,6 +67,7 @@ struct engine *async__engine_new(async_executor *executor)
                               .solitude = &whole->solitude,
                               .sweep = &whole->sweep,
                               .thread = &whole->thread,
+                              .tokens = &whole->tokens,
                               .turns = &whole->turns,
                               .watches = &whole->watches};
     reset(engine);
@@ -79,8 +82,10 @@ void async__engine_forget(struct engine *engine, bool keeps_watches)
     if (engine->store)
         engine->store->kind->forget(engine->store);
     reset(engine);
-    if (!keeps_watches)
+    if (!keeps_watches) {
         async__watches_init(engine->watches);
+        *engine->tokens = (struct tokens){0};
+    }
     async__solitude_reset(engine->solitude);
 }
 

@@ -5,6 +5,7 @@
 #include "engine/packed.h"
 #include "engine/queries.h"
 #include "engine/thread.h"
+#include "engine/token.h"
 #include "engine/turn.h"
 
 #include <stdlib.h>
@@ -162,8 +163,14 @@ static int cancel(void *engine, const char *id, bool for_everyone, enum async_ca
         [CANCEL_ASKED_TO_STOP] = ASYNC_CANCEL_TOO_LATE,
         [CANCEL_BETWEEN_ATTEMPTS] = ASYNC_CANCEL_DETACHED,
         [CANCEL_BEFORE_START] = ASYNC_CANCEL_PREVENTED};
-    struct cancellation cancellation = {.id = id, .for_everyone = for_everyone};
+    struct token *token = for_everyone ? NULL : async__token_take(engine, id);
+    if (!for_everyone && !token)
+        return async__engine_lack_memory(reason);
+    struct cancellation cancellation = {
+        .id = id, .for_everyone = for_everyone, .token = token ? token->text : NULL};
     int code = ask(engine, &(struct request){.cancellation = &cancellation, .reason = reason});
+    if (token)
+        async__token_return(engine, token, code);
     *effect = effects[cancellation.effect];
     return code;
 }

@@ -71,11 +71,9 @@ void async__requests_take(struct engine *engine, enum access access, struct requ
     engine_unlock(engine);
 }
 
-/* Repeating a cancel could take a second caller off the call. */
 static bool may_try_again(const struct request *request, enum store_status status)
 {
-    return status != STORE_OK && status != STORE_UNUSABLE && !request->tries_once &&
-           !(status == STORE_IN_DOUBT && request->cancellation);
+    return status != STORE_OK && status != STORE_UNUSABLE && !request->tries_once;
 }
 
 /*

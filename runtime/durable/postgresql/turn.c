@@ -28,6 +28,7 @@ enum {
     RENEWAL_CLAIMS,
     CANCEL_IDS,
     CANCELS_FOR_EVERYONE,
+    CANCEL_TOKENS,
     SCHEDULE_FUNCTIONS,
     SCHEDULE_EXPRESSIONS,
     SCHEDULE_FIRINGS,
@@ -50,12 +51,12 @@ enum {
     LAST_BOOKMARK,
     PARAMETERS
 };
-_Static_assert(PARAMETERS == 49 && (int)PARAMETERS <= PG_MOST_PARAMETERS, "see call_turn");
+_Static_assert(PARAMETERS == 50 && (int)PARAMETERS <= PG_MOST_PARAMETERS, "see call_turn");
 
 static const struct pg_statement call_turn = {
     "CALL asyncgen.turn($1,$2,$3,$4,$5,$6,$7,$8,$9,$10,$11,$12,$13,$14,$15,$16,$17,$18,$19,$20,"
     "$21,$22,$23,$24,$25,$26,$27,$28,$29,$30,$31,$32,$33,$34,$35,$36,$37,$38,$39,$40,$41,$42,$43,"
-    "$44,$45,$46,$47,$48,$49)",
+    "$44,$45,$46,$47,$48,$49,$50)",
     PARAMETERS, .is_frequent = true, .commits = true};
 
 /* The columns that it returns. */
@@ -130,6 +131,7 @@ static void put_turn(struct pg_request *request, const struct pg_store *store,
     for (const struct cancellation *cancel = turn->cancellations; cancel; cancel = cancel->next) {
         async__pg_add_text(request, CANCEL_IDS, cancel->id);
         async__pg_add_flag(request, CANCELS_FOR_EVERYONE, cancel->for_everyone);
+        async__pg_add_text(request, CANCEL_TOKENS, cancel->token);
     }
     for (const struct schedule *schedule = turn->schedules; schedule; schedule = schedule->next) {
         async__pg_add_text(request, SCHEDULE_FUNCTIONS, schedule->call.function);

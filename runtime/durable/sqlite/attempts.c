@@ -130,21 +130,33 @@ void async__sqlite_renew(struct session *session, struct renewal *renewal, int64
         async__sqlite_next(session, row);
 }
 
+static void depart(struct session *session, const struct cancellation *cancellation)
+{
+    CHANGE(session, "UPDATE asyncgen_calls SET callers = callers - 1 WHERE id = ?1",
+           TEXT(cancellation->id));
+    if (cancellation->token)
+        CHANGE(session, "INSERT INTO asyncgen_departures (departed, token) VALUES (?1, ?2)",
+               TEXT(cancellation->id), TEXT(cancellation->token));
+}
+
 void async__sqlite_cancel(struct session *session, struct cancellation *cancellation)
 {
-    sqlite3_stmt *row = QUERY(session,
-                              "SELECT position, callers, state = 'running', failures OR crashes"
-                              " FROM asyncgen_calls WHERE id = ?1 AND " IS_LIVE,
-                              TEXT(cancellation->id));
+    sqlite3_stmt *row =
+        QUERY(session,
+              "SELECT position, callers, state = 'running', failures OR crashes,"
+              " EXISTS (SELECT 1 FROM asyncgen_departures WHERE departed = ?1 AND token = ?2)"
+              " FROM asyncgen_calls WHERE id = ?1 AND " IS_LIVE,
+              TEXT(cancellation->id), TEXT(cancellation->token));
     int64_t position = sqlite3_column_int64(row, 0), callers = sqlite3_column_int64(row, 1);
     bool is_running = sqlite3_column_int(row, 2), was_attempted = sqlite3_column_int(row, 3);
+    bool has_departed = sqlite3_column_int(row, 4);
     sqlite3_reset(row);
     if (!row) {
         cancellation->effect = CANCEL_FOUND_NO_LIVE_CALL;
-    } else if (callers > 1 && !cancellation->for_everyone) {
+    } else if ((has_departed || callers > 1) && !cancellation->for_everyone) {
         cancellation->effect = CANCEL_LEFT_TO_OTHERS;
-        CHANGE(session, "UPDATE asyncgen_calls SET callers = ?2 WHERE position = ?1",
-               NUMBER(position), NUMBER(callers - 1));
+        if (!has_departed)
+            depart(session, cancellation);
     } else if (is_running) {
         cancellation->effect = CANCEL_ASKED_TO_STOP;
         if (CHANGE(session,

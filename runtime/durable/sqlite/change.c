@@ -47,8 +47,12 @@ static void search(struct session *session, struct sweep *sweep)
     sweep->is_done = true;
 }
 
-static void retry(struct session *session, int64_t position, bool is_live)
+static void retry(struct session *session, int64_t position, const char *id, bool is_live)
 {
+    if (!is_live) {
+        CHANGE(session, "DELETE FROM asyncgen_joins WHERE joined = ?1", TEXT(id));
+        CHANGE(session, "DELETE FROM asyncgen_departures WHERE departed = ?1", TEXT(id));
+    }
     CHANGE(session,
            is_live ? "UPDATE asyncgen_calls SET due = min(due, ?2) WHERE position = ?1"
                    : "UPDATE asyncgen_calls SET state = 'new', position = " LAST_POSITION
@@ -72,7 +76,7 @@ static bool change_one(struct session *session, const struct sweep *sweep, int64
     sqlite3_reset(row);
     switch (sweep->change) {
     case CHANGE_RETRY:
-        retry(session, position, is_live);
+        retry(session, position, id, is_live);
         break;
     case CHANGE_CANCEL:
         async__sqlite_cancel(session, &(struct cancellation){.id = id, .for_everyone = true});

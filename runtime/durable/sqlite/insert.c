@@ -34,16 +34,30 @@ static bool find_equal(struct session *session, struct new_call *call, bool even
     return row != NULL;
 }
 
+/* Returns false if the call is to be inserted. It may have joined already, in an earlier try. */
+static bool join(struct session *session, struct new_call *call)
+{
+    sqlite3_stmt *row =
+        QUERY(session, "SELECT joined FROM asyncgen_joins WHERE id = ?1", TEXT(call->id));
+    async__sqlite_read_id(row, 0, call->joined);
+    sqlite3_reset(row);
+    if (row)
+        return true;
+    if (!find_equal(session, call, false))
+        return false;
+    CHANGE(session, "INSERT INTO asyncgen_joins (id, joined) VALUES (?1, ?2)", TEXT(call->id),
+           TEXT(call->joined));
+    CHANGE(session,
+           "UPDATE asyncgen_calls SET callers = min(max(callers, 1), 1 << 62) + 1 WHERE id = ?1",
+           TEXT(call->joined));
+    return true;
+}
+
 void async__sqlite_insert(struct session *session, struct new_call *calls)
 {
     for (struct new_call *call = calls; call; call = call->next) {
         call->joined[0] = '\0';
-        if (call->is_unique && find_equal(session, call, false))
-            CHANGE(session,
-                   "UPDATE asyncgen_calls SET callers = min(max(callers, 1), 1 << 62) + 1"
-                   " WHERE id = ?1",
-                   TEXT(call->joined));
-        else
+        if (!call->is_unique || !join(session, call))
             insert(session, call);
     }
 }

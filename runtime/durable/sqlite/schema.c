@@ -66,6 +66,18 @@ static const char format_1[] =
     "        CONSTRAINT arguments_max_64_mb CHECK (length(CAST(arguments AS BLOB)) <= 67108864)\n"
     ") STRICT;\n"
 
+    /* With these two, a repeated turn changes a call's `callers` only once. */
+    "CREATE TABLE asyncgen_joins (\n"
+    "    id TEXT PRIMARY KEY,\n"
+    "    joined TEXT NOT NULL\n"
+    ") STRICT, WITHOUT ROWID;\n"
+    "CREATE INDEX asyncgen_joins_by_call ON asyncgen_joins (joined);\n"
+    "CREATE TABLE asyncgen_departures (\n"
+    "    departed TEXT NOT NULL,\n"
+    "    token TEXT NOT NULL,\n"
+    "    PRIMARY KEY (departed, token)\n"
+    ") STRICT, WITHOUT ROWID;\n"
+
     "CREATE INDEX asyncgen_new ON asyncgen_calls (executor, function) WHERE state = 'new';\n"
     "CREATE INDEX asyncgen_due ON asyncgen_calls (executor, due)\n"
     "    WHERE " AWAITS_DATE ";\n"
@@ -91,6 +103,11 @@ static const char format_1[] =
     "CREATE TRIGGER asyncgen_holder_removed AFTER DELETE ON asyncgen_calls\n"
     "WHEN old.key IS NOT NULL\n"
     "    AND (old.state = 'ready' OR old.state = 'running' OR old.state = 'retrying')\n" PASS_KEY_ON
+    "CREATE TRIGGER asyncgen_unique_removed AFTER DELETE ON asyncgen_calls WHEN old.is_unique\n"
+    "BEGIN\n"
+    "    DELETE FROM asyncgen_joins WHERE joined = old.id;\n"
+    "    DELETE FROM asyncgen_departures WHERE departed = old.id;\n"
+    "END;\n"
     "CREATE TRIGGER asyncgen_call_removed AFTER DELETE ON asyncgen_calls\n"
     "WHEN typeof(old.id) = 'text' AND length(old.id) = 32 AND old.id NOT GLOB '*[^0-9a-f]*'\n"
     "BEGIN\n"

@@ -11,7 +11,7 @@
 #include <sqlite3.h>
 
 enum {
-    SESSION_MOST_STATEMENTS = 64
+    SESSION_MOST_STATEMENTS = 96
 };
 
 struct session {

@@ -3,8 +3,12 @@
  * executor. So the calls, results and claims of all its threads share a commit.
  *
  * The steps are taken in the order of the members of struct turn, and each sees what those before
- * it did. What the store writes into the turn counts only if the turn succeeds. A turn whose commit
- * was in doubt may be repeated: a call whose id is there already is not inserted again.
+ * it did. What the store writes into the turn counts only if the turn succeeds.
+ *
+ * A turn whose commit was in doubt may be repeated, with a new claim and with the old one as its
+ * `doubtful_claim`. No step then takes effect twice. A call that has been inserted, or has joined
+ * another, is known by its id, and a cancellation by its token, until the call has been removed or
+ * restarted.
  */
 #ifndef ASYNCGEN_DURABLE_STORE_TURN_H
 #define ASYNCGEN_DURABLE_STORE_TURN_H
@@ -45,6 +49,9 @@ struct cancellation {
     struct cancellation *next;
     const char *id;
     bool for_everyone;
+    /* Of the cancellations that have the same token, only one takes a caller off. It may be NULL.
+     */
+    const char *token;
     enum {
         CANCEL_FOUND_NO_LIVE_CALL,
         CANCEL_LEFT_TO_OTHERS,

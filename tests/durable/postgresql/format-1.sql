@@ -88,6 +88,12 @@ CREATE TABLE asyncgen.joins (
 );
 CREATE INDEX joins_by_call ON asyncgen.joins (joined);
 
+CREATE TABLE asyncgen.departures (
+    departed text COLLATE "C",
+    token text COLLATE "C",
+    PRIMARY KEY (departed, token)
+);
+
 CREATE TABLE asyncgen.schedules (
     executor text COLLATE "C",
     function text COLLATE "C",
@@ -446,7 +452,8 @@ BEGIN
 END $$;
 
 CREATE FUNCTION asyncgen.cancel_call(
-    present timestamptz, the_id text, for_everyone boolean, OUT effect text, OUT news text[])
+    present timestamptz, the_id text, for_everyone boolean, the_token text,
+    OUT effect text, OUT news text[])
 LANGUAGE plpgsql AS $$
 DECLARE
     c asyncgen.calls := asyncgen.lock_call(the_id);
@@ -455,11 +462,18 @@ BEGIN
         RETURN;
     END IF;
     IF c.is_unique AND NOT for_everyone THEN
+        IF EXISTS (SELECT FROM asyncgen.departures WHERE departed = the_id AND token = the_token)
+        THEN
+            PERFORM asyncgen.force_sync();
+            effect := 'left to others';
+            RETURN;
+        END IF;
         PERFORM FROM asyncgen.calls WHERE id = the_id FOR UPDATE SKIP LOCKED;
         IF NOT FOUND OR c.callers > 1 - (SELECT count(*) FROM asyncgen.joins WHERE joined = the_id)
         THEN
             UPDATE asyncgen.calls SET callers = greatest(callers, -4294967295) - 1
             WHERE id = the_id;
+            INSERT INTO asyncgen.departures SELECT the_id, the_token WHERE the_token IS NOT NULL;
             effect := 'left to others';
             RETURN;
         END IF;
@@ -524,6 +538,8 @@ BEGIN
     END IF;
     DELETE FROM asyncgen.joins
     WHERE joined = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
+    DELETE FROM asyncgen.departures
+    WHERE departed = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
     WITH merged AS (
         DELETE FROM asyncgen.removed
         WHERE id = ANY (ARRAY(SELECT id FROM asyncgen.removed FOR UPDATE SKIP LOCKED))
@@ -749,7 +765,7 @@ CREATE PROCEDURE asyncgen.turn(
     ending_ids text[], ending_claims bigint[], ending_states text[], ending_results text[],
     ending_messages text[], ending_codes bigint[], ending_delays bigint[],
     renewal_ids text[], renewal_claims bigint[],
-    cancel_ids text[], cancels_for_everyone boolean[],
+    cancel_ids text[], cancels_for_everyone boolean[], cancel_tokens text[],
     schedule_functions text[], schedule_expressions text[], schedule_firings bigint[],
     schedule_ids text[], schedule_texts text[], schedule_priorities bigint[],
     the_claim bigint, the_worker text, functions text[], rooms bigint[], max_crashes bigint,
@@ -828,7 +844,8 @@ BEGIN
             call_keys, call_priorities, call_delays, calls_are_unique);
     END IF;
     FOR i IN 1..coalesce(cardinality(cancel_ids), 0) LOOP
-        step := asyncgen.cancel_call(present, cancel_ids[i], cancels_for_everyone[i]);
+        step := asyncgen.cancel_call(
+            present, cancel_ids[i], cancels_for_everyone[i], cancel_tokens[i]);
         effects := array_append(effects, (i, step.effect)::asyncgen.answer);
         news := news || step.news;
     END LOOP;
@@ -1002,6 +1019,7 @@ BEGIN
         RETURN;
     END IF;
     DELETE FROM asyncgen.joins WHERE joined = c.id;
+    DELETE FROM asyncgen.departures WHERE departed = c.id;
     UPDATE asyncgen.calls SET state = 'new', position = DEFAULT, created = present, due = NULL,
         ended = NULL, failures = 0, crashes = 0, code = 0, message = NULL, result = NULL,
         is_unique = false, callers = 1, cancel_requested = false, claim = NULL
@@ -1047,7 +1065,7 @@ BEGIN
             IF verb = 'retry' THEN
                 PERFORM asyncgen.retry_call(clock_timestamp(), locked);
             ELSE
-                PERFORM asyncgen.cancel_call(clock_timestamp(), next_id, true);
+                PERFORM asyncgen.cancel_call(clock_timestamp(), next_id, true, NULL);
             END IF;
             changed := changed + 1;
         END LOOP;
@@ -1079,5 +1097,6 @@ UPDATE asyncgen.calls
 SET claim = 77, renewed = to_timestamp(1700000000), lease = to_timestamp(1700000030)
 WHERE state = 'running';
 INSERT INTO asyncgen.joins VALUES (lpad('c', 32, '0'), lpad('9', 32, '0'));
+INSERT INTO asyncgen.departures VALUES (lpad('9', 32, '0'), lpad('d', 32, '0'));
 SELECT setval('asyncgen.positions', 10);
 COMMIT;

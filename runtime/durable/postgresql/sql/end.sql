@@ -78,7 +78,8 @@ END $$;
 
 -- The effect is NULL if there is no such live call.
 CREATE FUNCTION asyncgen.cancel_call(
-    present timestamptz, the_id text, for_everyone boolean, OUT effect text, OUT news text[])
+    present timestamptz, the_id text, for_everyone boolean, the_token text,
+    OUT effect text, OUT news text[])
 LANGUAGE plpgsql AS $$
 DECLARE
     c asyncgen.calls := asyncgen.lock_call(the_id);
@@ -87,12 +88,19 @@ BEGIN
         RETURN;
     END IF;
     IF c.is_unique AND NOT for_everyone THEN
+        IF EXISTS (SELECT FROM asyncgen.departures WHERE departed = the_id AND token = the_token)
+        THEN
+            PERFORM asyncgen.force_sync();
+            effect := 'left to others';
+            RETURN;
+        END IF;
         -- This skips the row only if an open transaction has joined the call.
         PERFORM FROM asyncgen.calls WHERE id = the_id FOR UPDATE SKIP LOCKED;
         IF NOT FOUND OR c.callers > 1 - (SELECT count(*) FROM asyncgen.joins WHERE joined = the_id)
         THEN
             UPDATE asyncgen.calls SET callers = greatest(callers, -4294967295) - 1
             WHERE id = the_id;
+            INSERT INTO asyncgen.departures SELECT the_id, the_token WHERE the_token IS NOT NULL;
             effect := 'left to others';
             RETURN;
         END IF;
@@ -159,6 +167,8 @@ BEGIN
     END IF;
     DELETE FROM asyncgen.joins
     WHERE joined = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
+    DELETE FROM asyncgen.departures
+    WHERE departed = ANY (ARRAY(SELECT id::text FROM gone WHERE is_unique));
     WITH merged AS (
         DELETE FROM asyncgen.removed
         WHERE id = ANY (ARRAY(SELECT id FROM asyncgen.removed FOR UPDATE SKIP LOCKED))

@@ -100,6 +100,7 @@ BEGIN
         RETURN;
     END IF;
     DELETE FROM asyncgen.joins WHERE joined = c.id;
+    DELETE FROM asyncgen.departures WHERE departed = c.id;
     UPDATE asyncgen.calls SET state = 'new', position = DEFAULT, created = present, due = NULL,
         ended = NULL, failures = 0, crashes = 0, code = 0, message = NULL, result = NULL,
         is_unique = false, callers = 1, cancel_requested = false, claim = NULL
@@ -148,7 +149,7 @@ BEGIN
             IF verb = 'retry' THEN
                 PERFORM asyncgen.retry_call(clock_timestamp(), locked);
             ELSE
-                PERFORM asyncgen.cancel_call(clock_timestamp(), next_id, true);
+                PERFORM asyncgen.cancel_call(clock_timestamp(), next_id, true, NULL);
             END IF;
             changed := changed + 1;
         END LOOP;

@@ -101,6 +101,13 @@ CREATE TABLE asyncgen.joins (
 );
 CREATE INDEX joins_by_call ON asyncgen.joins (joined);
 
+-- The cancels that have taken a caller off a unique call, so that a repeat does not take another.
+CREATE TABLE asyncgen.departures (
+    departed text COLLATE "C",
+    token text COLLATE "C",
+    PRIMARY KEY (departed, token)
+);
+
 -- The firings up to `fired_until` have been dealt with. The executor is in lower case.
 CREATE TABLE asyncgen.schedules (
     executor text COLLATE "C",

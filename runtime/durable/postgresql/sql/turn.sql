@@ -12,7 +12,7 @@ CREATE PROCEDURE asyncgen.turn(
     ending_ids text[], ending_claims bigint[], ending_states text[], ending_results text[],
     ending_messages text[], ending_codes bigint[], ending_delays bigint[],
     renewal_ids text[], renewal_claims bigint[],
-    cancel_ids text[], cancels_for_everyone boolean[],
+    cancel_ids text[], cancels_for_everyone boolean[], cancel_tokens text[],
     schedule_functions text[], schedule_expressions text[], schedule_firings bigint[],
     schedule_ids text[], schedule_texts text[], schedule_priorities bigint[],
     -- `the_claim` is NULL unless the process is a worker, and `max_crashes` unless it reaps.
@@ -93,7 +93,8 @@ BEGIN
             call_keys, call_priorities, call_delays, calls_are_unique);
     END IF;
     FOR i IN 1..coalesce(cardinality(cancel_ids), 0) LOOP
-        step := asyncgen.cancel_call(present, cancel_ids[i], cancels_for_everyone[i]);
+        step := asyncgen.cancel_call(
+            present, cancel_ids[i], cancels_for_everyone[i], cancel_tokens[i]);
         effects := array_append(effects, (i, step.effect)::asyncgen.answer);
         news := news || step.news;
     END LOOP;

@@ -59,6 +59,18 @@ INSERT INTO asyncgen_calls VALUES(7,'00000000000000000000000000000007','jobs','f
 INSERT INTO asyncgen_calls VALUES(8,'00000000000000000000000000000008','jobs','f','blocked','k',0,1700000000000000,NULL,NULL,0,0,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{"n":8}');
 INSERT INTO asyncgen_calls VALUES(9,'00000000000000000000000000000009','jobs','f','delayed',NULL,0,1700000000000000,1700000003000000,NULL,0,0,1,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{"n":9}');
 INSERT INTO asyncgen_calls VALUES(10,'0000000000000000000000000000000a','jobs','f','new',NULL,0,1700000000000000,NULL,NULL,0,0,0,1,0,NULL,NULL,NULL,NULL,NULL,NULL,NULL,'{"priority":1}');
+CREATE TABLE asyncgen_joins (
+    id TEXT PRIMARY KEY,
+    joined TEXT NOT NULL
+) STRICT, WITHOUT ROWID;
+CREATE INDEX asyncgen_joins_by_call ON asyncgen_joins (joined);
+CREATE TABLE asyncgen_departures (
+    departed TEXT NOT NULL,
+    token TEXT NOT NULL,
+    PRIMARY KEY (departed, token)
+) STRICT, WITHOUT ROWID;
+INSERT INTO asyncgen_joins VALUES('0000000000000000000000000000000c','00000000000000000000000000000009');
+INSERT INTO asyncgen_departures VALUES('00000000000000000000000000000009','0000000000000000000000000000000d');
 CREATE INDEX asyncgen_new ON asyncgen_calls (executor, function) WHERE state = 'new';
 CREATE INDEX asyncgen_due ON asyncgen_calls (executor, due)
     WHERE (state = 'delayed' OR state = 'retrying');
@@ -92,6 +104,11 @@ BEGIN
         SELECT position FROM asyncgen_calls
         WHERE state = 'blocked' AND executor = old.executor AND key = old.key
         ORDER BY position LIMIT 1);
+END;
+CREATE TRIGGER asyncgen_unique_removed AFTER DELETE ON asyncgen_calls WHEN old.is_unique
+BEGIN
+    DELETE FROM asyncgen_joins WHERE joined = old.id;
+    DELETE FROM asyncgen_departures WHERE departed = old.id;
 END;
 CREATE TRIGGER asyncgen_call_removed AFTER DELETE ON asyncgen_calls
 WHEN typeof(old.id) = 'text' AND length(old.id) = 32 AND old.id NOT GLOB '*[^0-9a-f]*'
