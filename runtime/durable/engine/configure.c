@@ -15,6 +15,12 @@
 #define LEAST_KEPT SECOND
 #define LEAST_PATIENCE (2 * SECOND)
 
+/* A connection that hangs must be replaced in time to renew the leases. */
+static int64_t patience_for(const struct tuning *tuning)
+{
+    return least(tuning->block_timeout, most(tuning->lease / 3, LEAST_PATIENCE));
+}
+
 /*
  * After a shutdown the settings are read afresh, and a relative path may mean another file.
  * Otherwise it keeps its meaning, as it must for a daemon that has changed its folder.
@@ -29,10 +35,8 @@ static int choose_store(struct engine *engine, const char *address, const struct
     if (is_in_use)
         return async__engine_fail(ASYNC_ESTORE, reason, "it is still waiting for %s",
                                   engine->store->name);
-    /* A connection that hangs must be replaced in time to renew the leases. */
-    struct store_options options = {
-        async_executor_name(engine->executor), true,
-        least(tuning->block_timeout, most(tuning->lease / 3, LEAST_PATIENCE))};
+    struct store_options options = {async_executor_name(engine->executor), true,
+                                    patience_for(tuning)};
     char *copy = strdup(address);
     struct store *store = copy ? async__store_make(address, options, reason) : NULL;
     if (!store) {
@@ -99,6 +103,7 @@ static int configure(struct engine *engine, const struct async_store_settings *s
                    : async__engine_lack_memory(reason);
     if (code)
         return code;
+    engine->store->patience = patience_for(&tuning);
     bool serves_any = false;
     for (struct function *function = engine->functions; function; function = function->next)
         function->is_served = false;

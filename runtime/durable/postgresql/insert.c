@@ -17,7 +17,7 @@ void async__pg_put_calls(struct pg_request *request, const struct pg_store *stor
         async__pg_add_flag(request, PG_CALLS_ARE_UNIQUE, call->is_unique);
     }
     async__pg_set_number(request, PG_KNOWN_FORMAT, STORE_FORMAT);
-    async__pg_set_number(request, PG_PATIENCE, pg_duration(store->link.patience));
+    async__pg_set_number(request, PG_PATIENCE, pg_duration(store->base.patience));
 }
 
 void async__pg_read_joins(struct pg_array answers, struct new_call *calls)

@@ -164,7 +164,7 @@ enum store_status async__pg_change(struct store *base, enum store_change change,
     put_filter(&request, filter);
     async__pg_set_number(&request, STATES, states);
     store->is_bookmark_stale = true;
-    async__pg_set_number(&request, PATIENCE, pg_duration(store->link.patience));
+    async__pg_set_number(&request, PATIENCE, pg_duration(store->base.patience));
     async__pg_set_text(&request, VERB, verbs[change]);
     async__pg_set_number(&request, START, INT64_MIN);
     enum store_status status;

@@ -69,7 +69,7 @@ static enum store_status find_server(const struct pg_store *store, struct pg_lin
 
 enum store_status async__pg_probe(struct pg_store *store, struct async_reason *reason)
 {
-    struct pg_link link = {.patience = store->link.patience};
+    struct pg_link link = {.patience = store->base.patience};
     int64_t identity = 0;
     size_t host = 0;
     enum store_status status = find_server(store, &link, &host, &identity, reason);
@@ -111,6 +111,7 @@ unsigned async__pg_news(struct store *base)
 
 enum store_status async__pg_connect(struct pg_store *store, struct async_reason *reason)
 {
+    store->link.patience = store->base.patience;
     gather_news(store);
     if (store->is_listening || async__pg_is_alive(&store->link))
         return STORE_OK;

@@ -42,9 +42,9 @@ static struct store *make(const char *address, struct store_options options,
         free_store(&store->base);
         return NULL;
     }
-    store->base = (struct store){&async__postgresql_store, store->address.name, PG_POLL_INTERVAL};
+    store->base = (struct store){&async__postgresql_store, store->address.name, PG_POLL_INTERVAL,
+                                 options.patience};
     store->may_create = options.may_create;
-    store->link.patience = options.patience;
     return &store->base;
 }
 

@@ -73,6 +73,8 @@ struct store {
     const struct store_kind *kind;
     const char *name; /* for messages: the full path, or the server and database with no password */
     int64_t poll_interval; /* how often to look without any news; it may change on connecting */
+    /* It starts as in the options. Any thread may change it, for the waits that begin later. */
+    _Atomic int64_t patience;
 };
 
 /* A failure's reason does not repeat the store's name. */
