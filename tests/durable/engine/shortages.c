@@ -160,6 +160,34 @@ TEST(memory_may_run_out_at_any_allocation)
     try_every_fault(MEMORY, true);
 }
 
+static void cancel_without_memory(void)
+{
+    inject_prepare();
+    start("pool-size = 0\nblock-timeout = 1d", "pool-size = 0");
+    ASYNC_FUTURE(int) call = single_async(1);
+    inject_begin((struct fault){MEMORY, 1, true});
+    REQUIRE(!async_cancel(call));
+    inject_end();
+    REQUIRE(uncaught_await(0).code == ASYNC_ENOMEM && calls_in_state("ready") == 1);
+    REQUIRE(async_cancel(call));
+    async_release(call);
+    finish();
+}
+
+TEST(a_cancel_that_has_no_memory_can_be_made_again)
+{
+    REQUIRE(fflush(NULL) == 0);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(120);
+        cancel_without_memory();
+        _exit(0);
+    }
+    int status = -1;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child);
+    CHECK_EQ(status, 0);
+}
+
 TEST(any_thread_may_fail_to_start)
 {
     try_every_fault(THREADS, false);
