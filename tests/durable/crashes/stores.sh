@@ -108,6 +108,36 @@ read_only_database() {
     recovers
 }
 
+# While the table `no_room` has a row, the server fails every write of a call as a full disk would.
+full_server() {
+    client produce 10
+    sql "CREATE TABLE public.no_room ();
+        CREATE FUNCTION public.write() RETURNS trigger LANGUAGE plpgsql AS \$\$ BEGIN
+            IF EXISTS (SELECT FROM public.no_room) THEN
+                RAISE disk_full USING MESSAGE = 'could not extend file: No space left on device';
+            END IF;
+            RETURN NULL;
+        END \$\$;
+        CREATE TRIGGER write AFTER INSERT OR UPDATE ON asyncgen.calls
+            FOR EACH ROW EXECUTE FUNCTION public.write()"
+    start_busy_worker ASYNC_JOBS_LEASE=1d ASYNC_JOBS_BLOCK_TIMEOUT=1h
+    start producer ASYNC_JOBS_POOL_SIZE=0 ASYNC_JOBS_LEASE=1d ASYNC_JOBS_BLOCK_TIMEOUT=1h \
+        "$PROGRAM" produce
+    progresses accepted "$producer"
+    sql "INSERT INTO public.no_room DEFAULT VALUES"
+    progresses refused "$producer"
+    end_held_call
+    has_said worker "No space left"
+    is_refused "No space left" env ASYNC_JOBS_LEASE=1d ASYNC_JOBS_BLOCK_TIMEOUT=1h
+    is held state running
+    sql "DELETE FROM public.no_room"
+    progresses accepted "$producer"
+    kill_now "$producer"
+    eventually has_said worker "can use its store again"
+    audit
+    [ "$(count started '' held)" = 1 ]
+}
+
 not_a_database() {
     seq 5000 >jobs.db
     is_refused "not an SQLite database" env ASYNC_JOBS_BLOCK_TIMEOUT=1h
@@ -175,6 +205,7 @@ scenario locked
 scenario newer
 if [ -n "${TEST_STORE:-}" ]; then
     scenario read_only_database
+    scenario full_server
 else
     scenario paused_writer
     scenario read_only_file
