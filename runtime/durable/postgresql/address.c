@@ -11,12 +11,17 @@ static const char *given(const struct pg_address *address, const char *keyword)
     return NULL;
 }
 
+static bool has_service(const struct pg_address *address)
+{
+    return given(address, "service") || getenv("PGSERVICE");
+}
+
 /* A service file outranks the environment, and only libpq reads that. */
 static const char *in_effect(const struct pg_address *address, const char *keyword,
                              const char *variable)
 {
     const char *value = given(address, keyword);
-    return value || given(address, "service") || getenv("PGSERVICE") ? value : getenv(variable);
+    return value || has_service(address) ? value : getenv(variable);
 }
 
 static size_t count_items(const char *list)
@@ -141,12 +146,28 @@ static char *copy_item(const char *list, size_t index)
     return strndup(item, (size_t)length);
 }
 
-PGconn *async__pg_start_connecting(const struct pg_address *address, size_t host)
+enum store_status async__pg_resolve_host(const struct pg_address *address, size_t host,
+                                         struct pg_ips *ips, struct async_reason *reason)
+{
+    char *name = copy_item(address->hosts, host);
+    if (!name)
+        return async__store_fail(STORE_UNUSABLE, reason, "out of memory");
+    int number_length;
+    item_of(address->numeric_hosts, host, &number_length);
+    /* A service file may have a `hostaddr` too. */
+    bool is_name = *name != '/' && *name != '@' && !number_length && !has_service(address);
+    enum store_status status = async__pg_resolve(is_name ? name : "", ips, reason);
+    free(name);
+    return status;
+}
+
+PGconn *async__pg_start_connecting(const struct pg_address *address, size_t host,
+                                   const struct pg_ip *ip)
 {
     char *name = copy_item(address->hosts, host), *port = copy_item(address->ports, host);
     char *number = copy_item(address->numeric_hosts, host);
     const char *const own[][2] = {{"host", name},
-                                  {"hostaddr", number},
+                                  {"hostaddr", *ip->text ? ip->text : number},
                                   {"port", port},
                                   {"client_encoding", "UTF8"},
                                   {"fallback_application_name", "asyncgen"}};

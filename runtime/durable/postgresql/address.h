@@ -2,7 +2,7 @@
 #ifndef ASYNCGEN_DURABLE_POSTGRESQL_ADDRESS_H
 #define ASYNCGEN_DURABLE_POSTGRESQL_ADDRESS_H
 
-#include "store/store.h"
+#include "postgresql/resolve.h"
 
 #include <libpq-fe.h>
 
@@ -19,7 +19,11 @@ bool async__pg_address_parse(struct pg_address *address, const char *url,
                              struct async_reason *reason);
 void async__pg_address_free(struct pg_address *address);
 
-/* What PQconnectStart does, for one of the hosts. NULL if there is no memory. */
-PGconn *async__pg_start_connecting(const struct pg_address *address, size_t host);
+/* What async__pg_resolve does, for one of the hosts, which need not be a name. */
+enum store_status async__pg_resolve_host(const struct pg_address *address, size_t host,
+                                         struct pg_ips *ips, struct async_reason *reason);
+/* What PQconnectStart does, for one address of one host. NULL if there is no memory. */
+PGconn *async__pg_start_connecting(const struct pg_address *address, size_t host,
+                                   const struct pg_ip *ip);
 
 #endif

@@ -100,9 +100,9 @@ static enum store_status shake_hands(struct pg_link *link, struct async_reason *
 }
 
 enum store_status async__pg_open(struct pg_link *link, const struct pg_address *address,
-                                 size_t host, struct async_reason *reason)
+                                 size_t host, const struct pg_ip *ip, struct async_reason *reason)
 {
-    link->connection = async__pg_start_connecting(address, host);
+    link->connection = async__pg_start_connecting(address, host, ip);
     if (!link->connection)
         return async__store_fail(STORE_UNUSABLE, reason, "out of memory");
     link->has_session = link->is_ending = false;

@@ -33,7 +33,7 @@ struct pg_statement {
 };
 
 enum store_status async__pg_open(struct pg_link *link, const struct pg_address *address,
-                                 size_t host, struct async_reason *reason);
+                                 size_t host, const struct pg_ip *ip, struct async_reason *reason);
 void async__pg_close(struct pg_link *link);
 /* In the child of a fork: closes its copy of the socket, and leaves libpq's memory as it is. */
 void async__pg_abandon(struct pg_link *link);

@@ -2,6 +2,7 @@
 
 #include "postgresql/schema.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static enum store_status greet(const struct pg_store *store, struct pg_link *link,
@@ -44,25 +45,65 @@ static enum store_status greet(const struct pg_store *store, struct pg_link *lin
     return status == STORE_OK ? async__pg_identify(link, identity, reason) : status;
 }
 
+/* Keeps a lasting failure in preference to any other. */
+static void note_failure(enum store_status *worst, struct async_reason *reason,
+                         enum store_status status, const struct async_reason *cause)
+{
+    if (*worst != STORE_UNUSABLE)
+        *worst = async__store_fail(status, reason, "%s", cause->text);
+}
+
+/* The resolver may give the addresses in another order each time. */
+static size_t first_to_try(const struct pg_ips *ips, const struct pg_place *place)
+{
+    for (size_t i = 0; i < ips->count; i++)
+        if (strcmp(ips->items[i].text, place->ip.text) == 0)
+            return i + place->has_failed;
+    return 0;
+}
+
+static enum store_status try_host(const struct pg_store *store, struct pg_link *link,
+                                  struct pg_place *place, int64_t *identity,
+                                  struct async_reason *reason)
+{
+    struct pg_ips ips;
+    enum store_status worst = async__pg_resolve_host(&store->address, place->host, &ips, reason);
+    if (worst != STORE_OK)
+        return worst;
+    for (size_t first = first_to_try(&ips, place), tried = 0; tried < ips.count; tried++) {
+        const struct pg_ip *ip = &ips.items[(first + tried) % ips.count];
+        struct async_reason cause;
+        enum store_status status = async__pg_open(link, &store->address, place->host, ip, &cause);
+        if (status == STORE_OK)
+            status = greet(store, link, identity, &cause);
+        if (status == STORE_OK) {
+            *place = (struct pg_place){.host = place->host, .ip = *ip};
+            worst = STORE_OK;
+            break;
+        }
+        async__pg_close(link);
+        note_failure(&worst, reason, status, &cause);
+    }
+    free(ips.items);
+    return worst;
+}
+
 /*
- * Tries each host once, starting with `*host`, which it sets to the one that answers. libpq would
- * wait for ever on a silent host. If all fail, a lasting failure is reported before any other.
+ * Tries each address of each host once, starting at `*place`, which it sets to the one that
+ * answers. libpq would wait for ever on a silent one.
  */
 static enum store_status find_server(const struct pg_store *store, struct pg_link *link,
-                                     size_t *host, int64_t *identity, struct async_reason *reason)
+                                     struct pg_place *place, int64_t *identity,
+                                     struct async_reason *reason)
 {
     enum store_status worst = STORE_OK;
     for (size_t tried = 0; tried < store->address.host_count; tried++) {
         struct async_reason cause;
-        enum store_status status = async__pg_open(link, &store->address, *host, &cause);
-        if (status == STORE_OK)
-            status = greet(store, link, identity, &cause);
+        enum store_status status = try_host(store, link, place, identity, &cause);
         if (status == STORE_OK)
             return STORE_OK;
-        async__pg_close(link);
-        if (worst != STORE_UNUSABLE)
-            worst = async__store_fail(status, reason, "%s", cause.text);
-        *host = (*host + 1) % store->address.host_count;
+        note_failure(&worst, reason, status, &cause);
+        place->host = (place->host + 1) % store->address.host_count;
     }
     return worst;
 }
@@ -71,8 +112,8 @@ enum store_status async__pg_probe(struct pg_store *store, struct async_reason *r
 {
     struct pg_link link = {.patience = store->base.patience};
     int64_t identity = 0;
-    size_t host = 0;
-    enum store_status status = find_server(store, &link, &host, &identity, reason);
+    struct pg_place place = {0};
+    enum store_status status = find_server(store, &link, &place, &identity, reason);
     async__pg_close(&link);
     if (status == STORE_OK)
         store->identity = identity;
@@ -116,7 +157,7 @@ enum store_status async__pg_connect(struct pg_store *store, struct async_reason 
     if (store->is_listening || async__pg_is_alive(&store->link))
         return STORE_OK;
     int64_t identity = 0;
-    enum store_status status = find_server(store, &store->link, &store->host, &identity, reason);
+    enum store_status status = find_server(store, &store->link, &store->place, &identity, reason);
     if (status != STORE_OK)
         return status;
     store->identity = identity;
@@ -145,7 +186,9 @@ enum store_status async__pg_ask(struct pg_store *store, struct pg_statement stat
     if (status != STORE_OK)
         return status;
     status = async__pg_run(&store->link, statement, request, reply, reason);
-    if (status == STORE_AWAY || status == STORE_IN_DOUBT)
-        store->host = (store->host + 1) % store->address.host_count;
+    if (status == STORE_AWAY || status == STORE_IN_DOUBT) {
+        store->place.host = (store->place.host + 1) % store->address.host_count;
+        store->place.has_failed = true;
+    }
     return status;
 }

@@ -9,6 +9,13 @@ enum {
     PG_POLL_INTERVAL_WITH_POOLER = 100000
 };
 
+/* Where a search for the server begins. */
+struct pg_place {
+    size_t host;     /* the one that it is connected to, or is to try first */
+    struct pg_ip ip; /* the address that answered last */
+    bool has_failed; /* that address has failed since, and so is tried after its host's others */
+};
+
 struct pg_store {
     struct store base;
     /* These three never change, so `write` may use them on any thread. */
@@ -19,7 +26,7 @@ struct pg_store {
     _Atomic int64_t identity;
 
     struct pg_link link;
-    size_t host;       /* the one that it is connected to, or is to try first */
+    struct pg_place place;
     int64_t client;    /* its turns lock this random number; 0 before the first turn */
     bool is_listening; /* or was, when the link was last open */
     bool is_in_doubt;  /* about a turn, and none has succeeded since */
