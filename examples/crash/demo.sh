@@ -26,7 +26,7 @@ for _ in 1 2 3 4 5; do
 done
 
 sleep 0.1 # into the middle of the next call
-kill -9 "$worker"
+kill -9 "$worker" 2>/dev/null || : # it has finished, if this script was held up
 wait "$worker" 2>/dev/null || :
 cat <&3
 echo "== kill -9 $worker"

@@ -182,10 +182,17 @@ loop_hears_of_failures() {
         lines 1 "$(wc -l <"$ROOT/LICENSE") lines in .*" out
 }
 
+# The demo kills its worker a second before that would finish. If it is held up for as long, the kill
+# comes too late, and this runs it again.
+run_crash_demo() {
+    TMPDIR=$WORK/scratch timeout 120 sh -c '
+        while sh "$@" >out 2>&1 || exit; sed "/kill -9/q" out | grep -q "^invoice 10 "; do :; done' \
+        sh "$ROOT/examples/crash/demo.sh" "$BUILD/examples/crash" "$BUILD/bin/asyncgen-jobs"
+}
+
 # The demo's scratch folder is made in one of ours, to see that it goes and that nothing runs there.
 crash_demo_loses_no_call() {
-    mkdir scratch && TMPDIR=$WORK/scratch timeout 120 sh "$ROOT/examples/crash/demo.sh" \
-        "$BUILD/examples/crash" "$BUILD/bin/asyncgen-jobs" >out 2>&1
+    mkdir scratch && run_crash_demo
     status=$?
     cat out
     [ $status = 0 ] && [ "$(wc -l <out)" -lt 25 ] && lines 1 '.*kill -9.*' out &&

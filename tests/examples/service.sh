@@ -188,11 +188,12 @@ refuse() {
 }
 
 # The store cannot record the call's end, so the kill always comes between the invoice and that.
+# The test then ends the lease, as time would.
 an_invoice_that_runs_again_is_sent_once() {
-    export ASYNC_BILLING_LEASE=1s
     start && refuse "UPDATE ON asyncgen_calls WHEN new.state = 'succeeded'" &&
         is '1 201' post '/orders?customer=shop-a&item=tea' && shows log 'sent the invoice' && crash &&
-        query 'DROP TRIGGER refusal' && start && shows log 'sent the invoice for order 1, attempt [2-9]' &&
+        query 'DROP TRIGGER refusal; UPDATE asyncgen_calls SET lease = 0' &&
+        start && shows log 'sent the invoice for order 1, attempt 2' &&
         stop && is 'succeeded|1' query 'SELECT state, order_id FROM asyncgen_calls, outbox'
 }
 

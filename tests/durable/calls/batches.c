@@ -6,7 +6,7 @@
 /* A batch must act alike whether or not there is a store. */
 static void on_each_type(void (*test)(void))
 {
-    const char *types[] = {WORKERS(1), "[jobs]\ntype = fixed\npool-size = 1\n",
+    const char *types[] = {ONE_BY_ONE, "[jobs]\ntype = fixed\npool-size = 1\n",
                            "[jobs]\ntype = sync\n"};
     for (size_t i = 0; i < COUNT(types); i++) {
         label("%s", types[i]);

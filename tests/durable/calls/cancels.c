@@ -1,6 +1,8 @@
 /* Cancelling a stored call in each of its states, and the ways in which a cancel flows into one. */
 #include "fixture.h"
 
+#include "capture.h"
+
 #include <signal.h>
 
 static void check_cancelled(ASYNC_FUTURE(int) call)
@@ -76,13 +78,14 @@ TEST(a_call_that_waits_for_a_retry_has_started_already)
 TEST(a_cancelled_call_of_a_dead_worker_does_not_run_again)
 {
     start_producer();
-    pid_t worker = launch_worker("[jobs]\n" SHORT_LEASE);
+    pid_t worker = launch_worker("");
     ASYNC_FUTURE(int) call = act_async(1, HOLD_DEAF);
     AWAIT(board->logged);
     kill(worker, SIGKILL);
     CHECK_EQ(await_exit(worker), -SIGKILL);
     CHECK(!async_cancel(call));
-    worker = launch_worker("[jobs]\n" SHORT_LEASE);
+    end_leases();
+    worker = launch_worker("");
     check_cancelled(call);
     CHECK_TEXT(board_text(), "1");
     stop_worker(worker);
@@ -102,16 +105,16 @@ TEST(a_cancel_from_another_process_settles_the_future)
 
 TEST(a_cancel_that_cannot_be_stored_is_reported_and_may_be_repeated)
 {
-    start(WORKERS(0) "block-timeout = 1s\n");
+    start_producer();
     ASYNC_FUTURE(int) call = act_async(1, RETURN);
-    struct database *database = database_open(store_address());
-    database_lock(database);
+    capture_stderr();
+    set_format(999);
     CHECK(!async_cancel(call));
     CHECK_CONTAINS(next_uncaught().message, "cannot cancel");
-    database_run(database, "ROLLBACK");
-    database_close(database);
-    async_cancel(call);
+    set_format(1);
+    CHECK(async_cancel(call));
     check_cancelled(call);
+    free(captured_stderr());
 }
 
 TEST(a_cancel_reaches_the_call_that_a_body_returned)

@@ -38,7 +38,12 @@ TEST(a_firing_is_skipped_while_the_last_is_live)
 
 TEST(missed_firings_run_once_after_a_restart)
 {
-    const char *yearly = "[function tick]\ncron = @yearly\n";
+    /* It next fires in about half a year, whatever the date is. */
+    struct tm today;
+    char yearly[64];
+    gmtime_r(&(time_t){time(NULL)}, &today);
+    (void)snprintf(yearly, sizeof yearly, "[function tick]\ncron = 0 0 0 1 %d *\n",
+                   (today.tm_mon + 6) % 12 + 1);
     board->is_open = true;
     start(yearly);
     CHECK_GIVES(add_async(1, 2), 3);

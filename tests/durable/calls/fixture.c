@@ -5,6 +5,7 @@
 
 #include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <libgen.h>
 #include <limits.h>
 #include <signal.h>
@@ -33,8 +34,38 @@ const char *store_address(void)
     return address;
 }
 
+static bool is_store_thread(const char *name_path)
+{
+    char name[16] = "";
+    int file = open(name_path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    bool is_one = read(file, name, sizeof name - 1) > 0 && strcmp(name, "async-store\n") == 0;
+    close(file);
+    return is_one;
+}
+
+static bool has_store_thread(void)
+{
+    glob_t threads;
+    bool has_one = false;
+    REQUIRE(glob("/proc/self/task/*/comm", 0, NULL, &threads) == 0);
+    for (size_t i = 0; i < threads.gl_pathc; i++)
+        has_one |= is_store_thread(threads.gl_pathv[i]);
+    globfree(&threads);
+    return has_one;
+}
+
+int shut_down(void)
+{
+    int code = async_shutdown();
+    AWAIT(!has_store_thread());
+    return code;
+}
+
 void start(const char *settings)
 {
+    shut_down();
     store_address();
     if (restart_with(settings) != 0)
         unmet(__FILE__, __LINE__, async_last_error());
@@ -90,6 +121,27 @@ long rows(void)
 void await_idle(void)
 {
     CHECK_EQ(async_executor_await_idle(jobs(), ASYNC_FOREVER), 0);
+}
+
+static void change_store(const char *statement)
+{
+    struct database *database = database_open(store_address());
+    database_run(database, "%s", statement);
+    database_close(database);
+}
+
+void end_leases(void)
+{
+    change_store(is_postgresql() ? "UPDATE asyncgen.calls SET lease = '-infinity'"
+                                 : "UPDATE asyncgen_calls SET lease = 0 WHERE state = 'running'");
+}
+
+void set_format(unsigned format)
+{
+    char statement[64];
+    (void)snprintf(statement, sizeof statement, "UPDATE asyncgen%cstore SET format = %u",
+                   is_postgresql() ? '.' : '_', format);
+    change_store(statement);
 }
 
 struct uncaught next_uncaught(void)
@@ -188,7 +240,7 @@ static void clean_up(void)
 {
     label_clear();
     board->is_open = true;
-    CHECK_EQ(async_shutdown(), 0);
+    CHECK_EQ(shut_down(), 0);
     CHECK(waitpid(-1, NULL, WNOHANG) < 0);
     while (uncaught_read < uncaught_count())
         CHECK_TEXT(next_uncaught().message, "no uncaught failure");

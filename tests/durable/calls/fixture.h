@@ -22,12 +22,15 @@
 
 /* Settings. Further keys for "jobs" may follow each. */
 #define WORKERS(count) "[jobs]\npool-size = " #count "\n"
-#define SHORT_LEASE "lease = 200ms\n"
+/* It claims no call ahead. Such a call may be given back, and be overtaken meanwhile. */
+#define ONE_BY_ONE WORKERS(1) "max-crashes = 1\n"
 
 /* Starts or restarts this process's runtime, with these run-time settings. */
 void start(const char *settings);
 /* The same, with no workers. */
 void start_producer(void);
+/* async_shutdown, and then a wait for the stores' threads, which that may have given up on. */
+int shut_down(void);
 async_executor *jobs(void);
 /* The store of both durable executors, and a folder for other files. */
 const char *store_address(void);
@@ -47,6 +50,9 @@ struct async_store_stats stored(void);
 /* How many calls the store has, in any state. */
 long rows(void);
 void await_idle(void);
+/* Makes every lease run out now. A short `lease` could also run out under a live worker. */
+void end_leases(void);
+void set_format(unsigned format);
 /* Waits for the next failure that reaches the uncaught-error handler. */
 struct uncaught next_uncaught(void);
 

@@ -37,8 +37,9 @@ TEST(a_key_is_held_through_the_death_of_a_worker)
     start_producer();
     keyed_fire("k", 1, CRASH_ONCE);
     keyed_fire("k", 2, RETURN);
-    CHECK_EQ(await_exit(launch("peer", "serve", "[jobs]\n" SHORT_LEASE)), -SIGKILL);
-    start("[jobs]\n" SHORT_LEASE);
+    CHECK_EQ(await_exit(launch("peer", "serve", "")), -SIGKILL);
+    end_leases();
+    start("");
     await_idle();
     CHECK_TEXT(board_text(), "1 1 2");
 }

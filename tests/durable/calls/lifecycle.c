@@ -55,6 +55,8 @@ static void shut_down_with(const char *settings, int given_back)
     for (size_t i = 0; i < COUNT(calls); i++)
         CHECK_ENDS(calls[i], ASYNC_ESHUTDOWN);
     check_given_back(given_back);
+    /* The shutdown may have given up on a body that was slow to stop. */
+    AWAIT(!board->running);
 }
 
 TEST(a_shutdown_gives_back_what_does_not_finish)

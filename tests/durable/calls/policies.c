@@ -76,13 +76,25 @@ TEST(the_timeout_of_the_worker_applies_to_each_attempt)
     stop_worker(worker);
 }
 
+static void await_renewal(void)
+{
+    const char *query = is_postgresql()
+                            ? "SELECT floor(extract(epoch FROM renewed)) FROM asyncgen.calls"
+                            : "SELECT renewed / 1000000 FROM asyncgen_calls";
+    struct database *database = database_open(store_address());
+    for (long claimed = database_run(database, "%s", query);
+         database_run(database, "%s", query) == claimed;)
+        sleep_micros(10000);
+    database_close(database);
+}
+
 TEST(a_slow_call_keeps_its_lease)
 {
-    start("[jobs]\nlease = 1s\n");
-    pid_t worker = launch_worker("[jobs]\nlease = 1s\n");
+    start("[jobs]\nlease = 4s\n");
+    pid_t worker = launch_worker("[jobs]\nlease = 4s\n");
     ASYNC_FUTURE(int) call = act_async(1, HOLD);
     AWAIT(board->logged);
-    CHECK_EQ(async_get_timed(call, NULL, async_millis(1300)), ASYNC_ETIMEOUT);
+    await_renewal();
     board->is_open = true;
     CHECK_GIVES(call, 1);
     CHECK_TEXT(board_text(), "1");
@@ -91,10 +103,11 @@ TEST(a_slow_call_keeps_its_lease)
 
 TEST(a_crash_counts_as_an_attempt_but_uses_no_retry)
 {
-    const char *settings = "[jobs]\nmax-retries = 0\n" SHORT_LEASE;
+    const char *settings = "[jobs]\nmax-retries = 0\n";
     start_producer();
     ASYNC_FUTURE(int) call = act_async(1, CRASH_ONCE);
     CHECK_EQ(await_exit(launch("peer", "serve", settings)), -SIGKILL);
+    end_leases();
     pid_t worker = launch_worker(settings);
     CHECK_GIVES(call, 1);
     CHECK_TEXT(board->entries[1].id, board->entries[0].id);
@@ -103,11 +116,13 @@ TEST(a_crash_counts_as_an_attempt_but_uses_no_retry)
 
 TEST(a_call_that_keeps_crashing_is_dead)
 {
-    const char *settings = "[jobs]\nmax-crashes = 2\n" SHORT_LEASE;
+    const char *settings = "[jobs]\nmax-crashes = 2\n";
     start_producer();
     struct id id = RELEASED(act_async(1, CRASH));
-    for (int i = 0; i < 2; i++)
+    for (int i = 0; i < 2; i++) {
         CHECK_EQ(await_exit(launch("peer", "serve", settings)), -SIGKILL);
+        end_leases();
+    }
     start(settings);
     CHECK_EQ(next_uncaught().code, ASYNC_ECRASHED);
     CHECK_ENDS(async_find_call(act, id.text), ASYNC_ECRASHED);
@@ -123,7 +138,7 @@ TEST(higher_priorities_run_first)
     ranked_fire(7, 2);
     ranked_fire(7, 3);
     ranked_fire(INT32_MAX, 1);
-    start(WORKERS(1));
+    start(ONE_BY_ONE);
     await_idle();
     CHECK_TEXT(board_text(), "1 2 3 4 5 6");
 }

@@ -116,5 +116,12 @@ TEST(calls_that_were_claimed_ahead_of_a_slow_one_go_back)
     CHECK_EQ(async_batch_close(batch), 0);
     start(WORKERS(1));
     AWAIT(board->logged && stored().running == 1);
-    CHECK_EQ(stored().waiting, 50);
+    /* After a pause it may also have given back some of the calls before the slow one. */
+    struct database *database = database_open(store_address());
+    CHECK_EQ(database_run(database,
+                          "SELECT count(*) FROM %s WHERE state IN ('ready', 'succeeded')"
+                          " AND failures = 0 AND crashes = 0",
+                          calls_table()),
+             250);
+    database_close(database);
 }

@@ -88,15 +88,15 @@ static void check_unusable(const char *address, int code, const char *text)
     CHECK_CONTAINS(async_last_error(), text);
     CHECK_EQ(async_serve(), code);
     check_calls_fail(code, text);
-    CHECK_EQ(async_shutdown(), 0);
+    CHECK_EQ(shut_down(), 0);
     free(captured_stderr());
 }
 
 TEST(an_unusable_store_is_found_at_the_start)
 {
     start_producer();
-    CHECK_EQ(async_shutdown(), 0);
-    CHECK_EQ(run_shell("UPDATE asyncgen%cstore SET format = 999", is_postgresql() ? '.' : '_'), 0);
+    CHECK_EQ(shut_down(), 0);
+    set_format(999);
     check_unusable(store_address(), ASYNC_ESTORE, "999");
     check_unusable("redis://elsewhere", ASYNC_ESETTINGS, "kind of store");
 }

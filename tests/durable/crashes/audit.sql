@@ -49,10 +49,13 @@ CREATE TABLE pairs AS
 SELECT *, 'call' AS kind, lead(began) OVER (PARTITION BY name ORDER BY began) AS next FROM runs
 UNION ALL
 SELECT *, 'key', lead(began) OVER (PARTITION BY key ORDER BY began) FROM runs WHERE key NOTNULL;
--- Only those are kept in which the first run's worker had no reason to lose its lease.
+-- Only those are kept in which the first run's worker had no reason to lose its lease, or to give up
+-- on the body, which a hurried one does after a second.
 DELETE FROM pairs WHERE next ISNULL
     OR EXISTS (SELECT 1 FROM events
         WHERE event IN ('killed', 'isolated') AND pid = pairs.pid AND rowid < next)
+    OR EXISTS (SELECT 1 FROM events WHERE event = 'hurried' AND pid = pairs.pid
+        AND micros + 1000000 <= (SELECT micros FROM events WHERE rowid = next))
     OR (SELECT count(*) FROM events WHERE event = 'outage' AND rowid < next)
         > (SELECT count(*) FROM events WHERE event = 'restored' AND rowid < began);
 

@@ -2,8 +2,10 @@
 #include "ledger.h"
 #include "producer.h"
 
+#include <err.h>
 #include <errno.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 static void note(const char *event, const char *name)
@@ -45,15 +47,19 @@ long keyed(const char *name, int priority, int failures, int ms, int key)
     return work(name, failures, ms);
 }
 
+/* It runs on the thread that asks, so the process cannot exit before it has. */
+static void note_asked(void *name)
+{
+    ledger_note("asked", name, NULL, 0);
+}
+
 long hold(const char *name)
 {
+    if (async_on_cancel(note_asked, (void *)name) != 0)
+        errx(EXIT_FAILURE, "cannot hear of a stop");
     note("started", name);
-    for (bool was_asked = false; !is_released(); pause_ms(10)) {
-        if (!was_asked && async_cancel_requested()) {
-            was_asked = true;
-            note("asked", name);
-        }
-    }
+    while (!is_released())
+        pause_ms(10);
     return succeed(name);
 }
 

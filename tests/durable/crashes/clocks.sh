@@ -22,23 +22,24 @@ step() {
     set_clock "$TEST_CLOCK" "$1"
 }
 
-# A delayed call falls due, and a live worker keeps its lease.
+# A delayed call falls due, and a live worker keeps its lease. After the step, the second worker
+# reaps nothing for half of its own lease, which leaves the first ample time to renew.
 forwards() {
     use_own_clock
     client submit hold held
     client submit plain in-an-hour 0 3600000
     start first "$PROGRAM" serve
-    start second "$PROGRAM" serve
+    eventually has started "$first" held
+    start second ASYNC_JOBS_LEASE=7s "$PROGRAM" serve
     start producer ASYNC_JOBS_POOL_SIZE=0 "$PROGRAM" produce
-    eventually has started '' held
     progresses succeeded "$first"
     progresses succeeded "$second"
     step $STEP
     eventually has succeeded '' in-an-hour
-    client submit plain after-a-lease 0 2500
+    client submit plain after-a-lease 0 4500
     stop "$producer"
     eventually has succeeded '' after-a-lease
-    : >"release-$(process_that started held)"
+    : >"release-$first"
     audit
     [ "$(count asked)" = 0 ]
 }

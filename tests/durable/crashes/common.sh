@@ -118,6 +118,14 @@ kill_now() {
     wait "$1" || [ $? = 137 ]
 }
 
+is_stopped() {
+    grep -q '^State:.T' "/proc/$1/status"
+}
+
+pause() {
+    kill -STOP "$1" && eventually is_stopped "$1"
+}
+
 # stop PID...: each must end with status 0 on SIGTERM.
 stop() {
     for process in "$@"; do
@@ -143,12 +151,13 @@ fails_with() {
     says 1 "$@" || return
 }
 
-# is_refused TEXT [PREFIX]...: a call fails with ASYNC_ESTORE, and a message that has the text.
+# is_refused TEXT [PREFIX]...: a call fails with ASYNC_ESTORE, and a message that has the text. If a
+# short block-timeout may also end it in other ways, use this with `eventually`.
 is_refused() {
     text=$1
     shift
     name=refused-$(count offered)
-    fails_with "$text" env ASYNC_JOBS_POOL_SIZE=0 timeout 60 "$@" "$PROGRAM" submit plain "$name"
+    fails_with "$text" env ASYNC_JOBS_POOL_SIZE=0 timeout 60 "$@" "$PROGRAM" submit plain "$name" || return
     has refused '' "$name"
 }
 

@@ -11,13 +11,22 @@ is_caught() {
     mv original "$2"
 }
 
+# With no worker alive, a call that is still running has lost its own.
+kills_have_hit_a_call() {
+    "$ASYNCGEN_JOBS" list --json | grep -qE '"crashes": *[1-9]|"state": *"running"'
+}
+
 survives_kills() {
     export ASYNC_JOBS_MAX_CRASHES=1000
     "$PROGRAM" storm killed "$1" 2>storm.log
+    deadline=$(($(date +%s) + 60))
+    until kills_have_hit_a_call; do
+        [ "$(date +%s)" -lt "$deadline" ]
+        "$PROGRAM" storm killed 100 2>>storm.log
+    done
     start worker ASYNC_JOBS_POOL_SIZE=16 "$PROGRAM" serve
     audit
     stop "$worker"
-    # The kills must have hit calls, and not only idle processes.
     grep -q '"crashes": *[1-9]' stored
     [ "$(count refused)" = 0 ]
 }

@@ -6,7 +6,7 @@
 # With no other call to run, the worker is in no transaction for nearly all the time. If it is paused
 # in one, SQLite's lock stays with it, so the test lets it go on and tries again.
 pause_outside_transaction() {
-    kill -STOP "$1"
+    pause "$1" || return
     ASYNC_JOBS_BLOCK_TIMEOUT=2s client submit plain "probe-$(count offered)" && return
     kill -CONT "$1"
     return 1
@@ -41,9 +41,23 @@ renews_the_lease_of_a_slow_body() {
     [ "$(count started '' slow)" = 1 ]
 }
 
+# end_leases PID: a short lease would do this too, but might also run out under a live worker.
+end_leases() {
+    if [ -f "$ASYNC_JOBS_STORE" ]; then
+        set -- "$1" "asyncgen_calls SET lease = 0"
+    else
+        set -- "$1" "asyncgen.calls SET lease = '-infinity'"
+    fi
+    sql "UPDATE $2 WHERE state = 'running' AND worker LIKE '%:$1'"
+}
+
+has_ended() {
+    ! kill -0 "$1"
+}
+
 # condemns_only_the_culprit MS WORKERS: its slow neighbours are running whenever it first crashes.
 condemns_only_the_culprit() {
-    export ASYNC_JOBS_LEASE=700ms ASYNC_JOBS_MAX_CRASHES=3
+    export ASYNC_JOBS_LEASE=30s ASYNC_JOBS_MAX_CRASHES=3
     client submit plain slow 400
     client submit keyed slow-with-key 400
     client submit plain quick
@@ -51,6 +65,12 @@ condemns_only_the_culprit() {
     client submit plain slow-after 400
     client produce 30
     start supervisor "$PROGRAM" supervise "$2"
+    for crashes in 1 2 3; do
+        eventually has_at_least $crashes killed '' culprit
+        victim=$(process_that killed culprit)
+        eventually has_ended "$victim"
+        end_leases "$victim"
+    done
     audit
     is culprit crashes 3
     has started '' culprit

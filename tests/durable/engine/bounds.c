@@ -101,7 +101,8 @@ TEST(a_worker_with_no_memory_for_its_claims_backs_off)
     struct tally before = tally_now();
     ASYNC_FUTURE(int) call = plain_async(1);
     unsigned turns = turns_in_window(before);
-    CHECK(turns <= bound(before, 20, 2));
+    /* A second in which it gets no turn makes it start again from the shortest back-off. */
+    CHECK(turns <= bound(before, 20, 14));
     lacks_memory = false;
     CHECK_GIVES(call, value_of(1));
     CHECK_EQ(sql("SELECT crashes + failures FROM asyncgen_calls"), 0);

@@ -1,10 +1,13 @@
 /* Commits in doubt, and slow ones: no call is blamed for them, or runs without its lease. */
 #include "fixture.h"
 
+#include "engine/lease.h"
+
 #include <errno.h>
 #include <string.h>
 
 static atomic_int stage;
+static atomic_bool was_stopped;
 static _Atomic int64_t slow_turn_ended, next_reaping;
 static struct gate *gate;
 
@@ -133,6 +136,13 @@ TEST(a_call_that_dies_of_crashes_is_reported_only_if_its_future_is_not_held)
     CHECK_EQ(uncaught_count(), 1);
 }
 
+/* With a slow disk, no call would ever start within a short lease. */
+static void lengthen_lease(void)
+{
+    write_settings("lease = 1d", "");
+    CHECK_EQ(async_reload(NULL), 0);
+}
+
 static enum store_status outlast_lease(const struct use *use)
 {
     if (reaches(0, has_claimed(use))) {
@@ -150,9 +160,11 @@ TEST(after_a_commit_that_outlasts_the_lease_nothing_is_started_or_reaped)
 {
     start("lease = 200ms", "");
     follow(outlast_lease);
-    CHECK_GIVES(plain_async(1), value_of(1));
-    CHECK_EQ(stage, 2);
+    ASYNC_FUTURE(int) call = plain_async(1);
     AWAIT(next_reaping);
+    lengthen_lease();
+    CHECK_GIVES(call, value_of(1));
+    CHECK_EQ(stage, 2);
     CHECK(next_reaping - slow_turn_ended >= async_millis(99).ns);
     CHECK_EQ(sql("SELECT crashes FROM asyncgen_calls"), 0);
 }
@@ -169,7 +181,7 @@ static int wait_to_be_stopped(int n)
 {
     if (bodies_run++ == 0) {
         async_sleep(ASYNC_FOREVER);
-        gate_open(gate);
+        was_stopped = true;
     }
     return value_of(n);
 }
@@ -185,7 +197,16 @@ TEST(a_body_is_stopped_by_its_new_lease_while_the_store_hangs)
     AWAIT(bodies_run);
     write_settings("lease = 100ms", "");
     CHECK_EQ(async_reload(NULL), 0);
+    AWAIT(was_stopped);
+    lengthen_lease();
+    gate_open(gate);
     CHECK_GIVES(call, value_of(1));
-    CHECK(bodies_run >= 2);
+    CHECK_EQ(bodies_run, 2);
     CHECK_EQ(sql("SELECT crashes + failures FROM asyncgen_calls"), 0);
+}
+
+TEST(a_body_is_stopped_before_another_worker_may_take_its_call)
+{
+    struct engine engine = {.view.tuning.lease = 30 * SECOND};
+    CHECK_EQ(async__lease_end(&engine, SECOND), 28 * SECOND);
 }

@@ -149,27 +149,32 @@ static void await(struct player *player, struct held *held)
     drop(player, held);
 }
 
-static void write_random_settings(unsigned *seed)
+static void write_random_settings(unsigned *seed, bool may_be_hasty)
 {
     char jobs[256];
     unsigned size = 1 + below(seed, 4), waits = below(seed, 2), is_patient = below(seed, 4);
     (void)snprintf(jobs, sizeof jobs,
                    "pool-size = %u\nblock-timeout = %s\n"
                    "wait-for-tasks-to-complete-on-shutdown = %s",
-                   size, is_patient ? "10s" : "20ms", waits ? "true" : "false");
+                   size, is_patient || !may_be_hasty ? "10s" : "20ms", waits ? "true" : "false");
     write_settings(jobs, "");
 }
 
-/* A reload is refused during a shutdown. */
+/*
+ * A reload is refused during a shutdown. And a shutdown that is slow may drop its results once
+ * `block-timeout` has passed, so that is never short at the time.
+ */
 static void retune_or_restart(unsigned *seed, bool restarts)
 {
     pthread_mutex_lock(&restart_lock);
-    write_random_settings(seed);
     if (restarts) {
+        write_random_settings(seed, false);
+        REQUIRE(async_reload(NULL) == 0);
         ledger_note_shutdown(true);
         REQUIRE(async_shutdown() == 0);
         ledger_note_shutdown(false);
     }
+    write_random_settings(seed, true);
     REQUIRE(async_reload(NULL) == 0);
     pthread_mutex_unlock(&restart_lock);
 }

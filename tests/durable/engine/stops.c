@@ -169,8 +169,11 @@ TEST(requests_that_keep_coming_do_not_hold_up_a_stop)
     faulty_hook(disconnect_slowly);
     pthread_t asker;
     REQUIRE(pthread_create(&asker, NULL, keep_asking, NULL) == 0);
+    int64_t began = now_ns();
     CHECK_EQ(async_shutdown(), 0);
-    CHECK(disconnections <= 10);
+    /* The thread also disconnects whenever it has been idle for a tenth of a second. */
+    unsigned so_far = disconnections;
+    CHECK(so_far <= 10 + (now_ns() - began) / async_millis(100).ns);
     has_shut_down = true;
     pthread_join(asker, NULL);
 }

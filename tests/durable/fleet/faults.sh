@@ -12,7 +12,7 @@ if [ "${NETWORK:=proxies}" = namespaces ] && [ "${1:-}" != inside ]; then
 fi
 . tests/durable/crashes/common.sh
 . "$HERE/$NETWORK.sh"
-export ASYNC_JOBS_LEASE=3s ASYNC_JOBS_MAX_CRASHES=1000
+export ASYNC_JOBS_MAX_CRASHES=1000
 TROUBLE="cannot use its store"
 
 # The script itself reaches the server in TEST_SERVER through its socket.
@@ -138,7 +138,7 @@ worker_is_cut_off() {
     network_cut one
     eventually has_at_least 2 started '' held
     eventually has asked "$one" held
-    [ "$(awk '$3 == "held" && /^(started|asked)/ { printf "%s ", $1 }' ledger)" = "started asked started " ]
+    [ "$(count started '' held) $(count asked '' held)" = "2 1" ]
     : >"release-$one"
     eventually has succeeded "$one" held
     network_mend one
@@ -157,7 +157,7 @@ producer_is_cut_off() {
     start_fleet
     for _ in 1 2; do
         network_cut shop
-        is_refused "has not answered" env ASYNC_JOBS_BLOCK_TIMEOUT=2500ms $(on shop)
+        eventually is_refused "has not answered" env ASYNC_JOBS_BLOCK_TIMEOUT=2500ms $(on shop)
         network_mend shop
         all_progress
     done
@@ -184,6 +184,12 @@ standby_is_promoted() {
     end_fleet
 }
 
+# It is refused instead if its time runs out before it has connected.
+a_hasty_call_is_doubted() {
+    fails_with "was doubted" env ASYNC_JOBS_POOL_SIZE=0 ASYNC_JOBS_BLOCK_TIMEOUT=1s $(on shop) \
+        "$PROGRAM" submit plain "hasty-$(count offered)"
+}
+
 # Commits reach only the primary, which is then lost. None of them may have been called accepted.
 standby_lags_and_is_promoted() {
     start_primary
@@ -193,8 +199,7 @@ standby_lags_and_is_promoted() {
     note outage
     (use_server "$standby" && server_stop)
     start patient ASYNC_JOBS_POOL_SIZE=0 ASYNC_JOBS_BLOCK_TIMEOUT=1m $(on shop) "$PROGRAM" submit plain patient
-    fails_with "was doubted" env ASYNC_JOBS_POOL_SIZE=0 ASYNC_JOBS_BLOCK_TIMEOUT=1s $(on shop) \
-        "$PROGRAM" submit plain hasty
+    eventually a_hasty_call_is_doubted
     # This makes those commits visible on the primary, to the programs that ask again.
     for _ in 1 2 3; do
         eventually answers "SELECT count(pg_terminate_backend(pid)) > 0 FROM pg_stat_activity

@@ -61,9 +61,9 @@ one_connection_for_64_threads() {
 
 # The cron expression is for the server's present hour and the next, which no worker's clock is in.
 clocks_are_hours_apart() {
-    export TZ=UTC ASYNC_JOBS_LEASE=3s
-    ASYNC_FUNCTION_TICK_CRON="* * $(date +%-H),$(date -d '1 hour' +%-H) * * *"
-    export ASYNC_FUNCTION_TICK_CRON
+    export TZ=UTC ASYNC_JOBS_LEASE=4s
+    hour=$(date +%-H)
+    export ASYNC_FUNCTION_TICK_CRON="* * $hour,$(((hour + 1) % 24)) * * *"
     set_clock behind -18000
     set_clock ahead 25200
     [ $(($(env "$SHIFTED" TEST_CLOCK=ahead date +%s) - $(date +%s))) -gt 25000 ]
@@ -106,8 +106,8 @@ server_round_robin = 1
 EOF
     [ "$(id -u)" != 0 ] || set -- --reuid=nobody --regid="$(id -g nobody)" --clear-groups
     start pgbouncer PATH="$PATH:/usr/sbin" setpriv "$@" --pdeathsig KILL pgbouncer "$pooler/ini"
-    eventually test -S "$pooler/.s.PGSQL.6432"
     ASYNC_JOBS_STORE="postgresql:///shop?host=$pooler&port=6432&user=asyncgen"
+    eventually answers "SELECT 1" 1
     works
 
     # With no LISTEN, an idle worker still finds a new call, and a busy one a cancel.

@@ -163,10 +163,17 @@ hold_lock() {
     timeout 60 head -n 1 held
 }
 
+# A server that is slow to say that it is locked counts as silent instead.
+gives_up_on_the_lock() {
+    until says 1 "longer --wait" run retry --all --wait 100ms; do
+        printf '%s\n' "$said" | grep -q "has not answered" || return
+    done
+}
+
 waits_for_a_lock() {
     hold_lock || return
     run purge --all --wait 50s >purged &
-    says 1 "longer --wait" run retry --all --wait 100ms
+    gives_up_on_the_lock
     gave_up=$?
     echo >release
     wait

@@ -13,7 +13,7 @@ enum {
     CLIENT,
     SERVER,
     SOCKETS,
-    MOST_CONNECTIONS = 16
+    MOST_DROPS = 4
 };
 
 static struct {
@@ -22,27 +22,31 @@ static struct {
     _Atomic enum proxy_mode mode;
     atomic_uint rounds, round_trips;
     atomic_bool is_stopping;
-    /* The rest belongs to the thread. It closes no socket until it ends. */
-    int sockets[SOCKETS], opened[2 * MOST_CONNECTIONS];
-    size_t opened_count;
+    /* The rest belongs to the thread. */
+    int sockets[SOCKETS];
+    int dropped[MOST_DROPS]; /* sockets to the server, which stay open until the thread ends */
+    size_t dropped_count;
     bool has_server_spoken;
 } proxy;
 
+static void hang_up(void)
+{
+    for (int i = CLIENT; i <= SERVER; i++) {
+        if (proxy.sockets[i] >= 0)
+            close(proxy.sockets[i]);
+        proxy.sockets[i] = -1;
+    }
+}
+
 static void take_connection(void)
 {
-    REQUIRE(proxy.opened_count < sizeof proxy.opened / sizeof *proxy.opened);
+    hang_up();
     int client = accept4(proxy.sockets[LISTENER], NULL, NULL, SOCK_CLOEXEC);
     int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     REQUIRE(client >= 0 && server >= 0 &&
             connect(server, (struct sockaddr *)&proxy.server, sizeof proxy.server) == 0);
-    proxy.opened[proxy.opened_count++] = proxy.sockets[CLIENT] = client;
-    proxy.opened[proxy.opened_count++] = proxy.sockets[SERVER] = server;
-}
-
-static void hang_up(void)
-{
-    shutdown(proxy.sockets[CLIENT], SHUT_RDWR);
-    proxy.sockets[CLIENT] = proxy.sockets[SERVER] = -1;
+    proxy.sockets[CLIENT] = client;
+    proxy.sockets[SERVER] = server;
 }
 
 static void pass_on(int from, enum proxy_mode mode)
@@ -54,8 +58,12 @@ static void pass_on(int from, enum proxy_mode mode)
     proxy.has_server_spoken = from == SERVER;
     if (count > 0 && !(drops && from == SERVER))
         count = send(proxy.sockets[CLIENT + SERVER - from], bytes, (size_t)count, MSG_NOSIGNAL);
-    if (drops)
+    if (drops) {
+        REQUIRE(proxy.dropped_count < MOST_DROPS);
+        proxy.dropped[proxy.dropped_count++] = proxy.sockets[SERVER];
+        proxy.sockets[SERVER] = -1;
         proxy.mode = PROXY_PASSES;
+    }
     if (count <= 0 || drops)
         hang_up();
 }
@@ -76,8 +84,9 @@ static void *serve(void *unused)
         else if (events[CLIENT].revents || events[SERVER].revents)
             pass_on(events[CLIENT].revents ? CLIENT : SERVER, mode);
     }
-    while (proxy.opened_count)
-        close(proxy.opened[--proxy.opened_count]);
+    hang_up();
+    while (proxy.dropped_count)
+        close(proxy.dropped[--proxy.dropped_count]);
     return unused;
 }
 

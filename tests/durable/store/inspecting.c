@@ -105,7 +105,7 @@ TEST(a_filter_selects_by_each_member)
 TEST(age_counts_from_the_end_or_else_from_the_start)
 {
     add_many(1, 2, (struct new_call){0});
-    int64_t start = look(1).created;
+    int64_t start = look(2).created;
     await_date(start + 50000);
     cancel(1, false);
     int64_t ended = look(1).ended;
