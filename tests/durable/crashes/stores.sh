@@ -7,6 +7,8 @@ fi
 . tests/durable/crashes/common.sh
 export ASYNC_JOBS_LEASE=30s
 TROUBLE="cannot use its store"
+# With a shorter one, a worker could also report a moment for which the machine was merely busy.
+HASTY=ASYNC_JOBS_BLOCK_TIMEOUT=2500ms
 
 # Starts `worker`, with the call `held` running in it.
 start_busy_worker() {
@@ -32,7 +34,7 @@ recovers() {
 }
 
 locked() {
-    start_busy_worker ASYNC_JOBS_BLOCK_TIMEOUT=500ms
+    start_busy_worker $HASTY
     mkfifo commands
     if [ -f "$ASYNC_JOBS_STORE" ]; then
         sqlite3 -cmd '.timeout 10000' "$ASYNC_JOBS_STORE" <commands &
@@ -44,8 +46,8 @@ locked() {
     exec 3>commands
     echo "$lock; SELECT 'taken';" >&3
     eventually has_said lock taken
+    eventually is_refused lock env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
     end_held_call
-    is_refused lock env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
     start patient ASYNC_JOBS_POOL_SIZE=0 ASYNC_JOBS_BLOCK_TIMEOUT=1m "$PROGRAM" submit plain patient
     start late "$PROGRAM" serve
     eventually has offered "$patient"
@@ -57,7 +59,7 @@ locked() {
 
 # A writer that is paused in a transaction keeps the lock on the bell, which the others queue for.
 paused_writer() {
-    start_busy_worker ASYNC_JOBS_BLOCK_TIMEOUT=500ms
+    start_busy_worker $HASTY
     exec 3<jobs.db-bell
     flock 3
     is_refused block-timeout env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
@@ -92,18 +94,18 @@ read_only_file() {
     audit
 }
 
-# set_read_only on|off: for the sessions that are there too.
+# set_read_only on|off: for new sessions.
 set_read_only() {
     database=$(sql "SELECT current_database()")
     server_sql "ALTER DATABASE $database SET default_transaction_read_only = $1"
-    server_sql "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '$database'"
 }
 
 read_only_database() {
     start_busy_worker
     set_read_only on
+    server_sql "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '$database'"
     end_held_call
-    is_refused read-only env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
+    eventually is_refused read-only env ASYNC_JOBS_BLOCK_TIMEOUT=300ms
     set_read_only off
     recovers
 }
@@ -163,8 +165,19 @@ corrupt() {
     end_held_call
     is_refused "is corrupt" env ASYNC_JOBS_BLOCK_TIMEOUT=1h
     cannot_serve "is corrupt"
+    # The worker must not find the file half restored.
+    pause "$worker"
     dd if=sound of=jobs.db conv=notrunc status=none
+    kill -CONT "$worker"
     recovers
+}
+
+# A commit that was refused may have been larger than the room that is left. These have one page.
+use_up_log() {
+    version=1
+    while sql "PRAGMA user_version = $version"; do
+        version=$((version + 1))
+    done
 }
 
 full_disk() {
@@ -178,6 +191,7 @@ full_disk() {
     cat /dev/zero >disk/filler || true
     progresses refused "$producer"
     has_said producer full
+    use_up_log
     end_held_call
     is_refused "$PWD/disk/jobs.db: the disk is full" env ASYNC_JOBS_BLOCK_TIMEOUT=1h
     rm disk/filler
@@ -193,6 +207,8 @@ file_size_limit() {
     start_busy_worker prlimit --fsize=2000000:
     start producer ASYNC_JOBS_POOL_SIZE=0 prlimit --fsize=2000000: "$PROGRAM" produce
     eventually has_at_least 20 refused "$producer"
+    # This takes the log past the limit, so that not even a small commit fits.
+    client produce 10
     end_held_call
     prlimit --pid "$worker" --fsize=unlimited:
     prlimit --pid "$producer" --fsize=unlimited:
