@@ -45,12 +45,22 @@ static enum store_status greet(const struct pg_store *store, struct pg_link *lin
     return status == STORE_OK ? async__pg_identify(link, identity, reason) : status;
 }
 
-/* Keeps a lasting failure in preference to any other. */
+/*
+ * Keeps a lasting failure in preference to any other. Passing ones are all listed, as libpq lists
+ * them, since the last may come from an address at which no server is meant to be.
+ */
 static void note_failure(enum store_status *worst, struct async_reason *reason,
                          enum store_status status, const struct async_reason *cause)
 {
-    if (*worst != STORE_UNUSABLE)
-        *worst = async__store_fail(status, reason, "%s", cause->text);
+    if (*worst == STORE_UNUSABLE)
+        return;
+    if (*worst == STORE_OK || status == STORE_UNUSABLE) {
+        *reason = *cause;
+    } else if (!strstr(reason->text, cause->text)) {
+        struct async_reason earlier = *reason;
+        async__store_fail(status, reason, "%s; %s", earlier.text, cause->text);
+    }
+    *worst = status;
 }
 
 /* The resolver may give the addresses in another order each time. */

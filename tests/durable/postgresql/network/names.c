@@ -134,6 +134,21 @@ TEST(an_address_that_refuses_or_is_a_standbys_is_passed_over)
     CHECK_TEXT(LIST(0), "2");
 }
 
+TEST(an_address_that_refuses_does_not_hide_what_a_server_said)
+{
+    static const char *const addresses[] = {STANDBY, STANDBY, REFUSING, NULL};
+    CHECK_EQ(try_adding(open_by_name(addresses), 1), STORE_AWAY);
+    CHECK_CONTAINS(reason.text, "the server is read-only; ");
+    CHECK(!strstr(reason.text, "; the server is read-only"));
+    CHECK_CONTAINS(reason.text, REFUSING);
+
+    const char *hosts =
+        text_of("%s&host=%s,%s/none", seam_address(), getenv("TEST_STANDBY"), server_folder());
+    CHECK_EQ(try_adding(open_store_at(hosts, NULL, true), 1), STORE_AWAY);
+    CHECK_CONTAINS(reason.text, "the server is read-only; ");
+    CHECK_CONTAINS(reason.text, "/none");
+}
+
 TEST(a_store_is_away_while_its_name_has_no_address)
 {
     static const char *const none[] = {NULL}, *const one[] = {PRIMARY, NULL};
