@@ -54,6 +54,7 @@ struct self {
     bool reporting;           /* inside the uncaught-error handler */
     bool in_stop_hook;        /* inside a callback of async_on_cancel */
     bool ending_loan;         /* in the wait that async__end_loan makes */
+    bool relaying;            /* inside async__relay, so whatever runs could not be handed over */
     bool exiting;             /* this thread has done the drain at exit */
     struct executor_thread *thread; /* set on a pool's thread */
     struct wait_slot *loop_thread;  /* set on a thread that has opened or run an event loop */

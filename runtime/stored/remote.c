@@ -81,6 +81,8 @@ static bool was_refused(async_future *future)
  * A cancel may come while the call is on its way to the store. This function marks the future and
  * then reads the phase, and the sender changes the phase and then reads the mark. So at least one
  * of the two sends the cancel to the store.
+ *
+ * A stage that could not be relayed does not wait for an earlier cancel, which may need its thread.
  */
 static enum async_cancel_effect cancel(async_remote *remote, bool may_send)
 {
@@ -94,7 +96,7 @@ static enum async_cancel_effect cancel(async_remote *remote, bool may_send)
         if (phase == REMOTE_WITHDRAWN || phase == REMOTE_PREVENTED ||
             (phase < REMOTE_STORED && was_refused(future)))
             return ASYNC_CANCEL_PREVENTED;
-        if (phase == REMOTE_CANCELLING) {
+        if (phase == REMOTE_CANCELLING && !async__self.relaying) {
             prepare_to_wait();
             async__park(&remote->phase, phase, NEVER);
         } else if (!may_send || (phase != REMOTE_COLLECTED && phase != REMOTE_STORED)) {

@@ -72,9 +72,12 @@ static void review_queue(struct timer *timer)
 
 void async__relay(enum relay relay, void (*action)(void *subject), void *subject)
 {
+    bool outer = async__self.relaying;
+    async__self.relaying = true;
     async__trampoline_send(async__relays[relay], (struct trampoline){subject, action, action});
     if (relay == RELAY_STAGES)
         watch_if_queued();
+    async__self.relaying = outer;
 }
 
 static void fire_stages(void *first)

@@ -5,6 +5,8 @@
 #include "fixture.h"
 
 #include "../../faults/inject.h"
+#include "engine/request.h"
+#include "engine/thread.h"
 #include "scratch.h"
 
 #include <stdlib.h>
@@ -174,18 +176,67 @@ static void cancel_without_memory(void)
     finish();
 }
 
-TEST(a_cancel_that_has_no_memory_can_be_made_again)
+static void check_in_child(void (*scenario)(void))
 {
     REQUIRE(fflush(NULL) == 0);
     pid_t child = fork();
     if (child == 0) {
         alarm(120);
-        cancel_without_memory();
+        scenario();
         _exit(0);
     }
     int status = -1;
     CHECK(child > 0 && waitpid(child, &status, 0) == child);
     CHECK_EQ(status, 0);
+}
+
+TEST(a_cancel_that_has_no_memory_can_be_made_again)
+{
+    check_in_child(cancel_without_memory);
+}
+
+static bool engine_has_request(void)
+{
+    engine_lock(jobs_engine());
+    bool has_one = async__requests_are_waiting(jobs_engine(), ACCESS_WRITE);
+    engine_unlock(jobs_engine());
+    return has_one;
+}
+
+static atomic_bool is_in_stage;
+
+static void cancel_second(int *answer, const struct async_error *error, void *context)
+{
+    (void)error;
+    ASYNC_FUTURE(int) *call = context;
+    REQUIRE(async__is_engine_thread());
+    is_in_stage = true;
+    AWAIT(engine_has_request());
+    *answer = async_cancel(*call);
+}
+
+/* With no thread to take it, the stage runs on the engine's, which the first cancel waits for. */
+static void cancel_twice_without_threads(void)
+{
+    inject_prepare();
+    start("pool-size = 0\nblock-timeout = 1d", "pool-size = 0");
+    inject_begin((struct fault){THREADS, 1, true});
+    ASYNC_FUTURE(int) call = plain_async(1);
+    ASYNC_FUTURE(int) stage = async_recover(plain_async(2), NULL, cancel_second, &call);
+    sql("DELETE FROM asyncgen_calls WHERE json_extract(arguments, '$.n') = 2");
+    ring_bell();
+    AWAIT(is_in_stage);
+    REQUIRE(async_cancel(call));
+    int second_answer = -1;
+    REQUIRE(async_take(stage, &second_answer) == 0 && !second_answer);
+    REQUIRE(async_take(call, NULL) == ASYNC_ECANCELLED);
+    inject_end();
+    finish();
+}
+
+TEST(a_stage_on_the_engines_thread_does_not_wait_for_another_threads_cancel)
+{
+    check_in_child(cancel_twice_without_threads);
 }
 
 TEST(any_thread_may_fail_to_start)
