@@ -92,7 +92,8 @@ static void *submit_and_work(void *context)
         unsigned number = racer->number * CALLS_EACH + made % CALLS_EACH;
         struct new_call call = new_call(number, (struct new_call){.key = id(key_of(number))});
         /* Another thread may have finished an earlier call, but cannot yet have seen this one. */
-        struct cancellation cancellation = {.id = id(made % 27 == 26 ? number : number - 2)};
+        bool is_own = made % 27 == 26 || number < 2;
+        struct cancellation cancellation = {.id = id(is_own ? number : number - 2)};
         struct work work = {.functions = &f,
                             .function_count = 1,
                             .context = racer,
