@@ -12,6 +12,10 @@ void async__threads_add(struct thread_list *list, struct executor_thread *thread
         list->first->back = &thread->next;
     list->first = thread;
     list->alive++;
+}
+
+void async__threads_start_serving(struct thread_list *list)
+{
     if (++list->serving > list->largest)
         list->largest = list->serving;
 }

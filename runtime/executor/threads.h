@@ -53,6 +53,7 @@ struct thread_list {
 };
 
 void async__threads_add(struct thread_list *list, struct executor_thread *thread);
+void async__threads_start_serving(struct thread_list *list);
 void async__threads_stop_serving(struct thread_list *list, struct executor_thread *thread);
 void async__threads_remove(struct thread_list *list, struct executor_thread *thread);
 /* Returns each thread in turn, going round and round. The list must not be empty. */

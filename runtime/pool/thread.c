@@ -112,13 +112,16 @@ struct worker *async__thread_add(struct pool *pool, enum role role, async_future
                               .handed = first};
     (void)snprintf(worker->thread.name, sizeof worker->thread.name, "%s%u",
                    executor->config.thread_name_prefix, worker->number);
+    /* It is listed before it starts, so that a debugger that stops in its first call finds it. */
+    async__threads_add(&executor->threads, &worker->thread);
     if (!start(worker)) {
+        async__threads_remove(&executor->threads, &worker->thread);
         free(worker);
         return NULL;
     }
     pool->numbered++;
     ++*(role == ROLE_WORKER ? &pool->workers : &pool->busy_spares);
-    async__threads_add(&executor->threads, &worker->thread);
+    async__threads_start_serving(&executor->threads);
     executor->activity++;
     async__pool_update_flags(pool);
     return worker;
