@@ -102,7 +102,10 @@ static void cancel_scope(struct walk *walk, struct scope *scope)
         async__hooks_fire(push_cancel, walk);
 }
 
-/* A timeout stands for the call beneath it. */
+/*
+ * A timeout stands for the call beneath it. So a cancel claims it with STARTED, and clears that
+ * only on learning that the call never starts. Until then, other cancels answer false.
+ */
 static bool stands_for_input(async_future *future)
 {
     const struct node *node = future->traits & IS_NODE ? (struct node *)future : NULL;
@@ -135,6 +138,12 @@ static void cancel(struct walk *walk, struct step step)
         future_drop_reference(future);
         return;
     }
+    if (pending && stands_for_input(future) && future_claim(future, STARTED)) {
+        struct step next = settling(future, cancelled_outcome(future), CANCEL_ALL);
+        next.answers = step.answers;
+        push(walk, next);
+        return;
+    }
     if (pending && !(future->traits & ALWAYS_RUNS) && async__claim_in_queue(future, 0)) {
         future_drop_reference(future);
         /* A call that is waiting to be retried has started already. */
@@ -142,9 +151,7 @@ static void cancel(struct walk *walk, struct step step)
         walk->never_starts &= !(step.answers && started);
         if (future->executor && !started)
             atomic_fetch_add(&future->executor->counts.cancelled, 1);
-        struct step next = settling(future, cancelled_outcome(future), CANCEL_ALL);
-        next.answers = step.answers && stands_for_input(future);
-        push(walk, next);
+        push(walk, settling(future, cancelled_outcome(future), CANCEL_ALL));
         return;
     }
     uint64_t state = atomic_fetch_or(&future->state, CANCEL_REQUESTED);
@@ -281,12 +288,17 @@ static void settle(struct walk *walk, struct step *step)
         async__closer_add(&step->closer, step->cancelled, input_count(step) + 1 - step->next);
     if (step->cancelled)
         future_release(step->cancelled);
+    bool is_first = step->next == 0;
     step->cancelled = next_to_cancel(step);
+    /* A timeout's input that has ended, or that others hold, may have run or may yet run. */
+    walk->never_starts &= !(step->answers && is_first && !step->cancelled);
     if (step->cancelled) {
         push(walk,
              (struct step){.future = future_retain(step->cancelled), .answers = step->answers});
         return;
     }
+    if (step->answers && walk->never_starts)
+        atomic_fetch_and(&step->future->state, ~STARTED);
     walk->steps.count--;
     conclude(*step);
 }

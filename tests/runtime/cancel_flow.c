@@ -91,6 +91,48 @@ TEST(a_cancel_does_not_wait_for_an_input_that_borrows_nothing)
     CHECK_CANCELS(twice_then(input));
 }
 
+TEST(a_second_cancel_of_a_timeout_answers_as_the_first)
+{
+    ASYNC_FUTURE(int) running = async_timeout(async_timeout(hold_async(1), HOUR), HOUR);
+    ASYNC_FUTURE(int) delayed = async_timeout(consume_after(HOUR, counted_new(1)), HOUR);
+    gate_await(&gate, 1);
+    for (int round = 0; round < 2; round++) {
+        CHECK(!async_cancel(running));
+        CHECK(async_cancel(delayed));
+    }
+    CHECK_ENDS(running, ASYNC_ECANCELLED);
+    CHECK_ENDS(delayed, ASYNC_ECANCELLED);
+}
+
+TEST(a_cancel_of_a_timeout_promises_nothing_for_a_shared_input)
+{
+    ASYNC_FUTURE(int) input = consume_after(HOUR, counted_new(1));
+    ASYNC_FUTURE(int) timeout = async_timeout(async_retain(input), HOUR);
+    CHECK(!async_cancel(timeout));
+    CHECK_ENDS(timeout, ASYNC_ECANCELLED);
+    CHECK_CANCELS(input);
+}
+
+static void cancel_timeout(bool *answer, const int *value, void *timeout)
+{
+    (void)value;
+    *answer = async_cancel(*(ASYNC_FUTURE(int) *)timeout);
+}
+
+/* The stage comes first among the input's links, so it finds the timeout still pending. */
+TEST(a_cancel_of_a_timeout_sees_that_its_input_has_just_ended)
+{
+    ASYNC_FUTURE(int) input = async_promise(int), timeout;
+    ASYNC_FUTURE(bool)
+    stage = async_then(async_retain(input), NULL, bool, cancel_timeout, &timeout);
+    timeout = async_timeout(async_retain(input), HOUR);
+    CHECK(async_complete(input, 1));
+    async_release(input);
+    bool answer = true;
+    CHECK(async_take(stage, &answer) == 0 && !answer);
+    (void)async_take(timeout, NULL);
+}
+
 TEST(a_shared_input_is_cancelled_with_its_last_consumer)
 {
     ASYNC_FUTURE(int) input = sleeper();

@@ -141,6 +141,17 @@ TEST(simultaneous_cancels_all_learn_that_the_body_has_started)
     CHECK(code == 0 || code == ASYNC_ECANCELLED);
 }
 
+TEST(simultaneous_cancels_of_a_timeout_never_deny_that_the_body_has_started)
+{
+    start("");
+    ASYNC_FUTURE(int) call = async_timeout(await_stop_async(), async_seconds(3600));
+    AWAIT(async_executor_stats(async_executor_find("kept")).active);
+    cancel_on_many_threads(call, 0);
+    CHECK_EQ(sent, 1);
+    CHECK_EQ(answered_true, 0);
+    CHECK_ENDS(call, ASYNC_ECANCELLED);
+}
+
 TEST(a_batch_is_written_to_its_kind_of_connection)
 {
     start("");
