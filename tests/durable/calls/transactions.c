@@ -137,9 +137,12 @@ TEST(a_wrong_connection_is_refused)
 
 TEST(without_a_batch_a_call_waits_for_the_programs_own_lock)
 {
-    start(WORKERS(0) "block-timeout = 100ms\n");
+    /* A busy server could never create the tables in so short a time. */
+    start_producer();
+    struct async_config config = async_executor_config(jobs());
+    config.block_timeout = async_millis(100);
+    CHECK_EQ(async_executor_configure(jobs(), &config), 0);
     struct database *database = database_open(store_address());
-    AWAIT(async_executor_store_stats(jobs(), &(struct async_store_stats){0}) == 0);
     database_lock(database);
     ASYNC_FUTURE(int) call = act_async(1, RETURN);
     const struct async_error *error = async_error_of(call);
