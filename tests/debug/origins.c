@@ -240,18 +240,26 @@ static void chain(void)
 
 static long turns_left;
 
+/* A scene waits for its last turn, since a drain that took three seconds would write a notice. */
+static void end_the_turns(void)
+{
+    by_proxy();
+    finish();
+}
+
 static void again(void)
 {
     if (--turns_left)
         relay(again); /* @again */
     else
-        by_proxy();
+        end_the_turns();
 }
 
 static void resubmits(void)
 {
     turns_left = 1000;
     relay(again); /* @start */
+    latch_wait(&done);
 }
 
 static void pong(void);
@@ -261,7 +269,7 @@ static void ping(void)
     if (--turns_left)
         pass_on(pong); /* @ping */
     else
-        by_proxy();
+        end_the_turns();
 }
 
 static void pong(void)
@@ -273,6 +281,7 @@ static void alternates(void)
 {
     turns_left = 500;
     relay(ping); /* @serve */
+    latch_wait(&done);
 }
 
 /* Each depth gives the call another origin. */

@@ -33,7 +33,7 @@ $(BUILD)/fuzz/codec: $(addprefix tests/durable/codec/,fuzz.c compare.c schemas.c
 		-Iinclude -Iruntime/durable $(filter %.c,$^) $(JSON_LIBS) -o $@
 
 # For a longer search: make fuzz-codec CODEC_FUZZ=-max_total_time=600
-CODEC_FUZZ ?= -seed=1 -max_total_time=10
+CODEC_FUZZ ?= -seed=1 -runs=200000
 CI_TESTS += fuzz-codec
 CI_PACKAGES += clang libclang-rt-dev
 .PHONY: fuzz-codec

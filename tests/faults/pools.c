@@ -119,6 +119,11 @@ static void submit_and_join(int *result, void *executor)
 SCENARIO(fork_and_join)
 {
     GIVES(fibonacci_async(8), 21);
+}
+
+/* No steal comes before the deque's first growth, so that is the same request in every trial. */
+SCENARIO(calls_in_a_workers_own_deque)
+{
     async_executor *steal = executor_named("steal");
     GIVES(async_submit(steal, int, submit_and_join, steal), 1);
 }

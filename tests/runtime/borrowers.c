@@ -60,6 +60,13 @@ TEST(promise6_a_borrower_that_never_ends_does_not_keep_the_place_from_a_needed_c
     }
 }
 
+/* The first call has been given a thread by now, but that thread may have yet to run. */
+static int count_started(void)
+{
+    gate_await(&gate, 1);
+    return (int)gate_arrivals(&gate);
+}
+
 static int retry_a_held_call(void *unused)
 {
     (void)unused;
@@ -68,7 +75,7 @@ static int retry_a_held_call(void *unused)
         (void)async_get_timed(held, NULL, async_millis(1));
         async_release(held);
     }
-    return (int)gate_arrivals(&gate);
+    return count_started();
 }
 
 static int await_children_that_await(void *context)
@@ -80,7 +87,7 @@ static int await_children_that_await(void *context)
     ASYNC_FUTURE(void) all = async_all(children, ATTEMPTS);
     CHECK_EQ(async_get_timed(all, NULL, async_millis(1000)), ASYNC_ETIMEOUT);
     async_release(all);
-    return (int)gate_arrivals(&gate);
+    return count_started();
 }
 
 TEST(promise6_calls_that_are_abandoned_or_await_an_outside_promise_start_only_slowly)

@@ -188,8 +188,11 @@ TEST(promise6_children_borrow_their_parents_place_oldest_first)
         if (!use_kind(i, BUT_SINGLE | BUT_FORK_JOIN))
             continue;
         occupy(1);
+        int64_t began = now_ns();
         CHECK_GIVES(run_async(note_letters_and_wait, NULL), 0);
-        CHECK_TEXT(notes(), "abcdefgh.");
+        /* A child that has had the place for a second can be overtaken. */
+        if (!took_a_second(began))
+            CHECK_TEXT(notes(), "abcdefgh.");
     }
 }
 

@@ -136,6 +136,11 @@ void watch_a_moment(void)
     sleep_micros((long)(MOMENT.ns / 1000));
 }
 
+bool took_a_second(int64_t began)
+{
+    return now_ns() - began >= async_millis(950).ns;
+}
+
 void occupy(size_t count)
 {
     for (size_t i = 0; i < count; i++) {

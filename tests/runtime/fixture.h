@@ -67,6 +67,11 @@ async_executor *use_kind(size_t index, unsigned left_out);
 void occupy(size_t count);
 /* Sleeps for a MOMENT, to give something that must not happen the time to happen. */
 void watch_a_moment(void);
+/*
+ * Whether the runtime, by its coarse clock, may have seen a second pass since now_ns() was `began`.
+ * A few of its rules change then, so a quick case that a stall has made so long must allow for it.
+ */
+bool took_a_second(int64_t began);
 struct place place_of(ASYNC_FUTURE(struct place) future);
 /* False under an emulator, where the system cannot say that a thread is blocked on a lock. */
 bool system_shows_lock_waits(void);

@@ -189,11 +189,10 @@ TEST(promise9_a_call_that_never_starts_ends_the_loan_of_a_future_among_its_argum
 
 TEST(promise9_a_timeout_settles_after_a_call_that_was_given_a_future)
 {
-    async_executor *pool = use_many_threads();
+    use_many_threads();
     ASYNC_FUTURE(int) promise = async_promise(int);
     ASYNC_FUTURE(int) call = take_argument_async(async_retain(promise));
-    AWAIT(async_executor_stats(pool).active == 1);
-    watch_a_moment();
+    gate_await(&gate, 1);
     ASYNC_FUTURE(int) timed = async_timeout(call, async_millis(1));
     CHECK_EQ(async_get_timed(timed, NULL, MOMENT), ASYNC_ETIMEOUT);
     CHECK(!async_is_done(timed));

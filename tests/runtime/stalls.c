@@ -242,7 +242,9 @@ TEST(promise6_each_stalled_executor_is_reported_once_and_no_slow_one_is)
         too_early |= reports > 0 && seconds < EARLIEST_SECONDS;
         watching = seconds < (reports < stalls ? GIVE_UP_SECONDS : WATCH_SECONDS);
     }
+    flockfile(stderr); /* waits for the rest of a report that has begun */
     char *text = captured_stderr();
+    funlockfile(stderr);
     end_everything();
 
     CHECK(!too_early);

@@ -223,6 +223,7 @@ void store(const int *values, int count)
 
 int take_argument(ASYNC_FUTURE(int) future)
 {
+    gate_arrive(&gate);
     int value = 0, error = async_take(future, &value);
     return error ? error : value;
 }

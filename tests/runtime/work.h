@@ -38,7 +38,7 @@ ASYNC void note_text(const char *text);
 ASYNC int sum(ASYNC_COPY(count) const int *values, int count);
 ASYNC int sum_from(int first, ASYNC_COPY(count) const int *values, int count);
 ASYNC void store(ASYNC_COPY(count) const int *values, int count);
-/* Takes the future, and gives its value or its failure's code. */
+/* Arrives at `gate`, takes the future, and gives its value or its failure's code. */
 ASYNC int take_argument(ASYNC_FUTURE(int) future);
 
 /* Each returns the future of another call. */

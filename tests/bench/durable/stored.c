@@ -5,6 +5,8 @@
 #include "queue.h"
 #include "workers.h"
 
+#include <signal.h>
+
 void do_nothing(const char *payload)
 {
     note_start(payload);
@@ -46,6 +48,11 @@ static void start_runtime(long threads)
 static void serve(const char *variant)
 {
     (void)variant;
+    /* Calls may run at once, so the producer's SIGTERM may come before async_serve handles it. */
+    sigset_t stop;
+    sigemptyset(&stop);
+    sigaddset(&stop, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stop, NULL);
     start_runtime(THREADS_A_WORKER);
     note_ready();
     check(async_serve());
