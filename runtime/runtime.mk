@@ -6,8 +6,7 @@ include runtime/os/os.mk
 RUNTIME_LAYERS := os settings record future task executor wait submit time compose cancel io \
 	pool forkjoin sync loop external policy stored api
 
-RUNTIME_SOURCES := $(wildcard runtime/os/native/$(SYSTEM)*.c runtime/os/$(OS)/*.c \
-	$(RUNTIME_LAYERS:%=runtime/%/*.c))
+RUNTIME_SOURCES := $(NATIVE_SOURCES) $(wildcard runtime/os/$(OS)/*.c $(RUNTIME_LAYERS:%=runtime/%/*.c))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 # The part that the generator shares.
 SETTINGS_SOURCES := $(wildcard runtime/settings/*.c) runtime/os/$(OS)/cpus.c \

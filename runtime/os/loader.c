@@ -10,12 +10,6 @@
 #include "os/clock.h"
 #include "os/machine.h"
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#else
-#include <link.h>
-#endif
-
 #define PATIENCE SECOND
 #define PAUSE (50 * MICROSECOND)
 
@@ -69,39 +63,3 @@ __attribute__((constructor(101))) static void set_up(void)
 {
     pthread_atfork(before_fork, resume_parent, start_child);
 }
-
-#ifdef __APPLE__
-static _Atomic uint32_t unloads;
-
-static void count_unload(const struct mach_header *image, intptr_t slide)
-{
-    (void)image, (void)slide;
-    atomic_fetch_add(&unloads, 1);
-}
-
-static void start_counting(void)
-{
-    _dyld_register_func_for_remove_image(count_unload);
-}
-
-uint32_t async__loader_unloads(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, start_counting);
-    return atomic_load(&unloads);
-}
-#else
-static int read_unloads(struct dl_phdr_info *module, size_t size, void *unloads)
-{
-    (void)size;
-    *(uint32_t *)unloads = (uint32_t)module->dlpi_subs;
-    return 1;
-}
-
-uint32_t async__loader_unloads(void)
-{
-    uint32_t unloads = 0;
-    dl_iterate_phdr(read_unloads, &unloads);
-    return unloads;
-}
-#endif

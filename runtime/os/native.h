@@ -1,6 +1,6 @@
 /*
  * What every system can do, but POSIX has no name for. Both back ends use this, and native/ has one
- * file for each system.
+ * file for each system, and elf.c for what Linux and FreeBSD share.
  */
 #ifndef ASYNCGEN_OS_NATIVE_H
 #define ASYNCGEN_OS_NATIVE_H
@@ -39,6 +39,8 @@ bool async__program_path(char *path, size_t size);
 #endif
 /* An address in the program itself, and not in a shared library. */
 const void *async__address_in_program(void);
+/* Changes whenever a library is unloaded, after which another may be given its addresses. */
+uint32_t async__library_unloads(void);
 /* The environment, or NULL in a set-uid or set-gid program. */
 char **async__trusted_environment(void);
 /* Random bits, which must be hashed before they are used. This never blocks or fails. */

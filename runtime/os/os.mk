@@ -61,8 +61,9 @@ PIN_FLAGS := -Wl,-z,nodelete
 if_static = $1
 endif
 
+NATIVE_SOURCES := $(wildcard runtime/os/native/$(SYSTEM)*.c) $(if $(filter darwin,$(SYSTEM)),,runtime/os/native/elf.c)
 # Those of other systems need their headers, so tests/cross checks them.
-FOREIGN_SOURCES := $(filter-out runtime/os/native/$(SYSTEM)%,$(wildcard runtime/os/native/*.c))
+FOREIGN_SOURCES := $(filter-out $(NATIVE_SOURCES),$(wildcard runtime/os/native/*.c))
 LINT_SKIP += $(FOREIGN_SOURCES)
 
 .PHONY: lint-portable

@@ -1,6 +1,6 @@
 #include "record/origin.h"
 
-#include "os/loader.h"
+#include "os/native.h"
 #include "os/symbols.h"
 
 #include <inttypes.h>
@@ -22,7 +22,7 @@ enum record_kind {
 /* Which frame was last found at an address. It is looked up again after any library is unloaded. */
 struct origin_address {
     uintptr_t address;      /* its key */
-    _Atomic uint64_t found; /* async__loader_unloads at that time, above the frame's id */
+    _Atomic uint64_t found; /* async__library_unloads at that time, above the frame's id */
 };
 
 /* One call instruction. Its key is its first two members. The unused part of `text` is not kept. */
@@ -101,7 +101,7 @@ static record_id frame_at(uintptr_t address, uint32_t unloads)
 
 static bool add_frames(struct origin_site *site, const struct backtrace *stack)
 {
-    uint32_t unloads = async__loader_unloads();
+    uint32_t unloads = async__library_unloads();
     for (size_t i = 0, kept = 0; i < stack->count && kept < SITE_FRAMES; i++) {
         record_id id = frame_at(stack->calls[i], unloads);
         if (!id)

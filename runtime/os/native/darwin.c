@@ -5,8 +5,10 @@
 #include <crt_externs.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <mach-o/dyld.h>
 #include <malloc/malloc.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -57,6 +59,26 @@ const char *async__program_name(void)
 const void *async__address_in_program(void)
 {
     return _NSGetMachExecuteHeader();
+}
+
+static _Atomic uint32_t unloads;
+
+static void count_unload(const struct mach_header *image, intptr_t slide)
+{
+    (void)image, (void)slide;
+    atomic_fetch_add(&unloads, 1);
+}
+
+static void start_counting(void)
+{
+    _dyld_register_func_for_remove_image(count_unload);
+}
+
+uint32_t async__library_unloads(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_counting);
+    return atomic_load(&unloads);
 }
 
 char **async__trusted_environment(void)
