@@ -15,8 +15,9 @@ has_flag = $(strip $(foreach flag,$1,$(findstring $(flag),$(firstword -$(MAKEFLA
 # A rule prints one short line with $(call say,STEP,FILE). V=1 prints the commands instead.
 ifneq ($(V),1)
 .SILENT:
-say = $(if $(call has_flag,n q s t),,$(info $()  $1 $2))
+tell = $(if $(call has_flag,n q s t),,$(info $1))
 endif
+say = $(call tell,  $1 $2)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -DASYNC__CHECK_HEADERS
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -7,6 +7,9 @@ LINT_SKIP += examples/build-autotools/%
 DEMO_PATHS ?= runtime/pool
 
 .PHONY: demo crash-demo examples
+# Whatever is built for a demo inherits this, so the first file says one line for them all.
+demo crash-demo: say = $(if $(DEMO_ANNOUNCED),,$(eval DEMO_ANNOUNCED := yes)$(call tell,Building the demo...))
+
 demo: $(BUILD)/examples/demo
 	$< $(DEMO_PATHS)
 
