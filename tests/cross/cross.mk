@@ -12,9 +12,10 @@ CROSS_RUN_armhf := qemu-arm -L /usr/arm-linux-gnueabihf
 # An x86-64 kernel usually runs i386 programs itself. They then name the cross compiler's C library.
 I386_LIBS := /usr/i686-linux-gnu/lib
 CROSS_RUN_i386 = $(if $(shell $(I386_LIBS)/ld-linux.so.2 --version 2>/dev/null),,qemu-i386)
-I386_JSON := $(CROSS_SOURCES)/usr/lib/i386-linux-gnu
-CROSS_SETTINGS_i386 := CFLAGS='-O1 -Werror' JSON_LIBS=$(I386_JSON)/libjson-c.so \
-	LDFLAGS=-Wl,--dynamic-linker=$(I386_LIBS)/ld-linux.so.2,--disable-new-dtags,-rpath,$(I386_LIBS):$(I386_JSON)
+I386_FETCHED := $(CROSS_SOURCES)/usr/lib/i386-linux-gnu
+CROSS_SETTINGS_i386 := CFLAGS='-O1 -Werror' JSON_LIBS=$(I386_FETCHED)/libjson-c.so \
+	SQLITE_LIBS='$(I386_FETCHED)/libsqlite3.so -lm' POSTGRESQL=no \
+	LDFLAGS=-Wl,--dynamic-linker=$(I386_LIBS)/ld-linux.so.2,--disable-new-dtags,-rpath,$(I386_LIBS):$(I386_FETCHED)
 CROSS_SETTINGS_armhf := CFLAGS='-O1 -Werror'
 # These are for recipes, where $* is the platform.
 CROSS_CC = $(if $(CROSS_TARGET_$*),$(CROSS_TARGET_$*)-gcc,$*-gcc)
@@ -50,7 +51,7 @@ $(CROSS_GOALS): test-%: $(CROSS_DIR)/%/libcunit.a $(CROSS_DIR)/%/libinih.a $(ASY
 test-musl: CROSS_TESTS += test-links
 # Its thousands of forks take long under qemu, and do not depend on the processor. i386 runs it with 32 bits.
 test-aarch64 test-armhf: CROSS_TESTS := $(filter-out test-faults,$(CROSS_TESTS))
-test-i386: CROSS_TESTS += test-durable-codec
+test-i386: CROSS_TESTS += test-durable-codec test-durable-store
 
 # Debian 13's glibc, whose exit holds a lock. The usual objects are linked again to run with it.
 NEW_GLIBC := $(CROSS_DIR)/glibc-2.41
