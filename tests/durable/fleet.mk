@@ -7,7 +7,7 @@ $(FLEET_PROXY): $(call objects,$(FLEET)/proxy.c)
 	@mkdir -p $(@D)
 	$(LINK) $^ -o $@
 
-CI_PACKAGES += $(call with_postgresql,iproute2 nftables openssl pgbouncer)
+CI_PACKAGES += $(call with_postgresql,iproute2 mount nftables openssl pgbouncer)
 CI_TESTS += $(call with_postgresql,test-durable-fleet)
 .PHONY: test-durable-fleet test-durable-fleet-faults test-durable-fleet-setups
 test-durable-fleet: test-durable-fleet-faults test-durable-fleet-setups

@@ -5,6 +5,7 @@ CI_TESTS += $(LLVM_VERSIONS:%=test-llvm-%) test-llvm-newest test-newest-compiler
 .PHONY: $(LLVM_VERSIONS:%=test-llvm-%) test-llvm-newest test-newest-compilers test-musl-generator
 
 # conda-forge's newest clang and gcc. Delete the folder to get newer ones.
+CI_PACKAGES += ca-certificates
 NEWEST_DIR ?= $(abspath $(BUILD))/newest
 NEWEST_GCC = $(NEWEST_DIR)/bin/$(shell uname -m)-conda-linux-gnu-gcc
 $(NEWEST_DIR)/installed:

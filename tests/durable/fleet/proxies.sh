@@ -1,6 +1,6 @@
 # The functions of namespaces.sh, for where namespaces are not allowed. Each host reaches each server
 # through a proxy of its own on the loopback interface.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2046
 
 network_start_server() {
     # shellcheck disable=SC2119
@@ -22,9 +22,9 @@ network_add_host() {
 }
 
 network_cut() {
-    xargs kill -STOP <"$1.proxies"
+    kill -STOP $(cat "$1.proxies")
 }
 
 network_mend() {
-    xargs kill -CONT <"$1.proxies"
+    kill -CONT $(cat "$1.proxies")
 }

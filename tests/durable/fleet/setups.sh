@@ -104,6 +104,7 @@ pool_mode = transaction
 default_pool_size = 2
 server_round_robin = 1
 EOF
+    chmod a+r "$pooler/users" "$pooler/ini"
     [ "$(id -u)" != 0 ] || set -- --reuid=nobody --regid="$(id -g nobody)" --clear-groups
     start pgbouncer PATH="$PATH:/usr/sbin" setpriv "$@" --pdeathsig KILL pgbouncer "$pooler/ini"
     ASYNC_JOBS_STORE="postgresql:///shop?host=$pooler&port=6432&user=asyncgen"
