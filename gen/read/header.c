@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "model/names.h"
 #include "read/functions.h"
-#include "read/marks.h"
+#include "read/strays.h"
 
 #include <string.h>
 
@@ -73,7 +73,7 @@ static struct header *read_unit(const struct unit *unit, const char *path)
     const char *contents = clang_getFileContents(unit->tu, file, NULL);
     header->minds_cplusplus =
         contents && (strstr(contents, "__cplusplus") || strstr(contents, "BEGIN_DECLS"));
-    report_dropped_markers(unit);
+    report_stray_markers(unit);
     read_functions(unit, file, header);
     name_variables(header);
     return header;

@@ -202,26 +202,9 @@ const char *attribute_name(CXCursor attribute)
     return copy_text(text, word_length(text));
 }
 
-/* Whether a location is in the attribute that a marker expands to. */
-static bool is_in_marker(const struct unit *unit, CXSourceLocation location)
+bool is_in_marker(const struct unit *unit, CXSourceLocation location)
 {
     CXSourceLocation where;
     spelt_token(unit->tu, location, &where);
     return starts_with(unit_text_at(unit, where), "__annotate__(\"asyncgen:\"");
-}
-
-void report_dropped_markers(const struct unit *unit)
-{
-    CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
-    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
-        CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
-        const char *option = keep_string(clang_getDiagnosticOption(diagnostic, NULL));
-        if (strcmp(option, "-Wignored-attributes") != 0 || !is_in_marker(unit, location))
-            continue;
-        report_error(place_of(location), "this marker is on no function, parameter or type, or it "
-                                         "comes after the definition of what it marks");
-        report_cure("put it before a function or a parameter, or between 'struct' and the tag; "
-                    "for a struct that is already defined, mark a typedef");
-    }
 }

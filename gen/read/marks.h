@@ -18,8 +18,8 @@ void merge_marker(struct marker *kept, struct marker marker);
 void merge_markers_of_kind(struct marker *kept, CXCursor declaration, enum marker_kind kind);
 /* Reports the markers within a file-scope declaration that stand where they mean nothing. */
 void report_misplaced_markers(CXCursor declaration);
-/* Reports the markers that the compiler dropped, in any file. */
-void report_dropped_markers(const struct unit *unit);
+/* Whether a location is in the attribute that a marker expands to. */
+bool is_in_marker(const struct unit *unit, CXSourceLocation location);
 
 /* As it is spelt, without a prefix such as "gnu::". */
 const char *attribute_name(CXCursor attribute);

@@ -1,7 +1,9 @@
 #include "read/unit.h"
 
 #include "base/embedded.h"
+#include "model/spelling.h"
 
+#include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,11 +61,11 @@ bool unit_is_built_in(const char *path)
 
 static struct flags all_flags(struct flags given)
 {
-    /* The readers need -Wignored-attributes to find a marker that clang dropped. */
+    /* The readers need the last two to find a marker that marks nothing. */
     static const char *const own[] = {
-        "-DASYNCGEN=1",        "-I" BUILT_IN,         "-idirafter" BUILT_IN "/last",
-        "-ferror-limit=0",     "-fno-spell-checking", "-Wno-unknown-warning-option",
-        "-Wignored-attributes"};
+        "-DASYNCGEN=1",         "-I" BUILT_IN,         "-idirafter" BUILT_IN "/last",
+        "-ferror-limit=0",      "-fno-spell-checking", "-Wno-unknown-warning-option",
+        "-Wignored-attributes", "-W#pragma-messages"};
     struct list all = {0};
     /* An upstream libclang does not know where its own <stdbool.h> is. */
     if (*CLANG_RESOURCE_DIR)
@@ -195,16 +197,42 @@ const char *unit_text_at(const struct unit *unit, CXSourceLocation location)
     return contents && offset < size ? contents + offset : "";
 }
 
-static void suggest_cure(const struct unit *unit, CXDiagnostic diagnostic, const char *message)
+bool tells_of_a_marker(CXDiagnostic diagnostic)
+{
+    return strcmp(keep_string(clang_getDiagnosticSpelling(diagnostic)), "asyncgen: marker") == 0;
+}
+
+/* From the outermost macro, if the diagnostic is in one. */
+static const char *text_of(const struct unit *unit, CXDiagnostic diagnostic)
 {
     CXFile file;
     unsigned offset;
     clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &file, NULL, NULL, &offset);
-    const char *text = unit_text_at(unit, clang_getLocationForOffset(unit->tu, file, offset));
+    return unit_text_at(unit, clang_getLocationForOffset(unit->tu, file, offset));
+}
+
+/* Whether an error at `text` says that no declaration follows the marker. */
+static bool blames_marker(const char *message, const char *text, const char *marker)
+{
+    size_t length = word_length(marker);
+    if (marker[length] == '(')
+        length += strcspn(marker + length, ")");
+    length += strspn(marker + length, ") \t\r\n");
+    return *marker && (uintptr_t)text - (uintptr_t)marker <= length &&
+           (strstr(message, "attribute list") || strstr(message, "to a statement") ||
+            starts_with(message, "expected identifier") ||
+            starts_with(message, "expected member name"));
+}
+
+/* `text` is where the error is, and `marker` is the last one before it, or "". */
+static void suggest_cure(const char *message, const char *text, const char *marker)
+{
     if (strstr(message, "file not found"))
         report_cure("give its folder with -I, after --");
     else if (strstr(message, "unknown type name 'ASYNC"))
         report_cure("#include <asyncgen/async.h>, and check the marker's spelling and arguments");
+    else if (blames_marker(message, text, marker))
+        report_cure("the marker here marks nothing; put it before a declaration, or remove it");
     else if (starts_with(text, "ASYNC_ON") || starts_with(text, "ASYNC_BEGIN"))
         report_cure("the executor's name must be a string, in double quotes");
 }
@@ -212,16 +240,19 @@ static void suggest_cure(const struct unit *unit, CXDiagnostic diagnostic, const
 bool unit_report_errors(const struct unit *unit)
 {
     bool clean = true;
+    const char *marker = "";
     CXDiagnosticSet all = clang_getDiagnosticSetFromTU(unit->tu);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(all); i++) {
         CXDiagnostic diagnostic = clang_getDiagnosticInSet(all, i);
+        if (tells_of_a_marker(diagnostic))
+            marker = text_of(unit, diagnostic);
         if (!is_error(diagnostic))
             continue;
         struct place place = place_of(clang_getDiagnosticLocation(diagnostic));
         const char *message = keep_string(clang_getDiagnosticSpelling(diagnostic));
         clean = false;
         report_error(place, "%s", message);
-        suggest_cure(unit, diagnostic, message);
+        suggest_cure(message, text_of(unit, diagnostic), marker);
     }
     return clean;
 }

@@ -44,5 +44,7 @@ const char *file_name(CXFile file);
 struct place place_of(CXSourceLocation location);
 struct place cursor_place(CXCursor cursor);
 CXFile cursor_file(CXCursor cursor);
+/* Whether this is the message that every marker expands to, as <asyncgen/markers.h> spells it. */
+bool tells_of_a_marker(CXDiagnostic diagnostic);
 
 #endif

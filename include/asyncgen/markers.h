@@ -7,13 +7,14 @@
 
 #ifdef ASYNCGEN
 /*
- * asyncgen learns from that warning that a marker was dropped, so nothing may switch it off. A
- * header may define __attribute__() away, and glibc redefines _Static_assert() before C11, so both
- * are spelt in ways that such macros do not match.
+ * asyncgen learns from that warning that a marker was dropped, so nothing may switch it off. The
+ * message tells it of every marker, even one that the compiler discards without a word. A header
+ * may define __attribute__() away, and glibc redefines _Static_assert() before C11, so both are
+ * spelt in ways that such macros do not match.
  */
 #define ASYNC__MARK(text)                                        \
     _Pragma("clang diagnostic warning \"-Wignored-attributes\"") \
-        __attribute((__annotate__("asyncgen:" text)))
+        _Pragma("message \"asyncgen: marker\"") __attribute((__annotate__("asyncgen:" text)))
 #define ASYNC__NOTHING
 #define ASYNC__REGION(text) _Static_assert ASYNC__NOTHING(1, "asyncgen:" text);
 #else

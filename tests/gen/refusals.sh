@@ -73,6 +73,45 @@ check "a misplaced marker in an included file" says 1 "included.h:1:1: error: AS
 check "a dropped marker in an included file" says 1 "included.h:1:1: error: this marker is on no" \
     after 'ASYNC_STATIC struct name { char *text; };' 'ASYNC void other(void);'
 
+# is_stray DECLARATIONS: the marker that is the last to begin a line gets the only error.
+is_stray() {
+    line=$(($(printf '%s\n' "$1" | grep -n '^ASYNC\|^STRAY' | sed -n '$s/:.*//p') + 1))
+    with "$1" 2>errors
+    [ $? = 1 ] && grep -E "^limit.h:$line:.*(marks nothing|is on no function)" errors &&
+        [ "$(grep -c ': error: ' errors)" = 1 ]
+}
+echo 'void elsewhere(void);' >plain.h
+for marker in ASYNC 'ASYNC_ON("default")' 'ASYNC_AS(g)' ASYNC_KEY 'ASYNC_OWN(free)' 'ASYNC_DEFAULT(1)'; do
+    check "$marker at the end" is_stray "$marker"
+done
+while read -r stray; do
+    check "a stray marker: $stray" is_stray "$(printf '%b' "$stray")"
+done <<'END'
+ASYNC;\nvoid f(void);
+ASYNC\n#include "plain.h"
+ASYNC __asm__("");
+#define STRAY ASYNC\nSTRAY
+struct s { char *a;\nASYNC_STRING; };
+struct s { char *a;\nASYNC_STRING };
+ASYNC void f(\nASYNC_KEY void);
+static inline void g(void) {\nASYNC void f(void); }
+static inline void g(void) {\nASYNC; }
+ASYNC_BEGIN("default") void f(void);\nASYNC_ON("default") ASYNC_END
+END
+check "a marker at the end of an included file" says 1 "included.h:1:1: error: this marker marks nothing" \
+    after ASYNC 'void f(void);'
+check "no flag hides a stray marker" says 1 "marks nothing" \
+    asyncgen list limit.h -- -w -Wno-everything '-Wno-#pragma-messages'
+check "a marker that the preprocessor discards is no stray" with '#define DROP(x)
+#define KEEP(x) x
+#define TEXT(x) #x
+#define SPELL(x) TEXT(x)
+DROP(ASYNC) KEEP(KEEP(ASYNC void f(KEEP(ASYNC_KEY) int x);))
+enum { LENGTH = sizeof SPELL(ASYNC) };
+#if 0
+ASYNC
+#endif'
+
 prefixed() {
     printf '#include <asyncgen/async.h>\n[[gnu::constructor]] ASYNC void f(void);\n' >prefixed.h
     asyncgen list prefixed.h -- -std=c2x
