@@ -141,11 +141,24 @@ static struct shape *array_shape(struct shape_reader *reader, CXType type, struc
                        element, (size_t)length);
 }
 
-static enum CXChildVisitResult visit_enumerator(CXCursor child, CXCursor parent, CXClientData list)
+struct enumerators {
+    struct shape *shape;
+    bool may_grow; /* the system's enums gain names from one release to the next, at the end */
+    struct table values;
+};
+
+static enum CXChildVisitResult visit_enumerator(CXCursor child, CXCursor parent, CXClientData data)
 {
+    struct enumerators *enumerators = data;
     (void)parent;
-    if (child.kind == CXCursor_EnumConstantDecl)
-        list_add(list, format("%s", cursor_name(child)));
+    if (child.kind != CXCursor_EnumConstantDecl)
+        return CXChildVisit_Continue;
+    char *name = format("%s", cursor_name(child));
+    const char *value = format("%lld", clang_getEnumConstantDeclValue(child));
+    list_add(&enumerators->shape->enumerators, name);
+    if (!enumerators->may_grow && !table_get(&enumerators->values, value))
+        list_add(&enumerators->shape->cases, name);
+    table_put(&enumerators->values, value, name);
     return CXChildVisit_Continue;
 }
 
@@ -264,7 +277,9 @@ static struct shape *tag_shape(struct shape_reader *reader, CXType type, struct 
     else
         shape->type = unqualified_name(canonical(clang_getEnumDeclIntegerType(declaration)));
     if (shape->kind == SHAPE_ENUM)
-        clang_visitChildren(declaration, visit_enumerator, &shape->enumerators);
+        clang_visitChildren(
+            declaration, visit_enumerator,
+            &(struct enumerators){.shape = shape, .may_grow = is_from_system(whole)});
     else
         read_struct(reader, shape, whole, site.depth);
     /* One that was cut short here may fit where it is nested less deeply. */

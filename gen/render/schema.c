@@ -112,17 +112,24 @@ static void set_struct(struct schemas *schemas, const struct object *object,
     set_text(object, "most_spare_bytes", format("%zu", shape->spare_bytes + allowance));
 }
 
-static void set_enum(const struct object *object, const struct shape *shape)
+static void set_enumerators(const struct object *object, const char *field, struct list names)
 {
     struct list enumerators = {0};
-    for (size_t i = 0; i < shape->enumerators.count; i++) {
+    for (size_t i = 0; i < names.count; i++) {
         struct object *enumerator = m4_object(object->m4);
-        set_text(enumerator, "name", literal_of(shape->enumerators.items[i]));
-        set_text(enumerator, "constant", shape->enumerators.items[i]);
+        set_text(enumerator, "name", literal_of(names.items[i]));
+        set_text(enumerator, "constant", names.items[i]);
         list_add(&enumerators, enumerator);
     }
-    set_list(object, "enumerators", "ENUMERATOR", enumerators);
-    set_text(object, "count", format("%zu", enumerators.count));
+    set_list(object, field, "ENUMERATOR", enumerators);
+}
+
+static void set_enum(const struct object *object, const struct shape *shape)
+{
+    set_enumerators(object, "enumerators", shape->enumerators);
+    set_enumerators(object, "cases", shape->cases);
+    set_flag(object, "has_cases", shape->cases.count > 0);
+    set_text(object, "count", format("%zu", shape->enumerators.count));
 }
 
 /* Returns the schema's label. `hint` says where a type with no name is used. */

@@ -2,10 +2,13 @@ m4_dnl What durable functions store: a schema for each type, and a signature for
 
 m4_dnl A member that was added where there was padding changes no size and no offset. But it does
 m4_dnl leave an initializer one value short, and the compiler can be told to refuse that.
+m4_dnl Likewise, a new enumerator leaves a switch one case short.
 m4_define(`SCHEMAS', `HEADER(has_schemas, `
 /* Durable functions store these types member by member, so none may gain or change a member. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
+#pragma GCC diagnostic error "-Wswitch"
+#pragma GCC diagnostic ignored "-Wswitch-default"
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Woverflow"
@@ -35,7 +38,14 @@ SCHEMA(has_sign, `    ASYNC_STUB_SIGN(SCHEMA(type)),
 m4_define(`ENUMERATORS', `static const struct async_enumerator async__enumerators_`'SCHEMA(label)[] = {
 SCHEMA(enumerators, `    {ENUMERATOR(name), (uint64_t)ENUMERATOR(constant)},
 ')};
-')
+SCHEMA(has_cases, `__attribute__((__unused__)) static void async__cases_`'SCHEMA(label)(SCHEMA(type) async_value)
+{
+    switch (async_value) { /* If an enumerator is missing, run asyncgen again. */
+SCHEMA(cases, `    case ENUMERATOR(constant):
+')        break;
+    }
+}
+')')
 
 m4_define(`IN_STRUCT', `ASYNC_STUB_MEMBER(SCHEMA(type), FIELD(member))')
 m4_define(`STRUCT_ASSUMPTION', `ASYNC_STUB_ASSUME(SCHEMA(title),

@@ -17,6 +17,8 @@ ASYNC_STUB_ASSUME("struct line",
 /* Durable functions store these types member by member, so none may gain or change a member. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic error "-Wmissing-field-initializers"
+#pragma GCC diagnostic error "-Wswitch"
+#pragma GCC diagnostic ignored "-Wswitch-default"
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Woverflow"
@@ -86,6 +88,14 @@ static const struct async_enumerator async__enumerators_enum_speed[] = {
     {"STANDARD", (uint64_t)STANDARD},
     {"EXPRESS", (uint64_t)EXPRESS},
 };
+__attribute__((__unused__)) static void async__cases_enum_speed(enum speed async_value)
+{
+    switch (async_value) { /* If an enumerator is missing, run asyncgen again. */
+    case STANDARD:
+    case EXPRESS:
+        break;
+    }
+}
 static const struct async_schema async__schema_enum_speed = {
     ASYNC_STUB_SCHEMA(ASYNC_SORT_ENUM, enum speed),
     ASYNC_STUB_SIGN(enum speed),
