@@ -32,14 +32,16 @@ static void set_settings(const struct object *object, const struct settings_sour
     set_flag(object, "has_settings", settings != NULL);
     if (!settings)
         return;
+    char *text = allocate(settings->length + 1);
+    async__settings_blot_passwords(settings, text);
     struct list pieces = {0};
     for (size_t at = 0; at < settings->length;) {
         size_t length = settings->length - at < MAX_PIECE ? settings->length - at : MAX_PIECE;
-        const char *newline = memchr(settings->text + at, '\n', length);
+        const char *newline = memchr(text + at, '\n', length);
         if (newline)
-            length = (size_t)(newline + 1 - settings->text) - at;
+            length = (size_t)(newline + 1 - text) - at;
         struct object *piece = m4_object(object->m4);
-        set_text(piece, "literal", literal_of_bytes(settings->text + at, length));
+        set_text(piece, "literal", literal_of_bytes(text + at, length));
         list_add(&pieces, piece);
         at += length;
     }

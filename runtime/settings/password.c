@@ -122,6 +122,28 @@ static bool covers(struct span span, const char *at)
     return span.length && at >= span.at && at < span.at + span.length;
 }
 
+/* Quotes and '@' stay, so that a value ends where it did, and is masked from the same place. */
+static void blot(struct span password, const char *text, char *copy)
+{
+    for (size_t i = 0; i < password.length; i++)
+        if (!strchr("\"'@", password.at[i]))
+            copy[password.at + i - text] = '*';
+}
+
+void async__settings_blot_passwords(const struct settings_source *source, char *copy)
+{
+    memcpy(copy, source->text, source->length);
+    for (struct span rest = {source->text, source->length}; rest.length;) {
+        for (struct span line = async__take_whole_line(&rest); line.length;) {
+            struct span word = async__take_word(&line), url = async__after_scheme(word);
+            blot(user_password(url), source->text, copy);
+            for (struct span value = next_parameter(url); value.at;
+                 value = next_parameter(from(word, value.at + value.length)))
+                blot(value, source->text, copy);
+        }
+    }
+}
+
 void async__settings_write_store(const char *address, FILE *out)
 {
     struct span text = async__span(address), rest = async__after_scheme(text);

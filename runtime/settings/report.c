@@ -17,6 +17,9 @@ struct place_text async__place_text(struct place place)
     const size_t room = sizeof out.text - sizeof "...:4294967295";
     /* A variable that was written with ':' for '=' has a part of its value in its name. */
     size_t length = strcspn(place.name, place.layer == LAYER_ENVIRONMENT ? "=:" : "");
+    /* A store's URL may have been given for the path of the settings. */
+    if (async__has_password((struct span){place.name, length}))
+        length = async__harmless_length((struct span){place.name, length});
     size_t skipped = length > room ? length - room : 0;
     size_t used = (size_t)snprintf(out.text, sizeof out.text, "%s%.*s", skipped ? "..." : "",
                                    (int)(length - skipped), place.name + skipped);

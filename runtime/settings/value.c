@@ -156,7 +156,8 @@ static bool read_size(const struct reading *in, int64_t least, int64_t most, con
         return refuse(in, "is not a size, such as 512KB or 8MB");
     if (status != QUANTITY_OK || bytes < least || bytes > most)
         return refuse(in, range);
-    return store(in, &(size_t){(size_t)bytes});
+    /* The generator may have accepted more than a 32-bit target can hold, and so ever reach. */
+    return store(in, &(size_t){(uint64_t)bytes < SIZE_MAX / 2 ? (size_t)bytes : SIZE_MAX / 2});
 }
 
 static bool read_policies(const struct reading *in)
@@ -184,6 +185,10 @@ static struct value_text quoted(const char *prefix)
     return out;
 }
 
+/*
+ * Release 0.1.0 accepted any text, so what looks like an address is masked and not refused.
+ * Threads' names appear in so many places that no password is kept at all.
+ */
 static bool read_prefix(const struct reading *in)
 {
     char prefix[ASYNC_MAX_PREFIX + 1] = "";
@@ -197,6 +202,11 @@ static bool read_prefix(const struct reading *in)
     struct value_text in_a_file = quoted(prefix);
     if (in_a_file.text[async__comment_start(async__span(in_a_file.text))])
         return refuse(in, "holds a space before '#' or ';', which starts a comment");
+    size_t harmless = async__harmless_length(in->text);
+    if (harmless < in->text.length) {
+        memset(prefix + harmless, 0, sizeof prefix - harmless);
+        snprintf(prefix + harmless, sizeof prefix - harmless, "***");
+    }
     return store(in, prefix);
 }
 
@@ -257,7 +267,7 @@ bool async__value_parse(const struct key *key, struct span text, struct executor
         if (async__is_endless(text))
             return store(in, &(size_t){ASYNC_UNBOUNDED});
         return read_size(
-            in, SETTINGS_MIN_MEMORY, PTRDIFF_MAX,
+            in, SETTINGS_MIN_MEMORY, INT64_MAX,
             "is out of range; give a size from 1KB up to what memory can hold, or unbounded");
     case SYNTAX_PRIORITY:
         return read_integer(in, SETTINGS_MIN_PRIORITY, SETTINGS_MAX_PRIORITY, &number) &&

@@ -64,6 +64,25 @@ check "a member of an inner struct" gains 'struct { int a; char b; } c[2];' 'str
 check "a member of another type" gains 'int a;' 'float a;'
 check "an array of another length" gains 'int a; char b[2];' 'int a; char b[3];'
 check "a wider bit-field" gains 'long a; unsigned b : 1;' 'long a; unsigned long long b : 40;'
+check "an enumerator at the end" drifts 'typedef enum { A, B } T;' 'typedef enum { A, B, NEW } T;'
+check "one in the middle" drifts 'enum e { A, B }; typedef enum e T;' 'enum e { A, NEW, B }; typedef enum e T;'
+check "one beside two names for a value" drifts 'typedef enum { A, B = A } T;' 'typedef enum { A, B = A, NEW } T;'
+check "one in a member's own enum" gains 'enum { A, B } e[2];' 'enum { A, NEW, B } e[2];'
+
+# still_builds HEADER SED_SCRIPT: stubs for that header's enum e compile after it has been edited.
+mkdir own system
+still_builds() {
+    rm -f own/e.h system/e.h
+    echo 'enum e { A, B };' >"$1"
+    printf '#include <asyncgen/async.h>\n#include <e.h>\nASYNC void f(enum e e);\n' >drift.h
+    asyncgen -o drift --settings durable.ini drift.h -- -Iown -isystem system && sed -i "$2" "$1" || return
+    for cc in $COMPILERS; do
+        compile $cc $STRICT_C -Wswitch-default -Wswitch-enum -I. -Iown -isystem system -c drift/drift.async.c || return
+    done
+}
+check "enumerators may be renumbered" still_builds own/e.h 's/A, B/B = -7, A/'
+check "a value may gain a second name" still_builds own/e.h 's/B/B, LAST = B/'
+check "the system's enum may grow" still_builds system/e.h 's/B/B, NEW/'
 check "a typedef of another sort" drifts 'typedef int T;' 'typedef float T;'
 check "a typedef of another struct" drifts 'struct a { int x; }; typedef struct a T;' \
     'struct a { int x; }; typedef struct { int x; } T;'
@@ -108,6 +127,12 @@ refuses_password() {
         [ ! -e secret ]
 }
 check "no password is built in" refuses_password
+blots_password() {
+    printf '[default] # x://me:hunter2@db\nthread-name-prefix = x://db?password=hunter2\n' >secret.ini
+    says 0 "warning: a URL" asyncgen -o secret --settings secret.ini job.h >shown &&
+        grep 'password=\*' secret/job.async.c && ! grep hunter2 shown secret/*
+}
+check "nor is one that gets only a warning" blots_password
 
 # nested DEPTH: generates for an argument of that many structs, one inside another.
 nested() {

@@ -401,3 +401,14 @@ TEST(promise2_queue_memory_bounds_bodies_that_each_make_a_few_large_calls)
     CHECK_EQ(async_executor_await_idle(pool, ASYNC_FOREVER), 0);
     check(most_bytes <= 2 * (size_t)LIMIT, __FILE__, __LINE__, "%zu bytes", (size_t)most_bytes);
 }
+
+/* Settings are checked on the machine that builds the program, which may have wider addresses. */
+TEST(a_limit_beyond_32_bits_is_accepted_and_does_not_wrap)
+{
+    start("[default]\nqueue-memory=4194305KB\nrejection-policy=abort\n");
+    CHECK_EQ(fill(large_delayed_call, 2 * LARGE_CALLS), 0);
+    for (; accepted_count; accepted_count--) {
+        async_cancel(accepted[accepted_count - 1]);
+        async_release(accepted[accepted_count - 1]);
+    }
+}

@@ -182,6 +182,8 @@ static void assert_hidden_everywhere(const char *address)
         {JOBS "lease = 1s store = ", ""},
         {JOBS "rejection-policy = ", ""},
         {JOBS "retry-on = ", ""},
+        {JOBS "thread-name-prefix = ", ""},
+        {"[a]\nthread-name-prefix = '", "'"},
         {"[", "]"},
         {"[function ", "]"},
         {"[a] store = ", ""},
@@ -192,8 +194,13 @@ static void assert_hidden_everywhere(const char *address)
         {"my-jobs.store = ", ""},
     };
     static const char *const variables[] = {
-        "ASYNC_MY_JOBS_STORE=", "ASYNC_MY_JOBS_STORE==", "ASYNC_MY_JOBS_STOR=",
-        "ASYNC_MY_JOBS_STORE ", "ASYNC_MY_JOBS_STORE:",  "ASYNC_MY_JOBS_TYPE=",
+        "ASYNC_MY_JOBS_STORE=",
+        "ASYNC_MY_JOBS_STORE==",
+        "ASYNC_MY_JOBS_STOR=",
+        "ASYNC_MY_JOBS_STORE ",
+        "ASYNC_MY_JOBS_STORE:",
+        "ASYNC_MY_JOBS_TYPE=",
+        "ASYNC_MY_JOBS_THREAD_NAME_PREFIX=",
     };
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
         const char *text = joined(lines[i][0], address, lines[i][1]);
@@ -221,5 +228,23 @@ TEST(a_password_is_never_shown)
                      forms[form][1]);
             assert_hidden_everywhere(address);
         }
+    }
+}
+
+TEST(blotted_settings_have_no_password_and_mean_the_same)
+{
+    static const char *const lines[] = {
+        "thread-name-prefix = x://me:Z@db",
+        "thread-name-prefix = 'x://db?password=Z'",
+        "thread-name-prefix: \"x://db:1?password=Z@Z&user=me&sslpassword=Z\" # x://me:Z@db",
+        "type: single ; x://me:Z@db or x://db?password=Z\r\nthread-name-prefix = me@db",
+    };
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        const char *text = joined("[a]\n", lines[i], "");
+        char copy[256] = "";
+        async__settings_blot_passwords(
+            &(struct settings_source){.text = text, .length = strlen(text)}, copy);
+        CU_ASSERT_PTR_NULL(strchr(copy, 'Z'));
+        ASSERT_ALIKE(text, copy);
     }
 }

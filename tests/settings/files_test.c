@@ -74,6 +74,7 @@ TEST(what_is_not_a_readable_file_is_refused)
     const char *const rows[][2] = {
         {"/dev/null/a.ini", "/dev/null/a.ini: error: cannot read the settings: Not a directory"},
         {".", ".: error: cannot read the settings: Is a directory"},
+        {"x://me:secret@db", "x:: error: cannot read the settings"},
         {"/dev/zero", "larger than 1 MB"},
         {long_path, "xxx: error: cannot read the settings"},
     };
