@@ -53,6 +53,7 @@ struct shape {
 
     struct list enumerators; /* of names, as they are declared */
     struct list cases;       /* the first name of each value; none if the enum is the system's */
+    struct list macros;      /* the names that the header also defines as macros */
 
     struct list fields; /* of struct field, as they are declared */
     /* If it has strings: a struct slot for each field, so they can be judged as parameters are. */

@@ -141,7 +141,14 @@ static struct shape *array_shape(struct shape_reader *reader, CXType type, struc
                        element, (size_t)length);
 }
 
+static bool is_also_macro(const struct shape_reader *reader, const char *name)
+{
+    const CXCursor *macro = table_get(reader->macros, name);
+    return macro && !clang_Cursor_isMacroFunctionLike(*macro);
+}
+
 struct enumerators {
+    const struct shape_reader *reader;
     struct shape *shape;
     bool may_grow; /* the system's enums gain names from one release to the next, at the end */
     struct table values;
@@ -156,6 +163,8 @@ static enum CXChildVisitResult visit_enumerator(CXCursor child, CXCursor parent,
     char *name = format("%s", cursor_name(child));
     const char *value = format("%lld", clang_getEnumConstantDeclValue(child));
     list_add(&enumerators->shape->enumerators, name);
+    if (is_also_macro(enumerators->reader, name))
+        list_add(&enumerators->shape->macros, name);
     if (!enumerators->may_grow && !table_get(&enumerators->values, value))
         list_add(&enumerators->shape->cases, name);
     table_put(&enumerators->values, value, name);
@@ -169,14 +178,13 @@ static const char *add_field(struct members *members, CXCursor cursor, const cha
 {
     struct shape *owner = members->shape;
     CXType type = clang_getCursorType(cursor);
-    const CXCursor *macro = table_get(members->reader->macros, name);
     struct field *field = allocate(sizeof *field);
     *field = (struct field){
         .name = name,
         .fallback = NO_MARKER,
         .is_bit_field = clang_Cursor_isBitField(cursor),
         .is_const = members->is_const || clang_isConstQualifiedType(canonical(type)),
-        .is_also_macro = macro && !clang_Cursor_isMacroFunctionLike(*macro),
+        .is_also_macro = is_also_macro(members->reader, name),
     };
     merge_markers_of_kind(&field->fallback, cursor, MARKER_DEFAULT);
     const char *object = format("ASYNC_STUB_MEMBER(%s, %s)", owner->type, name);
@@ -277,9 +285,10 @@ static struct shape *tag_shape(struct shape_reader *reader, CXType type, struct 
     else
         shape->type = unqualified_name(canonical(clang_getEnumDeclIntegerType(declaration)));
     if (shape->kind == SHAPE_ENUM)
-        clang_visitChildren(
-            declaration, visit_enumerator,
-            &(struct enumerators){.shape = shape, .may_grow = is_from_system(whole)});
+        clang_visitChildren(declaration, visit_enumerator,
+                            &(struct enumerators){.reader = reader,
+                                                  .shape = shape,
+                                                  .may_grow = is_from_system(whole)});
     else
         read_struct(reader, shape, whole, site.depth);
     /* One that was cut short here may fit where it is nested less deeply. */

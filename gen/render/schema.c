@@ -54,6 +54,13 @@ static struct object *field_object(struct schemas *schemas, const char *name, co
     return object;
 }
 
+static void hide_macro(struct schemas *schemas, const char *name)
+{
+    struct object *macro = m4_object(schemas->m4);
+    set_text(macro, "name", name);
+    list_add(&schemas->macros, macro);
+}
+
 static struct object *member_object(struct schemas *schemas, const struct field *field,
                                     const char *owner)
 {
@@ -69,11 +76,8 @@ static struct object *member_object(struct schemas *schemas, const struct field 
     set_text(object, "schema", schema);
     set_text(object, "type", type);
     set_flag(object, "is_bit_field", field->is_bit_field);
-    if (field->is_also_macro) {
-        struct object *macro = m4_object(schemas->m4);
-        set_text(macro, "name", field->name);
-        list_add(&schemas->macros, macro);
-    }
+    if (field->is_also_macro)
+        hide_macro(schemas, field->name);
     return object;
 }
 
@@ -124,8 +128,11 @@ static void set_enumerators(const struct object *object, const char *field, stru
     set_list(object, field, "ENUMERATOR", enumerators);
 }
 
-static void set_enum(const struct object *object, const struct shape *shape)
+static void set_enum(struct schemas *schemas, const struct object *object,
+                     const struct shape *shape)
 {
+    for (size_t i = 0; i < shape->macros.count; i++)
+        hide_macro(schemas, shape->macros.items[i]);
     set_enumerators(object, "enumerators", shape->enumerators);
     set_enumerators(object, "cases", shape->cases);
     set_flag(object, "has_cases", shape->cases.count > 0);
@@ -159,7 +166,7 @@ static const char *add_schema(struct schemas *schemas, const struct shape *shape
     if (shape->kind == SHAPE_STRUCT)
         set_struct(schemas, object, shape, label);
     if (shape->kind == SHAPE_ENUM)
-        set_enum(object, shape);
+        set_enum(schemas, object, shape);
     set_text(object, "label", label);
     set_text(object, "sort", sorts[shape->kind]);
     set_text(object, "type", type_of(schemas, shape));
@@ -228,5 +235,5 @@ void set_schemas(const struct schemas *schemas, const struct object *object)
     set_flag(object, "has_schemas", schemas->objects.count > 0);
     set_list(object, "defaults", "DEFAULT", schemas->defaults);
     set_flag(object, "has_defaults", schemas->defaults.count > 0);
-    set_list(object, "member_macros", "MACRO", schemas->macros);
+    set_list(object, "hidden_macros", "MACRO", schemas->macros);
 }

@@ -10,7 +10,7 @@ struct schemas {
     struct m4 *m4;
     struct list objects;  /* what SCHEMA reads, each after those that it uses */
     struct list defaults; /* what DEFAULT reads */
-    struct list macros;   /* what MACRO reads: the members' names that are also macros */
+    struct list macros;   /* what MACRO reads: members and enumerators that are also macros */
     struct table labels;  /* a shape's address to its label */
     struct table taken;   /* the labels in use */
 };

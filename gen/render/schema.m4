@@ -12,11 +12,11 @@ m4_define(`SCHEMAS', `HEADER(has_schemas, `
 #pragma GCC diagnostic ignored "-Wconversion"
 #pragma GCC diagnostic ignored "-Wsign-conversion"
 #pragma GCC diagnostic ignored "-Woverflow"
-HEADER(member_macros, `#pragma push_macro("MACRO(name)")
+HEADER(hidden_macros, `#pragma push_macro("MACRO(name)")
 #undef MACRO(name)
 ')HEADER(schemas, `
 SCHEMA_DEFINITION')
-HEADER(member_macros, `#pragma pop_macro("MACRO(name)")
+HEADER(hidden_macros, `#pragma pop_macro("MACRO(name)")
 ')#pragma GCC diagnostic pop
 ')')
 
@@ -35,14 +35,19 @@ SCHEMA(has_sign, `    ASYNC_STUB_SIGN(SCHEMA(type)),
 ')')};
 ')
 
+m4_dnl A missing case is reported at the switch. At the cases themselves the warning is off, since clang
+m4_dnl says that a mask such as ALL = ~0 is not in a flag_enum that declares it.
 m4_define(`ENUMERATORS', `static const struct async_enumerator async__enumerators_`'SCHEMA(label)[] = {
 SCHEMA(enumerators, `    {ENUMERATOR(name), (uint64_t)ENUMERATOR(constant)},
 ')};
 SCHEMA(has_cases, `__attribute__((__unused__)) static void async__cases_`'SCHEMA(label)(SCHEMA(type) async_value)
 {
     switch (async_value) { /* If an enumerator is missing, run asyncgen again. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wswitch"
 SCHEMA(cases, `    case ENUMERATOR(constant):
 ')        break;
+#pragma GCC diagnostic pop
     }
 }
 ')')

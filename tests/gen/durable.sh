@@ -68,6 +68,17 @@ check "an enumerator at the end" drifts 'typedef enum { A, B } T;' 'typedef enum
 check "one in the middle" drifts 'enum e { A, B }; typedef enum e T;' 'enum e { A, NEW, B }; typedef enum e T;'
 check "one beside two names for a value" drifts 'typedef enum { A, B = A } T;' 'typedef enum { A, B = A, NEW } T;'
 check "one in a member's own enum" gains 'enum { A, B } e[2];' 'enum { A, NEW, B } e[2];'
+flags='#ifdef __clang__
+#define FLAGS __attribute__((flag_enum))
+#else
+#define FLAGS
+#endif
+typedef enum FLAGS { A = 1, B = 2, ALL = ~0'
+check "a flag beside a mask" drifts "$flags } T;" "$flags, NEW = 4 } T;"
+hiding='#define LAST (LAST - 1)'
+check "one beside an enumerator that a macro hides" drifts "typedef enum { A, LAST } T;
+$hiding" "typedef enum { A, NEW, LAST } T;
+$hiding"
 
 # still_builds HEADER SED_SCRIPT: stubs for that header's enum e compile after it has been edited.
 mkdir own system
