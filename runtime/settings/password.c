@@ -122,19 +122,25 @@ static bool covers(struct span span, const char *at)
     return span.length && at >= span.at && at < span.at + span.length;
 }
 
-/* Quotes and '@' stay, so that a value ends where it did, and is masked from the same place. */
 static void blot(struct span password, const char *text, char *copy)
 {
-    for (size_t i = 0; i < password.length; i++)
-        if (!strchr("\"'@", password.at[i]))
-            copy[password.at + i - text] = '*';
+    if (password.length)
+        memset(copy + (password.at - text), '*', password.length);
+}
+
+/* Takes the next line, and returns what follows its key and value. A heading has neither. */
+static struct span take_all_but_setting(struct span *text)
+{
+    struct span same = *text, line = async__take_whole_line(text);
+    struct span setting = async__take_line(&same);
+    return !setting.length || *setting.at == '[' ? line : from(line, setting.at + setting.length);
 }
 
 void async__settings_blot_passwords(const struct settings_source *source, char *copy)
 {
     memcpy(copy, source->text, source->length);
     for (struct span rest = {source->text, source->length}; rest.length;) {
-        for (struct span line = async__take_whole_line(&rest); line.length;) {
+        for (struct span line = take_all_but_setting(&rest); line.length;) {
             struct span word = async__take_word(&line), url = async__after_scheme(word);
             blot(user_password(url), source->text, copy);
             for (struct span value = next_parameter(url); value.at;

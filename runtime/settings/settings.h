@@ -110,7 +110,7 @@ size_t async__settings_queue_memory(const struct async_config *config);
 const char *async__settings_type_name(enum async_executor_type type);
 /* Writes a store's address, with "***" in place of each password. */
 void async__settings_write_store(const char *address, FILE *out);
-/* Copies valid built-in settings, with stars over each URL's password. They still mean the same. */
+/* Copies valid built-in settings, with stars over the password of each URL in a comment. */
 void async__settings_blot_passwords(const struct settings_source *source, char *copy);
 /* Whether libasyncgen-durable serves the address: a path, or a postgresql:// or postgres:// URL. */
 bool async__store_is_built_in(const char *address);

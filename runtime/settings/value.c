@@ -185,10 +185,6 @@ static struct value_text quoted(const char *prefix)
     return out;
 }
 
-/*
- * Release 0.1.0 accepted any text, so what looks like an address is masked and not refused.
- * Threads' names appear in so many places that no password is kept at all.
- */
 static bool read_prefix(const struct reading *in)
 {
     char prefix[ASYNC_MAX_PREFIX + 1] = "";
@@ -202,11 +198,6 @@ static bool read_prefix(const struct reading *in)
     struct value_text in_a_file = quoted(prefix);
     if (in_a_file.text[async__comment_start(async__span(in_a_file.text))])
         return refuse(in, "holds a space before '#' or ';', which starts a comment");
-    size_t harmless = async__harmless_length(in->text);
-    if (harmless < in->text.length) {
-        memset(prefix + harmless, 0, sizeof prefix - harmless);
-        snprintf(prefix + harmless, sizeof prefix - harmless, "***");
-    }
     return store(in, prefix);
 }
 

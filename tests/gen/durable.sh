@@ -139,7 +139,7 @@ refuses_password() {
 }
 check "no password is built in" refuses_password
 blots_password() {
-    printf '[default] # x://me:hunter2@db\nthread-name-prefix = x://db?password=hunter2\n' >secret.ini
+    printf '[default] # x://me:hunter2@db\n; x://db?password=hunter2\n' >secret.ini
     says 0 "warning: a URL" asyncgen -o secret --settings secret.ini job.h >shown &&
         grep 'password=\*' secret/job.async.c && ! grep hunter2 shown secret/*
 }

@@ -182,8 +182,6 @@ static void assert_hidden_everywhere(const char *address)
         {JOBS "lease = 1s store = ", ""},
         {JOBS "rejection-policy = ", ""},
         {JOBS "retry-on = ", ""},
-        {JOBS "thread-name-prefix = ", ""},
-        {"[a]\nthread-name-prefix = '", "'"},
         {"[", "]"},
         {"[function ", "]"},
         {"[a] store = ", ""},
@@ -194,13 +192,8 @@ static void assert_hidden_everywhere(const char *address)
         {"my-jobs.store = ", ""},
     };
     static const char *const variables[] = {
-        "ASYNC_MY_JOBS_STORE=",
-        "ASYNC_MY_JOBS_STORE==",
-        "ASYNC_MY_JOBS_STOR=",
-        "ASYNC_MY_JOBS_STORE ",
-        "ASYNC_MY_JOBS_STORE:",
-        "ASYNC_MY_JOBS_TYPE=",
-        "ASYNC_MY_JOBS_THREAD_NAME_PREFIX=",
+        "ASYNC_MY_JOBS_STORE=", "ASYNC_MY_JOBS_STORE==", "ASYNC_MY_JOBS_STOR=",
+        "ASYNC_MY_JOBS_STORE ", "ASYNC_MY_JOBS_STORE:",  "ASYNC_MY_JOBS_TYPE=",
     };
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
         const char *text = joined(lines[i][0], address, lines[i][1]);
@@ -231,20 +224,19 @@ TEST(a_password_is_never_shown)
     }
 }
 
-TEST(blotted_settings_have_no_password_and_mean_the_same)
+TEST(blotted_settings_have_no_password_in_a_comment_and_mean_the_same)
 {
-    static const char *const lines[] = {
-        "thread-name-prefix = x://me:Z@db",
-        "thread-name-prefix = 'x://db?password=Z'",
-        "thread-name-prefix: \"x://db:1?password=Z@Z&user=me&sslpassword=Z\" # x://me:Z@db",
-        "type: single ; x://me:Z@db or x://db?password=Z\r\nthread-name-prefix = me@db",
+    static const char *const texts[] = {
+        "\xef\xbb\xbf# x://me:Z@db\n[a]\ntype = single",
+        "[a]#x://me:Z@db\n  ; x://db:1?password=Z@Z&user=me&sslpassword=Z\ntype = single",
+        "[a]\ntype: single ; x://me:Z@db or x://db?password=Z\r\nthread-name-prefix = me@db",
+        "[a]\nthread-name-prefix = 'x://me:kept@db' # x://me:Z@db",
     };
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        const char *text = joined("[a]\n", lines[i], "");
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
         char copy[256] = "";
         async__settings_blot_passwords(
-            &(struct settings_source){.text = text, .length = strlen(text)}, copy);
+            &(struct settings_source){.text = texts[i], .length = strlen(texts[i])}, copy);
         CU_ASSERT_PTR_NULL(strchr(copy, 'Z'));
-        ASSERT_ALIKE(text, copy);
+        ASSERT_ALIKE(texts[i], copy);
     }
 }

@@ -231,9 +231,17 @@ static bool secret_is_password(const struct settings_layers *layers)
     return !layers->file || !has_secret_elsewhere(layers->file->text, layers->file->length);
 }
 
+/* A thread's name may be any text at all, and is shown as it is. */
 static bool shows_secret(const char *text)
 {
-    return text && strstr(text, SECRET);
+    for (const char *at = text; at && (at = strstr(at, SECRET)); at++) {
+        const char *line = at;
+        while (line > text && line[-1] != '\n')
+            line--;
+        if (!occurrences(line, (size_t)(at - line), "thread-name-prefix = "))
+            return true;
+    }
+    return false;
 }
 
 static bool leaks(const struct settings *settings, const char *errors)
