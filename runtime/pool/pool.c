@@ -28,8 +28,7 @@ void async__pool_update_flags(struct pool *pool)
         flags |= POOL_CAN_GROW;
     if (no_queue || (too_few && config->eager_growth))
         flags |= POOL_NO_SEARCH;
-    if (pool->workers > config->max_pool_size || config->type == ASYNC_TYPE_THREAD_PER_TASK ||
-        atomic_load(&pool->executor.gate) & GATE_STOPPED)
+    if (pool->workers > config->max_pool_size || config->type == ASYNC_TYPE_THREAD_PER_TASK)
         flags |= POOL_MAY_SHRINK;
     if (config->rejection_policy[0] != ASYNC_POLICY_BLOCK || config->block_timeout.ns != NEVER)
         flags |= POOL_MAY_REFUSE;

@@ -145,6 +145,16 @@ static bool park(struct worker *worker, unsigned flags)
     return true;
 }
 
+/*
+ * A body that hears of a stop may return at once, and its thread must then leave the queued calls
+ * to be cancelled. So this reads the gate, as the body does, and not a flag that is set a moment
+ * later.
+ */
+static ALWAYS_INLINE bool is_stopped(const struct pool *pool)
+{
+    return atomic_load(&pool->executor.gate) & GATE_STOPPED;
+}
+
 static OUT_OF_LINE bool retire_if_surplus(struct worker *worker)
 {
     pthread_mutex_lock(&worker->pool->executor.lock);
@@ -166,7 +176,7 @@ static OUT_OF_LINE async_future *next_task(struct worker *worker)
         pace_before_look(&worker->pace, queue);
     for (struct spin spin = {.purpose = SPIN_FOR_WORK};;) {
         unsigned flags = atomic_load(&pool->flags);
-        if (UNLIKELY(flags & POOL_MAY_SHRINK) && retire_if_surplus(worker))
+        if (UNLIKELY(flags & POOL_MAY_SHRINK || is_stopped(pool)) && retire_if_surplus(worker))
             return NULL;
         async_future *task = poll(worker);
         if (task) {
@@ -204,7 +214,7 @@ static OUT_OF_LINE async_future *task_for_lender(struct worker *worker)
 {
     async_future *task = NULL;
     while (!task && !async__await_borrowers(&worker->thread, true))
-        task = async__queue_pop(&worker->pool->executor.queue);
+        task = is_stopped(worker->pool) ? NULL : async__queue_pop(&worker->pool->executor.queue);
     return task;
 }
 
@@ -214,7 +224,7 @@ static ALWAYS_INLINE async_future *following_task(struct worker *worker)
     struct pool *pool = worker->pool;
     async_future *task = UNLIKELY(worker->lending.has_lent) ? task_for_lender(worker) : NULL;
     if (LIKELY(!task && !worker->side && !(atomic_load(&pool->flags) & POOL_MAY_SHRINK) &&
-               !ranked_has_urgent(&pool->executor.queue.ranked)))
+               !is_stopped(pool) && !ranked_has_urgent(&pool->executor.queue.ranked)))
         task = fifo_pop_known(&pool->executor.queue.fifo);
     if (UNLIKELY(!task))
         return next_task(worker);

@@ -1,5 +1,6 @@
 /* Shutting down one executor, stopping it, and draining the whole runtime. */
 #include "fixture.h"
+#include "half_stop.h"
 
 TEST(jdk_shutdown_runs_queued_calls_and_refuses_new_ones)
 {
@@ -51,6 +52,32 @@ TEST(promise1_stop_cancels_queued_and_delayed_calls_and_tells_running_ones)
             CHECK(async_is_done(waiting[n]));
             CHECK_ENDS(waiting[n], ASYNC_ECANCELLED);
         }
+        CHECK_EQ(ticks(), 0);
+    }
+}
+
+TEST(no_queued_call_starts_once_a_body_has_heard_of_a_stop)
+{
+    for (size_t i = 0; i < KINDS; i++, reset()) {
+        struct kind kind = kind_at(i);
+        label("%s", kind.name);
+        async_executor *pool = use(kind.config);
+        ASYNC_FUTURE(int) running[2], waiting[4];
+        for (size_t n = 0; n < kind.config.max_pool_size; n++) {
+            running[n] = await_cancel_async(5);
+            gate_await(&gate, n + 1);
+        }
+        for (size_t n = 0; n < kind.config.queue_capacity; n++)
+            waiting[n] = consume_async(counted_new(1));
+
+        half_stop(pool);
+        for (size_t n = 0; n < kind.config.max_pool_size; n++)
+            CHECK_GIVES(running[n], 5);
+        AWAIT(!kind.config.queue_capacity || ticks() || !async_executor_stats(pool).threads);
+
+        CHECK_EQ(async_executor_stop(pool), kind.config.queue_capacity);
+        for (size_t n = 0; n < kind.config.queue_capacity; n++)
+            CHECK_ENDS(waiting[n], ASYNC_ECANCELLED);
         CHECK_EQ(ticks(), 0);
     }
 }

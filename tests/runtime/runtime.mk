@@ -11,7 +11,7 @@ $(call stubs,tests/runtime/forks.h,tests/runtime/runtime.ini,$(addprefix tests/r
 $(call stubs,tests/runtime/programs/rival.h,tests/runtime/programs/rival.ini,tests/runtime/programs/conflict.c)
 $(call objects,$(SUITE_SOURCES)): private PART_FLAGS += $(if $(findstring thread,$(SANITIZE))$(RUN),-DTESTS_ARE_SLOW)
 
-$(call objects,tests/runtime/spinning.c): private PART_FLAGS += -Iruntime
+$(call objects,tests/runtime/spinning.c tests/runtime/half_stop.c): private PART_FLAGS += -Iruntime
 $(SUITE_DIR)/suite: private SUITE_WRAPS := -Wl,--wrap=sched_yield
 
 $(SUITE_DIR)/suite: $(call objects,$(wildcard tests/runtime/*.c)) $(SUITE_FIXTURE) \
