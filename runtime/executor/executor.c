@@ -105,8 +105,7 @@ static void change_gate(async_executor *executor, unsigned set, unsigned clear)
 {
     unsigned gate = (atomic_load(&executor->gate) | set) & ~clear;
     async__queue_set_closed(&executor->queue, gate & GATE_CLOSED);
-    /* The gate comes first, so that a body that hears of a stop leaves a thread that sees it too.
-     */
+    /* A body may hear of a stop from `stops`, and its worker must then find the gate set. */
     atomic_store(&executor->gate, gate);
     if (set & GATE_STOPPED)
         atomic_fetch_add(&executor->stops, 1);

@@ -25,6 +25,18 @@ TEST(jdk_shutdown_runs_queued_calls_and_refuses_new_ones)
     }
 }
 
+/* Gives each thread a call that returns 5 once it is asked to stop, and then fills the queue. */
+static void fill_until_stopped(const struct async_config *config, ASYNC_FUTURE(int) * running,
+                               ASYNC_FUTURE(int) * waiting)
+{
+    for (size_t n = 0; n < config->max_pool_size; n++) {
+        running[n] = await_cancel_async(5);
+        gate_await(&gate, n + 1);
+    }
+    for (size_t n = 0; n < config->queue_capacity; n++)
+        waiting[n] = consume_async(counted_new(1));
+}
+
 TEST(promise1_stop_cancels_queued_and_delayed_calls_and_tells_running_ones)
 {
     for (size_t i = 0; i < KINDS; i++, reset()) {
@@ -32,13 +44,8 @@ TEST(promise1_stop_cancels_queued_and_delayed_calls_and_tells_running_ones)
         label("%s", kind.name);
         async_executor *pool = use(kind.config);
         ASYNC_FUTURE(int) running[2], waiting[5];
-        for (size_t n = 0; n < kind.config.max_pool_size; n++) {
-            running[n] = await_cancel_async(5);
-            gate_await(&gate, n + 1);
-        }
-        size_t count = 0;
-        while (count < kind.config.queue_capacity)
-            waiting[count++] = consume_async(counted_new(1));
+        fill_until_stopped(&kind.config, running, waiting);
+        size_t count = kind.config.queue_capacity;
         waiting[count++] = consume_after(HOUR, counted_new(1));
 
         CHECK_EQ(async_executor_stop(pool), count);
@@ -63,12 +70,7 @@ TEST(no_queued_call_starts_once_a_body_has_heard_of_a_stop)
         label("%s", kind.name);
         async_executor *pool = use(kind.config);
         ASYNC_FUTURE(int) running[2], waiting[4];
-        for (size_t n = 0; n < kind.config.max_pool_size; n++) {
-            running[n] = await_cancel_async(5);
-            gate_await(&gate, n + 1);
-        }
-        for (size_t n = 0; n < kind.config.queue_capacity; n++)
-            waiting[n] = consume_async(counted_new(1));
+        fill_until_stopped(&kind.config, running, waiting);
 
         half_stop(pool);
         for (size_t n = 0; n < kind.config.max_pool_size; n++)

@@ -49,8 +49,7 @@ struct cancellation {
     struct cancellation *next;
     const char *id;
     bool for_everyone;
-    /* Of the cancellations that have the same token, only one takes a caller off. It may be NULL.
-     */
+    /* Of the cancellations with the same token, only one takes a caller off. It may be NULL. */
     const char *token;
     enum {
         CANCEL_FOUND_NO_LIVE_CALL,
